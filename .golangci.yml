@@ -1,0 +1,74 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - depguard
+    - errorlint
+    - misspell
+    - nilerr
+    - unconvert
+    - usestdlibvars
+    - wastedassign
+  settings:
+    errcheck:
+      exclude-functions:
+        - fmt.Fprint
+        - fmt.Fprintf
+        - fmt.Fprintln
+        - (io.Closer).Close
+        - (io.ReadCloser).Close
+    depguard:
+      # The layers of docs/architecture.md: a package imports only those above it.
+      rules:
+        score:
+          files: ["**/engine/score/*.go"]
+          deny:
+            - pkg: github.com/assay-engine/assay
+        languages:
+          files: ["**/engine/*/*.go", "!$test"]
+          deny:
+            - pkg: github.com/assay-engine/assay/engine$
+        engine:
+          files: ["**/engine/**", "**/scripts/**", "!$test"]
+          deny:
+            - pkg: github.com/assay-engine/assay/internal
+            - pkg: github.com/redis
+            - pkg: net/http
+        below-queue:
+          files: ["**/engine/**", "**/scripts/**", "**/internal/**", "!**/internal/cli/**", "!**/internal/bench/**", "!**/internal/servertest/**", "!$test"]
+          deny:
+            - pkg: github.com/assay-engine/assay/queue
+            - pkg: github.com/assay-engine/assay/admin
+            - pkg: github.com/assay-engine/assay/server
+        queue:
+          files: ["**/queue/**", "!$test"]
+          deny:
+            - pkg: github.com/assay-engine/assay/admin
+            - pkg: github.com/assay-engine/assay/server
+        admin:
+          files: ["**/admin/**", "!$test"]
+          deny:
+            - pkg: github.com/assay-engine/assay/server
+        lua:
+          files: ["!**/engine/sandbox/**"]
+          deny:
+            - pkg: github.com/yuin/gopher-lua
+        expr:
+          files: ["!**/engine/selector/**"]
+          deny:
+            - pkg: github.com/expr-lang/expr
+        fiber:
+          files: ["!**/server/**"]
+          deny:
+            - pkg: github.com/gofiber
+
+formatters:
+  enable:
+    - gofmt
+    - goimports
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,86 @@
+package score
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// Diagnostic is one fault in what a user wrote or sent, with its place as far as it is known.
+type Diagnostic struct {
+	Message string `json:"message"`
+	Line    int    `json:"line,omitzero"`
+	Column  int    `json:"column,omitzero"`
+	Field   string `json:"field,omitempty"`
+
+	// Limit names the budget that was spent, when that is the fault.
+	Limit Limit `json:"limit,omitempty"`
+}
+
+// Limit is a budget of a script or selector, such as "fuel".
+type Limit string
+
+// These two backstops depend on the machine and not on the script, so a run that met one need not meet it again.
+const (
+	ClockLimit       Limit = "clock"
+	InterpreterFault Limit = "interpreter"
+)
+
+// Repeatable reports whether the same input always gives this fault.
+func (d Diagnostic) Repeatable() bool { return d.Limit != ClockLimit && d.Limit != InterpreterFault }
+
+func (d Diagnostic) Error() string {
+	text := d.Message
+	if d.Field != "" {
+		text = d.Field + ": " + text
+	}
+	if d.Line > 0 {
+		text = fmt.Sprintf("line %d: %s", d.Line, text)
+	}
+	return text
+}
+
+// Diagnostics is every fault found in one input.
+type Diagnostics []Diagnostic
+
+// maxDiagnostics keeps a reply small when every item of a large input is wrong.
+const maxDiagnostics = 100
+
+// Invalid is the error for one bad field.
+func Invalid(field, format string, args ...any) error {
+	return Diagnostics{{Field: field, Message: fmt.Sprintf(format, args...)}}
+}
+
+// DiagnosticsOf gives the faults in err, or its text as one fault if it holds none.
+func DiagnosticsOf(err error) Diagnostics {
+	if faults, ok := errors.AsType[Diagnostics](err); ok {
+		return faults
+	}
+	if fault, ok := errors.AsType[Diagnostic](err); ok {
+		return Diagnostics{fault}
+	}
+	return Diagnostics{{Message: err.Error()}}
+}
+
+// Add notes a fault in a field.
+func (d *Diagnostics) Add(field, format string, args ...any) {
+	if len(*d) < maxDiagnostics {
+		*d = append(*d, Diagnostic{Field: field, Message: fmt.Sprintf(format, args...)})
+	}
+}
+
+// Err is nil when there is no fault.
+func (d Diagnostics) Err() error {
+	if len(d) == 0 {
+		return nil
+	}
+	return d
+}
+
+func (d Diagnostics) Error() string {
+	lines := make([]string, len(d))
+	for i, fault := range d {
+		lines[i] = fault.Error()
+	}
+	return strings.Join(lines, "\n")
+}

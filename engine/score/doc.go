@@ -1,0 +1,8 @@
+// Package score holds the records that every other package passes around. It imports none of them.
+//
+//   - [Company] is what a client submits, and [Declaration] what an algorithm says of itself.
+//   - [Evaluation] is one company's decision, made of one [Run] for each selected algorithm.
+//   - [Call] is a [Request] that a run made of the world, with its answer.
+//   - [Diagnostic] is a fault with its place, the same for the terminal, the API and the editor.
+//   - [DecodeJSON] defines what free-form JSON means to selectors and scripts.
+package score

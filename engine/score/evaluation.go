@@ -1,0 +1,128 @@
+package score
+
+import (
+	"math"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Status is how far an evaluation or a run has come.
+type Status string
+
+// Only a run can be Failed.
+const (
+	Waiting    Status = "waiting"
+	Processing Status = "processing"
+	Processed  Status = "processed"
+	TimedOut   Status = "timed_out"
+	Failed     Status = "failed"
+)
+
+// Finished reports whether the status is final.
+func (s Status) Finished() bool { return s != Waiting && s != Processing }
+
+// Evaluation is the record of one decision, with all that is needed to replay it.
+type Evaluation struct {
+	ID      string         `json:"id"`
+	Status  Status         `json:"status"`
+	Company jsontext.Value `json:"company"` // null once erased
+
+	CreatedAt  time.Time  `json:"created_at"` // also the fixed time that scripts see
+	StartedAt  *time.Time `json:"started_at"`
+	FinishedAt *time.Time `json:"finished_at"`
+	DurationMS float64    `json:"duration_ms"`
+
+	PositiveScore       float64 `json:"positive_score"`
+	NegativeScore       float64 `json:"negative_score"`
+	TrustScore          float64 `json:"trust_score"`
+	AlgorithmsSelected  int     `json:"algorithms_selected"`
+	AlgorithmsConcluded int     `json:"algorithms_concluded"`
+	Complete            bool    `json:"complete"`
+
+	Release     int                `json:"release"`
+	Runs        []Run              `json:"runs"`
+	NotSelected []AlgorithmVersion `json:"not_selected"`
+
+	RetryOf  string    `json:"retry_of,omitempty"` // the evaluation whose unconcluded runs this one repeats
+	ErasedAt time.Time `json:"erased_at,omitzero"`
+}
+
+// AlgorithmVersion names one version of one algorithm.
+type AlgorithmVersion struct {
+	Name    string `json:"algorithm_name"`
+	Version int    `json:"algorithm_version"`
+}
+
+// Run finds the run of an algorithm, or nil if it was not selected.
+func (e *Evaluation) Run(algorithm string) *Run {
+	for i := range e.Runs {
+		if e.Runs[i].Name == algorithm {
+			return &e.Runs[i]
+		}
+	}
+	return nil
+}
+
+// Start marks the moment at which selection began.
+func (e *Evaluation) Start(now time.Time) {
+	e.Status, e.StartedAt = Processing, &now
+}
+
+// Settle adds up the runs, and finishes the evaluation if none is left open.
+func (e *Evaluation) Settle(now time.Time) {
+	e.Tally()
+	for i := range e.Runs {
+		if !e.Runs[i].Status.Finished() {
+			return
+		}
+	}
+	e.finish(Processed, now)
+}
+
+// TimeOut closes the evaluation and its open runs. Finished runs still count.
+func (e *Evaluation) TimeOut(now time.Time) {
+	for i := range e.Runs {
+		if !e.Runs[i].Status.Finished() {
+			e.Runs[i].Status = TimedOut
+		}
+	}
+	e.Tally()
+	e.finish(TimedOut, now)
+}
+
+func (e *Evaluation) finish(status Status, now time.Time) {
+	e.Status, e.FinishedAt = status, &now
+	if e.StartedAt != nil {
+		e.DurationMS = Milliseconds(now.Sub(*e.StartedAt))
+	}
+}
+
+// Tally works out the scores and counts from the runs.
+func (e *Evaluation) Tally() {
+	var positive, negative float64
+	e.AlgorithmsSelected, e.AlgorithmsConcluded = len(e.Runs), 0
+	for i := range e.Runs {
+		run := &e.Runs[i]
+		switch run.Result {
+		case Positive:
+			positive += run.Weight
+		case Negative:
+			negative += run.Weight
+		default:
+			continue
+		}
+		e.AlgorithmsConcluded++
+	}
+	e.PositiveScore, e.NegativeScore, e.TrustScore = rounded(positive), rounded(negative), rounded(positive-negative)
+	e.Complete = e.AlgorithmsSelected > 0 && e.AlgorithmsConcluded == e.AlgorithmsSelected
+}
+
+// rounded keeps six decimals, so that weights of 0.1 and 0.2 cancel one of 0.3. Adding zero turns -0 into 0.
+func rounded(sum float64) float64 { return math.Round(sum*1e6)/1e6 + 0 }
+
+// Now is the present as records hold it: UTC, to the microsecond.
+func Now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
+
+// Milliseconds is a duration as records hold it.
+func Milliseconds(d time.Duration) float64 { return float64(max(d, 0).Microseconds()) / 1e3 }

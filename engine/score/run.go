@@ -1,0 +1,49 @@
+package score
+
+import (
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Result is what evaluate_context returned. A run without one has the empty result, which is null in JSON.
+type Result string
+
+// The results that a script may return.
+const (
+	Positive     Result = "positive"
+	Negative     Result = "negative"
+	Inconclusive Result = "inconclusive"
+)
+
+// Concluded reports whether the result counts toward a score.
+func (r Result) Concluded() bool { return r == Positive || r == Negative }
+
+// MarshalJSONTo writes the empty result as null.
+func (r Result) MarshalJSONTo(out *jsontext.Encoder) error {
+	if r == "" {
+		return out.WriteToken(jsontext.Null)
+	}
+	return out.WriteToken(jsontext.String(string(r)))
+}
+
+// Run is one algorithm's part in an evaluation.
+type Run struct {
+	AlgorithmVersion
+	Weight  float64 `json:"weight"`
+	Runtime int     `json:"runtime_version"`
+	Status  Status  `json:"status"`
+
+	StartedAt  *time.Time `json:"started_at"`
+	FinishedAt *time.Time `json:"finished_at"`
+	DurationMS float64    `json:"duration_ms"`
+
+	Context jsontext.Value `json:"context_data"`
+	Result  Result         `json:"resulting_score"`
+	Reason  string         `json:"reason"`
+	Error   *Diagnostic    `json:"error,omitzero"`
+
+	Log          []string       `json:"log,omitempty"`
+	Calls        []Call         `json:"calls,omitempty"`
+	ListVersions map[string]int `json:"list_versions,omitempty"`
+}
