@@ -1,7 +1,7 @@
 package score
 
 import (
-	"bytes"
+	"errors"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -28,10 +28,15 @@ type Request struct {
 	Body    jsontext.Value `json:"body,omitzero"`
 }
 
-// Equal reports whether both ask the same question.
-func (r Request) Equal(other Request) bool {
-	return r.Kind == other.Kind && r.Target == other.Target && r.Subject == other.Subject &&
-		bytes.Equal(r.Params, other.Params) && bytes.Equal(r.Body, other.Body)
+// ReadsList reports whether the target is a list.
+func (r Request) ReadsList() bool { return r.Kind == Lookup || r.Kind == Search }
+
+// Question is a request in a form that can be compared and used as a key.
+type Question [5]string
+
+// Question is equal for requests that ask the same.
+func (r Request) Question() Question {
+	return Question{string(r.Kind), r.Target, r.Subject, string(r.Params), string(r.Body)}
 }
 
 // Call is a request with what came of it. Replay reads these and asks nothing outside.
@@ -40,4 +45,12 @@ type Call struct {
 	Answer     jsontext.Value `json:"answer,omitzero"`
 	Error      string         `json:"error,omitempty"`
 	DurationMS float64        `json:"duration_ms"`
+}
+
+// Outcome is the answer, or the failure, as the script met it.
+func (c *Call) Outcome() (jsontext.Value, error) {
+	if c.Error != "" {
+		return nil, errors.New(c.Error)
+	}
+	return c.Answer, nil
 }

@@ -9,6 +9,7 @@ import (
 // Diagnostic is one fault in what a user wrote or sent, with its place as far as it is known.
 type Diagnostic struct {
 	Message string `json:"message"`
+	File    string `json:"file,omitempty"`
 	Line    int    `json:"line,omitzero"`
 	Column  int    `json:"column,omitzero"`
 	Field   string `json:"field,omitempty"`
@@ -34,8 +35,13 @@ func (d Diagnostic) Error() string {
 	if d.Field != "" {
 		text = d.Field + ": " + text
 	}
-	if d.Line > 0 {
-		text = fmt.Sprintf("line %d: %s", d.Line, text)
+	switch {
+	case d.File != "" && d.Line > 0:
+		return fmt.Sprintf("%s:%d: %s", d.File, d.Line, text)
+	case d.File != "":
+		return d.File + ": " + text
+	case d.Line > 0:
+		return fmt.Sprintf("line %d: %s", d.Line, text)
 	}
 	return text
 }
@@ -67,6 +73,14 @@ func (d *Diagnostics) Add(field, format string, args ...any) {
 	if len(*d) < maxDiagnostics {
 		*d = append(*d, Diagnostic{Field: field, Message: fmt.Sprintf(format, args...)})
 	}
+}
+
+// In places every fault in a file.
+func (d Diagnostics) In(file string) Diagnostics {
+	for i := range d {
+		d[i].File = file
+	}
+	return d
 }
 
 // Err is nil when there is no fault.

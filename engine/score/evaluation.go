@@ -24,28 +24,39 @@ func (s Status) Finished() bool { return s != Waiting && s != Processing }
 
 // Evaluation is the record of one decision, with all that is needed to replay it.
 type Evaluation struct {
-	ID      string         `json:"id"`
+	ID      string         `json:"id,omitempty"` // given when it is stored
 	Status  Status         `json:"status"`
 	Company jsontext.Value `json:"company"` // null once erased
 
-	CreatedAt  time.Time  `json:"created_at"` // also the fixed time that scripts see
+	CreatedAt  time.Time  `json:"created_at"`
 	StartedAt  *time.Time `json:"started_at"`
 	FinishedAt *time.Time `json:"finished_at"`
 	DurationMS float64    `json:"duration_ms"`
 
-	PositiveScore       float64 `json:"positive_score"`
-	NegativeScore       float64 `json:"negative_score"`
-	TrustScore          float64 `json:"trust_score"`
-	AlgorithmsSelected  int     `json:"algorithms_selected"`
-	AlgorithmsConcluded int     `json:"algorithms_concluded"`
-	Complete            bool    `json:"complete"`
+	Scores
 
 	Release     int                `json:"release"`
 	Runs        []Run              `json:"runs"`
 	NotSelected []AlgorithmVersion `json:"not_selected"`
 
 	RetryOf  string    `json:"retry_of,omitempty"` // the evaluation whose unconcluded runs this one repeats
+	AsOf     time.Time `json:"as_of,omitzero"`     // in a retry, the fixed time of the first evaluation
 	ErasedAt time.Time `json:"erased_at,omitzero"`
+}
+
+// Scores is what the runs of an evaluation add up to.
+type Scores struct {
+	PositiveScore       float64 `json:"positive_score"`
+	NegativeScore       float64 `json:"negative_score"`
+	TrustScore          float64 `json:"trust_score"`
+	AlgorithmsSelected  int     `json:"algorithms_selected"`
+	AlgorithmsConcluded int     `json:"algorithms_concluded"`
+	Complete            bool    `json:"complete"`
+}
+
+// NewEvaluation is a waiting evaluation of a company, as of now.
+func NewEvaluation(company *Company, now time.Time) *Evaluation {
+	return &Evaluation{Status: Waiting, Company: company.Snapshot, CreatedAt: now}
 }
 
 // AlgorithmVersion names one version of one algorithm.
@@ -53,6 +64,17 @@ type AlgorithmVersion struct {
 	Name    string `json:"algorithm_name"`
 	Version int    `json:"algorithm_version"`
 }
+
+// FixedTime is what scripts see as the present.
+func (e *Evaluation) FixedTime() time.Time {
+	if e.AsOf.IsZero() {
+		return e.CreatedAt
+	}
+	return e.AsOf
+}
+
+// Erased reports whether the personal data is gone, which leaves nothing to replay.
+func (e *Evaluation) Erased() bool { return !e.ErasedAt.IsZero() }
 
 // Run finds the run of an algorithm, or nil if it was not selected.
 func (e *Evaluation) Run(algorithm string) *Run {

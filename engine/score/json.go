@@ -143,3 +143,6 @@ func SyntaxMessage(err error) string {
 	}
 	return err.Error()
 }
+
+// ValidText replaces the bytes that JSON cannot hold.
+func ValidText(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }

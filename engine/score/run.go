@@ -47,3 +47,34 @@ type Run struct {
 	Calls        []Call         `json:"calls,omitempty"`
 	ListVersions map[string]int `json:"list_versions,omitempty"`
 }
+
+// Start marks the moment at which the script began.
+func (r *Run) Start() {
+	now := Now()
+	r.Status, r.StartedAt = Processing, &now
+}
+
+// Finish ends a started run, as failed if there is a fault.
+func (r *Run) Finish(fault *Diagnostic) {
+	now := Now()
+	r.Status, r.FinishedAt, r.DurationMS = Processed, &now, Milliseconds(now.Sub(*r.StartedAt))
+	if fault != nil {
+		r.Status, r.Result, r.Error = Failed, "", fault
+	}
+}
+
+// Verdict is the result, or the status of a run that has none.
+func (r *Run) Verdict() string {
+	if r.Result == "" {
+		return string(r.Status)
+	}
+	return string(r.Result)
+}
+
+// Explanation is the reason, or the error of a run that failed.
+func (r *Run) Explanation() string {
+	if r.Error != nil {
+		return r.Error.Error()
+	}
+	return r.Reason
+}
