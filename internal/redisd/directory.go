@@ -1,0 +1,179 @@
+package redisd
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+const (
+	// maxSocketPath fits the 104 bytes that macOS allows, and Linux's 108.
+	maxSocketPath = 100
+
+	// writerTimeout is ample for a killed server to leave, or for its fork to finish a rewrite.
+	writerTimeout = time.Minute
+)
+
+// directory is the folder of Redis's files, inside a data directory that this process has locked.
+type directory struct {
+	path   string
+	socket string
+	owner  *flock.Flock
+}
+
+func openDirectory(dataDir string) (*directory, error) {
+	path, err := makePrivate(dataDir)
+	if err != nil {
+		return nil, fmt.Errorf("cannot use the data directory %s: %w", dataDir, err)
+	}
+	d := &directory{path: path, socket: socketPath(path), owner: flock.New(filepath.Join(path, "assay.lock"))}
+	locked, err := d.owner.TryLock()
+	if err != nil {
+		return nil, fmt.Errorf("cannot lock the data directory %s: %w", dataDir, err)
+	}
+	if !locked {
+		return nil, fmt.Errorf("the data directory %s is in use by another Assay; stop that one, choose another --data-dir, "+
+			"or share its Redis with --redis unix://%s", dataDir, d.socket)
+	}
+	return d, nil
+}
+
+// makePrivate creates the folder for Redis's files, and gives the one path that all its spellings share.
+func makePrivate(dataDir string) (string, error) {
+	path, err := filepath.Abs(filepath.Join(dataDir, "redis"))
+	if err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(path, 0o700); err != nil {
+		return "", err
+	}
+	// A shared folder such as /tmp, or a volume that another user owns, is left as it is: the inner one guards the data.
+	if info, err := os.Stat(dataDir); err == nil && info.Mode()&fs.ModeSticky == 0 {
+		_ = os.Chmod(dataDir, 0o700)
+	}
+	if err := os.Chmod(path, 0o700); err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(path)
+}
+
+// socketPath is beside the data if that is short enough. Otherwise it is in /tmp, since TMPDIR may be long or vary.
+func socketPath(dir string) string {
+	if path := filepath.Join(dir, "redis.sock"); len(path) <= maxSocketPath {
+		return path
+	}
+	digest := sha256.Sum256([]byte(dir))
+	return fmt.Sprintf("/tmp/assay-%d-%x/redis.sock", os.Getuid(), digest[:8])
+}
+
+func (d *directory) close() error {
+	if folder := filepath.Dir(d.socket); folder != d.path {
+		_ = os.Remove(d.socket) // only a killed server leaves it
+		_ = os.Remove(folder)
+	}
+	return d.owner.Unlock()
+}
+
+// lockForWriter takes a second lock, for the server to inherit. The owner's lock ends with Assay, a moment before
+// its server has died; this one lasts as long as any process that could write to the files.
+func (d *directory) lockForWriter(ctx context.Context) (*os.File, error) {
+	file, err := os.OpenFile(filepath.Join(d.path, "redis.lock"), os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, writerTimeout)
+	defer cancel()
+	for {
+		err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+		if err == nil {
+			return file, nil
+		}
+		if errors.Is(err, syscall.EWOULDBLOCK) {
+			err = pause(ctx, pollInterval)
+		}
+		if err != nil {
+			return nil, errors.Join(fmt.Errorf("waiting for an earlier Redis to leave %s: %w", d.path, err), file.Close())
+		}
+	}
+}
+
+// prepare clears up after a crash. The caller holds the writer's lock.
+func (d *directory) prepare() error {
+	if err := claimFolder(filepath.Dir(d.socket)); err != nil {
+		return err
+	}
+	// Redis never removes a rewrite that was cut short, and that copy of the data would outlive an erasure.
+	for _, path := range d.files("temp-*.aof") {
+		if err := os.Remove(path); err != nil {
+			return err
+		}
+	}
+	for _, path := range d.files("appendonlydir/*.incr.aof") {
+		if err := trimZeros(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *directory) files(pattern string) []string {
+	paths, _ := fs.Glob(os.DirFS(d.path), pattern) // only a bad pattern fails
+	for i, name := range paths {
+		paths[i] = filepath.Join(d.path, name)
+	}
+	return paths
+}
+
+// claimFolder makes the socket's folder. Its name can be guessed, so one that is already there must be ours alone.
+func claimFolder(path string) error {
+	if err := os.MkdirAll(path, 0o700); err != nil {
+		return err
+	}
+	info, err := os.Lstat(path)
+	if err != nil {
+		return err
+	}
+	if !info.IsDir() || info.Mode().Perm() != 0o700 || int(info.Sys().(*syscall.Stat_t).Uid) != os.Getuid() {
+		return fmt.Errorf("%s must be a folder that belongs to this user, with mode 0700", path)
+	}
+	return nil
+}
+
+// trimZeros drops the zeros that a power cut leaves where a file had grown but its last write had not landed.
+// Redis recovers from a short file, but takes zeros for corruption. A whole command ends in a line break, so none is cut.
+func trimZeros(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	end, buffer := info.Size(), make([]byte, 4096)
+	for end > 0 {
+		block := buffer[:min(end, int64(len(buffer)))]
+		if _, err := file.ReadAt(block, end-int64(len(block))); err != nil {
+			return err
+		}
+		kept := len(bytes.TrimRight(block, "\x00"))
+		end -= int64(len(block) - kept)
+		if kept > 0 {
+			break
+		}
+	}
+	if end == info.Size() {
+		return nil
+	}
+	return os.Truncate(path, end)
+}
