@@ -1,0 +1,157 @@
+package files
+
+import (
+	"bufio"
+	"encoding/csv"
+	"errors"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// table is a CSV file whose header is known.
+type table struct {
+	header
+	text    *source
+	columns []*column
+	set     map[string]string
+	added   map[string]string // the part of set that has no column
+}
+
+// readCSV reads the file twice: to type its columns, and then for its rows.
+func readCSV(text *source, head []byte, options Options, want schema, yield emit) error {
+	t := table{text: text, set: options.Set, added: maps.Clone(options.Set)}
+	t.header = findHeader(head, slices.AppendSeq(slices.Clone(want.known), maps.Values(options.Map)))
+	if t.filled == 0 {
+		return faultAt(1, "found no row of column names; the file must be CSV, JSON or JSON Lines")
+	}
+	if err := t.checkEncoding(t.names, t.line); err != nil {
+		return err
+	}
+	var err error
+	if t.columns, err = t.header.columns(options, want); err != nil {
+		return err
+	}
+	if err := t.typeColumns(options); err != nil {
+		return err
+	}
+	for _, c := range t.columns {
+		delete(t.added, c.field)
+	}
+	return t.scan(func(line int, cells []string, fault error) bool {
+		if fault != nil {
+			return yield(Row{Line: line}, fault)
+		}
+		return yield(t.row(line, cells))
+	})
+}
+
+func (t *table) typeColumns(options Options) error {
+	err := t.scan(func(line int, cells []string, fault error) bool {
+		if fault == nil {
+			for _, c := range t.columns {
+				c.observe(line, cells[c.index])
+			}
+		}
+		return true
+	})
+	for _, c := range t.columns {
+		if err == nil {
+			err = c.settle(options)
+		}
+	}
+	return err
+}
+
+func (t *table) row(line int, cells []string) (Row, error) {
+	size := 0
+	for _, c := range t.columns {
+		size += len(c.field) + len(cells[c.index]) + len(`"":"",`)
+	}
+	out := newObject(size)
+	for _, c := range t.columns {
+		var err error
+		if constant, set := t.set[c.field]; set && cells[c.index] == "" {
+			out = out.withText(c.field, constant)
+		} else if out, err = c.write(out, line, cells[c.index]); err != nil {
+			return Row{Line: line}, err
+		}
+	}
+	return Row{line, out.withTexts(t.added).close()}, nil
+}
+
+// scan visits each row below the header, with at least a cell for each column or else with its fault.
+func (t *table) scan(visit func(line int, cells []string, fault error) bool) error {
+	if err := t.text.rewind(); err != nil {
+		return err
+	}
+	buffer := bufio.NewReader(t.text)
+	in := newCSVReader(buffer, t.separator)
+	for {
+		t.text.nextRow()
+		unread, _ := buffer.Peek(buffer.Buffered())
+		start := t.text.lineBefore(unread) // the reader does not say where a row began that it could not finish
+		cells, err := in.Read()
+		var line int
+		var fault error
+		switch quoting, misquoted := errors.AsType[*csv.ParseError](err); {
+		case errors.Is(err, io.EOF):
+			return nil
+		case misquoted && quoting.Line > quoting.StartLine, misquoted && t.text.budget <= 0:
+			return faultAt(quoting.StartLine, "a quote is opened and not closed")
+		case misquoted:
+			line = quoting.StartLine
+			fault = faultAt(line, `a quote is out of place; a cell with quotes is written "the ""best"" one"`)
+		case err != nil:
+			return readFault(start, err)
+		default:
+			line, _ = in.FieldPos(0)
+			if err := t.checkEncoding(cells, line); err != nil {
+				return err
+			}
+			filled := cleaned(cells)
+			// Files that were joined repeat their header.
+			if len(filled) == 0 || slices.Equal(filled, t.names) {
+				continue
+			}
+			fault = t.checkWidth(line, len(cells), len(filled))
+		}
+		if line > t.line && !visit(line, cells, fault) {
+			return nil
+		}
+	}
+}
+
+func (t *table) checkWidth(line, cells, filled int) error {
+	switch width := len(t.names); {
+	case cells < width:
+		return faultAt(line, "the row has %d of the header's %d cells", cells, width)
+	case filled > width || cells > t.maxCells:
+		return faultAt(line, "the row has more cells than the header's %d; a cell that holds %q needs quotes", width, t.separator)
+	}
+	return nil
+}
+
+func (t *table) checkEncoding(cells []string, line int) error {
+	if !slices.ContainsFunc(cells, func(cell string) bool { return strings.ContainsRune(cell, utf8.RuneError) }) {
+		return nil
+	}
+	return t.text.checkEncoding([]byte(strings.Join(cells, ",")), line)
+}
+
+// cleaned removes from cells, in place, the differences that nobody can see. It gives those up to the last with a value.
+func cleaned(cells []string) []string {
+	end := 0
+	for i, cell := range cells {
+		cell = strings.TrimFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == 0 })
+		if cells[i] = norm.NFC.String(strings.ReplaceAll(cell, "\u00a0", " ")); cell != "" {
+			end = i + 1
+		}
+	}
+	return cells[:end]
+}

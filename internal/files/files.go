@@ -1,0 +1,107 @@
+// Package files reads companies and watch lists as people save them, and writes evaluations.
+//
+//   - [Companies] and [ListEntries] read JSON, JSON Lines and CSV. Both turn each row into a JSON object.
+//   - source.go turns bytes into text, and json.go and csv.go turn text into rows.
+//   - header.go finds a table's header, and mapping.go names its columns.
+//   - column.go gives each column one type, from the spellings that cell.go and date.go know.
+//   - [Writer] formats evaluations as a table, JSON Lines or CSV.
+package files
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"iter"
+	"regexp"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/assay-engine/assay/engine/score"
+)
+
+// Options settle what a file does not say itself. Errors name them by their flags.
+type Options struct {
+	Encoding  string            // --encoding: a WHATWG name; UTF-8 if empty
+	Map       map[string]string // --map: the column or JSON key that holds each field
+	Set       map[string]string // --set: the text of a field in rows that have none
+	Text      []string          // --text: columns that stay text, as written
+	Decimal   string            // --decimal: "point" or "comma"
+	DateOrder string            // --date-order: "dmy" or "mdy"
+}
+
+// Row is one record as JSON that owns its bytes. It is not yet checked: see [score.ParseCompany].
+type Row struct {
+	Line int
+	JSON jsontext.Value
+}
+
+// schema is what one kind of file is expected to hold.
+type schema struct {
+	known    []string   // fields that are recognised however their words are joined
+	required [][]string // a table needs one column of each group
+	allText  bool
+}
+
+var companySchema = schema{
+	known:    []string{"name", "national_id", "type", "country", "business_description", "members"},
+	required: [][]string{{"name"}, {"national_id"}},
+}
+
+// Companies streams a file in constant memory. The format comes from the content.
+// A fault in one row is a [score.Diagnostic], and reading goes on; a fault of the whole file ends the sequence.
+func Companies(in io.ReadSeeker, options Options) iter.Seq2[Row, error] {
+	return rows(in, options, companySchema)
+}
+
+// emit takes a row or its fault, and reports whether to go on.
+type emit = func(Row, error) bool
+
+func rows(in io.ReadSeeker, options Options, want schema) iter.Seq2[Row, error] {
+	return func(yield emit) {
+		if err := read(in, options, want, yield); err != nil {
+			yield(Row{}, err)
+		}
+	}
+}
+
+// A bracket before a letter opens a title or a column's name.
+var startsAsJSON = regexp.MustCompile(`^\s*(\{|\[([^\pL]|$))`)
+
+func read(in io.ReadSeeker, options Options, want schema, yield emit) error {
+	if err := options.check(); err != nil {
+		return err
+	}
+	text, err := newSource(in, options.Encoding)
+	if err != nil {
+		return err
+	}
+	head, err := text.head()
+	switch {
+	case err != nil:
+		return err
+	case len(bytes.TrimSpace(head)) == 0:
+		return faultAt(0, "the file is empty")
+	case bytes.IndexByte(head[:min(len(head), 16)], 0) >= 0:
+		return faultAt(1, "this is not text: save a workbook as CSV, unpack an archive, or give --encoding utf-16le if it is that")
+	case startsAsJSON.Match(head):
+		return readJSON(text, head, options, yield)
+	default:
+		return readCSV(text, head, options, want, yield)
+	}
+}
+
+func (o Options) check() error {
+	for _, choice := range [...]struct {
+		kind  kind
+		value string
+	}{{number, o.Decimal}, {date, o.DateOrder}} {
+		if s := spellings[choice.kind]; choice.value != "" && choice.value != s.styles[0] && choice.value != s.styles[1] {
+			return score.Diagnostic{Field: s.flag, Message: fmt.Sprintf("must be %s or %s", s.styles[0], s.styles[1])}
+		}
+	}
+	return nil
+}
+
+func faultAt(line int, format string, args ...any) error {
+	return score.Diagnostic{Line: line, Message: fmt.Sprintf(format, args...)}
+}

@@ -1,0 +1,160 @@
+package files
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/csv"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/go-json-experiment/json"
+	"github.com/mattn/go-runewidth"
+
+	"github.com/assay-engine/assay/engine/score"
+)
+
+// The formats of a [Writer].
+const (
+	Table     = "table"
+	JSONLines = "jsonl"
+	CSV       = "csv"
+)
+
+// Writer formats evaluations. It holds no state, so workers may share one and leave the order to their caller.
+type Writer struct {
+	format     string
+	algorithms []string
+}
+
+// NewWriter takes the algorithms that get columns in [CSV].
+func NewWriter(format string, algorithms []string) (*Writer, error) {
+	if format != Table && format != JSONLines && format != CSV {
+		return nil, score.Invalid("format", "must be %s, %s or %s", Table, JSONLines, CSV)
+	}
+	return &Writer{format, algorithms}, nil
+}
+
+// Header is what goes before the first evaluation. It may be empty.
+func (w *Writer) Header() []byte {
+	switch w.format {
+	case Table:
+		return appendTableRow(nil, "NAME", "NATIONAL ID", "SCORE", "COMPLETE", "FINDINGS")
+	case CSV:
+		cells := []string{"id", "name", "national_id", "country", "status", "created_at", "trust_score", "positive_score", "negative_score", "complete"}
+		for _, algorithm := range w.algorithms {
+			cells = append(cells, inert(algorithm+"_result"), inert(algorithm+"_reason"))
+		}
+		return appendCSVRow(nil, cells)
+	default:
+		return nil
+	}
+}
+
+// Append adds one evaluation's line to buf. The company is nil if it was erased; [JSONLines] does not look at it.
+func (w *Writer) Append(buf []byte, e *score.Evaluation, company *score.Company) ([]byte, error) {
+	if w.format == JSONLines {
+		out := bytes.NewBuffer(buf)
+		if err := json.MarshalWrite(out, e); err != nil {
+			return buf, err
+		}
+		return append(out.Bytes(), '\n'), nil
+	}
+	if company == nil {
+		company = &score.Company{}
+	}
+	if w.format == CSV {
+		return appendCSVRow(buf, w.cells(e, company)), nil
+	}
+	complete := "no"
+	if e.Complete {
+		complete = "yes"
+	}
+	return appendTableRow(buf, cmp.Or(company.Name, "(erased)"), company.NationalID, decimal(e.TrustScore), complete, findings(e)), nil
+}
+
+func (w *Writer) cells(e *score.Evaluation, company *score.Company) []string {
+	cells := []string{
+		inert(e.ID), inert(company.Name), inert(company.NationalID), inert(company.Country), inert(string(e.Status)), e.CreatedAt.Format(time.RFC3339),
+		decimal(e.TrustScore), decimal(e.PositiveScore), decimal(e.NegativeScore), strconv.FormatBool(e.Complete),
+	}
+	for _, algorithm := range w.algorithms {
+		switch run := e.Run(algorithm); {
+		case run == nil:
+			cells = append(cells, "", "")
+		case run.Error != nil:
+			cells = append(cells, inert(outcome(run)), inert(run.Error.Error()))
+		default:
+			cells = append(cells, inert(outcome(run)), inert(run.Reason))
+		}
+	}
+	return cells
+}
+
+func outcome(run *score.Run) string { return cmp.Or(string(run.Result), string(run.Status)) }
+
+func decimal(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }
+
+// A spreadsheet that expects semicolons or tabs starts a new cell after each, whatever the quotes say.
+var formulaStart = regexp.MustCompile(`^(\s*[-=+@＝＋－＠])|([;\t\r\n])("*[-=+@＝＋－＠])`)
+
+// inert puts an apostrophe before what a spreadsheet would run as a formula.
+func inert(text string) string {
+	if !strings.ContainsAny(text, "-=+@＝＋－＠") {
+		return text
+	}
+	return formulaStart.ReplaceAllString(text, "$2'$1$3")
+}
+
+func appendCSVRow(buf []byte, cells []string) []byte {
+	out := bytes.NewBuffer(buf)
+	_ = csv.NewWriter(out).WriteAll([][]string{cells}) // a buffer takes every write
+	return out.Bytes()
+}
+
+// findings names every run that was not positive, as in "negative: age, filings; failed: registry".
+func findings(e *score.Evaluation) string {
+	var parts []string
+	if e.Status != score.Processed {
+		parts = append(parts, string(e.Status))
+	} else if len(e.Runs) == 0 {
+		return "no algorithm was selected"
+	}
+	for _, wanted := range [...]string{string(score.Negative), string(score.Failed), string(score.TimedOut), string(score.Inconclusive)} {
+		var names []string
+		for i := range e.Runs {
+			if outcome(&e.Runs[i]) == wanted {
+				names = append(names, e.Runs[i].Name)
+			}
+		}
+		if names != nil {
+			parts = append(parts, wanted+": "+strings.Join(names, ", "))
+		}
+	}
+	return strings.Join(parts, "; ")
+}
+
+func appendTableRow(buf []byte, name, nationalID, trustScore, complete, findings string) []byte {
+	line := fmt.Sprintf("%s  %s  %6s  %-8s  %s", fitted(name, 36), fitted(nationalID, 20), trustScore, complete, printable(findings))
+	return append(append(buf, strings.TrimRight(line, " ")...), '\n')
+}
+
+func fitted(text string, width int) string {
+	return runewidth.FillRight(runewidth.Truncate(printable(text), width, "…"), width)
+}
+
+// printable replaces what would move a terminal's cursor, change its colours or reverse the line.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsSpace(r):
+			return ' '
+		case unicode.In(r, unicode.Cc, unicode.Bidi_Control):
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
