@@ -1,12 +1,12 @@
 package redisd
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -107,30 +107,18 @@ func (d *directory) lockForWriter(ctx context.Context) (*os.File, error) {
 }
 
 // prepare clears up after a crash. The caller holds the writer's lock.
-func (d *directory) prepare() error {
+func (d *directory) prepare(log *slog.Logger) error {
 	if err := claimFolder(filepath.Dir(d.socket)); err != nil {
 		return err
 	}
 	// Redis never removes a rewrite that was cut short, and that copy of the data would outlive an erasure.
-	for _, path := range d.files("temp-*.aof") {
-		if err := os.Remove(path); err != nil {
+	rewrites, _ := fs.Glob(os.DirFS(d.path), "temp-*.aof") // only a bad pattern fails
+	for _, name := range rewrites {
+		if err := os.Remove(filepath.Join(d.path, name)); err != nil {
 			return err
 		}
 	}
-	for _, path := range d.files("appendonlydir/*.incr.aof") {
-		if err := trimZeros(path); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (d *directory) files(pattern string) []string {
-	paths, _ := fs.Glob(os.DirFS(d.path), pattern) // only a bad pattern fails
-	for i, name := range paths {
-		paths[i] = filepath.Join(d.path, name)
-	}
-	return paths
+	return dropTornWrite(filepath.Join(d.path, "appendonlydir"), log)
 }
 
 // claimFolder makes the socket's folder. Its name can be guessed, so one that is already there must be ours alone.
@@ -146,34 +134,4 @@ func claimFolder(path string) error {
 		return fmt.Errorf("%s must be a folder that belongs to this user, with mode 0700", path)
 	}
 	return nil
-}
-
-// trimZeros drops the zeros that a power cut leaves where a file had grown but its last write had not landed.
-// Redis recovers from a short file, but takes zeros for corruption. A whole command ends in a line break, so none is cut.
-func trimZeros(path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Close() }()
-	info, err := file.Stat()
-	if err != nil {
-		return err
-	}
-	end, buffer := info.Size(), make([]byte, 4096)
-	for end > 0 {
-		block := buffer[:min(end, int64(len(buffer)))]
-		if _, err := file.ReadAt(block, end-int64(len(block))); err != nil {
-			return err
-		}
-		kept := len(bytes.TrimRight(block, "\x00"))
-		end -= int64(len(block) - kept)
-		if kept > 0 {
-			break
-		}
-	}
-	if end == info.Size() {
-		return nil
-	}
-	return os.Truncate(path, end)
 }

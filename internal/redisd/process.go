@@ -26,7 +26,6 @@ func arguments(socket string) []string {
 
 		"--appendonly", "yes",
 		"--appendfsync", "always",
-		"--aof-load-truncated", "yes", // a torn last write was never acknowledged
 		"--maxmemory-policy", "noeviction",
 
 		// Company data stays in the append-only files alone, where a search can show that an erasure worked.
@@ -53,7 +52,7 @@ func (s supervisor) launch(ctx context.Context) (*process, error) {
 		return nil, err
 	}
 	defer func() { _ = writerLock.Close() }() // the server's copy keeps the lock
-	if err := s.dir.prepare(); err != nil {
+	if err := s.dir.prepare(s.log); err != nil {
 		return nil, fmt.Errorf("preparing the data directory: %w", err)
 	}
 

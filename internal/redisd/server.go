@@ -2,6 +2,7 @@
 //
 //   - [Start] supervises a durable server on a data directory, and [StartTemporary] a throwaway one.
 //   - directory.go locks and prepares the data directory, and places the socket.
+//   - repair.go drops a torn last write.
 //   - process.go is one life of the server, and orphan_*.go ends that life when Assay is killed.
 package redisd
 
