@@ -112,6 +112,9 @@ func (s numberStyle) read(cell string) string {
 	if match == nil || match[2] == "" && match[3] == "" {
 		return ""
 	}
+	if grouped := strings.Trim(match[2], digits) != ""; grouped && match[4] != "" {
+		return "" // nobody writes thousands before an exponent
+	}
 	value := strings.Map(func(r rune) rune {
 		if r < '0' || r > '9' {
 			return -1

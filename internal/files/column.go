@@ -26,7 +26,7 @@ type tally struct {
 	cells      int
 	only       [2]int // those that make sense in just one style
 	unreadable int
-	notWhole   bool // some cell is more than digits
+	amounts    bool // some cell has a sign, a fraction or thousands
 
 	firstAmbiguous, firstUnreadable example
 }
@@ -61,7 +61,7 @@ func (c *column) keepAsText() { c.kind, c.fixed, c.identifier = text, true, fals
 
 func (c *column) classify(cell string) (kind, readings) {
 	kind, values := classify(cell)
-	if kind == number && c.namesADate && len(cell) == 5 && strings.Trim(cell, digits) == "" {
+	if kind == number && c.kind != number && c.namesADate && len(cell) == 5 && strings.Trim(cell, digits) == "" {
 		return date, readings{} // a spreadsheet's count of days, from an epoch that the file does not tell
 	}
 	return kind, values
@@ -77,7 +77,7 @@ func (c *column) observe(line int, cell string) {
 	if kind >= text {
 		return
 	}
-	seen.notWhole = seen.notWhole || values[0] != values[1] && !strings.ContainsAny(cell, "eE") || strings.HasPrefix(cell, "-")
+	seen.amounts = seen.amounts || strings.Trim(cell, digits) != "" && !mangledShape.MatchString(cell)
 	switch {
 	case values == readings{}:
 		if seen.unreadable++; seen.unreadable == 1 {
@@ -98,7 +98,7 @@ func (c *column) settle(options Options) error {
 		return nil
 	}
 	// Among whole numbers one leading zero shows a column of codes. Among amounts it is a slip.
-	if c.seen[code].cells > 0 && (!c.seen[number].notWhole || c.seen[code].cells >= c.seen[number].cells) {
+	if c.seen[code].cells > 0 && (!c.seen[number].amounts || c.seen[code].cells >= c.seen[number].cells) {
 		c.identifier = true
 		c.seen[code].cells += c.seen[number].cells
 		c.seen[number] = tally{}

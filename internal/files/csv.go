@@ -2,10 +2,12 @@ package files
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/csv"
 	"errors"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -23,10 +25,15 @@ type table struct {
 	added   map[string]string // the part of set that has no column
 }
 
+var lineOfJSON = regexp.MustCompile(`(?m)^[\[{]\s*[{"]`)
+
 // readCSV reads the file twice: to type its columns, and then for its rows.
 func readCSV(text *source, head []byte, options Options, want schema, yield emit) error {
 	t := table{text: text, set: options.Set, added: maps.Clone(options.Set)}
 	t.header = findHeader(head, slices.AppendSeq(slices.Clone(want.known), maps.Values(options.Map)))
+	if start := lineOfJSON.FindIndex(head); t.matches == 0 && start != nil {
+		return faultAt(1+bytes.Count(head[:start[0]], newline), "JSON starts here; remove the text above it")
+	}
 	if t.filled == 0 {
 		return faultAt(1, "found no row of column names; the file must be CSV, JSON or JSON Lines")
 	}
@@ -102,7 +109,7 @@ func (t *table) scan(visit func(line int, cells []string, fault error) bool) err
 		switch quoting, misquoted := errors.AsType[*csv.ParseError](err); {
 		case errors.Is(err, io.EOF):
 			return nil
-		case misquoted && quoting.Line > quoting.StartLine, misquoted && t.text.budget <= 0:
+		case misquoted && quoting.Line > quoting.StartLine:
 			return faultAt(quoting.StartLine, "a quote is opened and not closed")
 		case misquoted:
 			line = quoting.StartLine

@@ -2,8 +2,10 @@ package files
 
 import (
 	"regexp"
-	"strconv"
+	"strings"
 	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 var (
@@ -16,10 +18,15 @@ var (
 // readDate reports whether a cell is meant as a date, and gives it in ISO 8601 with the day first and with the month first.
 func readDate(cell string) (readings, bool) {
 	if isoDate.MatchString(cell) {
-		if _, err := time.Parse(time.DateOnly, cell[:len(time.DateOnly)]); err != nil {
+		day := cell[:len(time.DateOnly)]
+		if _, err := time.Parse(time.DateOnly, day); err != nil {
 			return readings{}, true
 		}
-		return both(strconv.Quote(cell)), true
+		if clock, spaced := strings.CutPrefix(cell, day+" "); spaced {
+			cell = day + "T" + clock
+		}
+		value, _ := jsontext.AppendQuote(nil, cell) // the cell is valid UTF-8
+		return both(string(value)), true
 	}
 	match := dateShape.FindStringSubmatch(cell)
 	if match == nil {

@@ -1,7 +1,7 @@
 // Package files reads companies and watch lists as people save them, and writes evaluations.
 //
 //   - [Companies] and [ListEntries] read JSON, JSON Lines and CSV. Both turn each row into a JSON object.
-//   - source.go turns bytes into text, and json.go and csv.go turn text into rows.
+//   - source.go turns bytes into text, and json.go and csv.go turn text into rows, which object.go builds.
 //   - header.go finds a table's header, and mapping.go names its columns.
 //   - column.go gives each column one type, from the spellings that cell.go and date.go know.
 //   - [Writer] formats evaluations as a table, JSON Lines or CSV.

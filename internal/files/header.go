@@ -13,8 +13,13 @@ import (
 	"strings"
 )
 
-// headerRows is how far down a header is looked for.
-const headerRows = 50
+const (
+	headerRows = 50 // how far down a header is looked for
+
+	// Every row repeats the names, so these keep a small file from growing into a huge one.
+	maxColumns   = 2000
+	maxNameBytes = 500
+)
 
 // header is the row that names a table's columns.
 type header struct {
@@ -94,6 +99,9 @@ func newCSVReader(in io.Reader, separator rune) *csv.Reader {
 
 // columns names the header's columns, and checks them against the options and the schema.
 func (h header) columns(options Options, want schema) ([]*column, error) {
+	if len(h.names) > maxColumns || slices.ContainsFunc(h.names, func(name string) bool { return len(name) > maxNameBytes }) {
+		return nil, faultAt(h.line, "the header is past the limit of %d columns with names of %d bytes", maxColumns, maxNameBytes)
+	}
 	for _, name := range slices.Sorted(maps.Values(options.Map)) {
 		if findColumn(h.names, name) < 0 {
 			return nil, unknownColumn("--map", name, h.names)

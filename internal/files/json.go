@@ -111,15 +111,13 @@ func scanValues(text *source, yield emit) error {
 
 func decodingFault(text *source, in *jsontext.Decoder, err error) error {
 	unread := in.UnreadBuffer()
-	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		skipped := min(max(int(syntax.ByteOffset-in.InputOffset()), 0), len(unread))
-		return faultAt(text.lineBefore(unread[skipped:]), "%s", score.SyntaxMessage(err))
-	}
-	line := text.lineBefore(bytes.TrimLeft(unread, ", \t\n"))
 	if errors.Is(err, errTooLarge) {
-		return faultAt(line, "%v", errTooLarge)
+		return faultAt(text.lineBefore(bytes.TrimLeft(unread, ", \t\n")), "%v", errTooLarge)
 	}
-	return readFault(line, err)
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		unread = unread[min(max(int(syntax.ByteOffset-in.InputOffset()), 0), len(unread)):]
+	}
+	return faultAt(text.lineBefore(unread), "%s", score.SyntaxMessage(err))
 }
 
 // checkMappedKeys reads until it has met every mapped key, since any one row may lack some.
@@ -153,53 +151,3 @@ func remap(keys []string, values []jsontext.Value, options Options) jsontext.Val
 	}
 	return out.withTexts(unset).close()
 }
-
-// splitObject gives the members of an object, in order and as written.
-func splitObject(data jsontext.Value) (keys []string, values []jsontext.Value, ok bool) {
-	in := jsontext.NewDecoder(bytes.NewBuffer(data))
-	if token, err := in.ReadToken(); err != nil || token.Kind() != '{' {
-		return nil, nil, false
-	}
-	for in.PeekKind() != '}' {
-		key, err := in.ReadToken()
-		if err != nil {
-			return nil, nil, false
-		}
-		keys = append(keys, key.String())
-		value, err := in.ReadValue()
-		if err != nil {
-			return nil, nil, false
-		}
-		values = append(values, value.Clone())
-	}
-	return keys, values, string(bytes.TrimSpace(in.UnreadBuffer())) == "}"
-}
-
-// object is a JSON object that is still open.
-type object []byte
-
-func newObject(size int) object { return append(make(object, 0, size+2), '{') }
-
-func (o object) withKey(key string) object {
-	if len(o) > 1 {
-		o = append(o, ',')
-	}
-	o, _ = jsontext.AppendQuote(o, key) // fails only on bad UTF-8, which was refused on reading
-	return append(o, ':')
-}
-
-func (o object) with(key string, value []byte) object { return append(o.withKey(key), value...) }
-
-func (o object) withText(key, text string) object {
-	o, _ = jsontext.AppendQuote(o.withKey(key), text)
-	return o
-}
-
-func (o object) withTexts(texts map[string]string) object {
-	for _, key := range slices.Sorted(maps.Keys(texts)) {
-		o = o.withText(key, texts[key])
-	}
-	return o
-}
-
-func (o object) close() jsontext.Value { return jsontext.Value(append(o, '}')) }

@@ -82,19 +82,14 @@ func (w *Writer) cells(e *score.Evaluation, company *score.Company) []string {
 		decimal(e.TrustScore), decimal(e.PositiveScore), decimal(e.NegativeScore), strconv.FormatBool(e.Complete),
 	}
 	for _, algorithm := range w.algorithms {
-		switch run := e.Run(algorithm); {
-		case run == nil:
+		if run := e.Run(algorithm); run != nil {
+			cells = append(cells, inert(run.Verdict()), inert(run.Explanation()))
+		} else {
 			cells = append(cells, "", "")
-		case run.Error != nil:
-			cells = append(cells, inert(outcome(run)), inert(run.Error.Error()))
-		default:
-			cells = append(cells, inert(outcome(run)), inert(run.Reason))
 		}
 	}
 	return cells
 }
-
-func outcome(run *score.Run) string { return cmp.Or(string(run.Result), string(run.Status)) }
 
 func decimal(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }
 
@@ -126,7 +121,7 @@ func findings(e *score.Evaluation) string {
 	for _, wanted := range [...]string{string(score.Negative), string(score.Failed), string(score.TimedOut), string(score.Inconclusive)} {
 		var names []string
 		for i := range e.Runs {
-			if outcome(&e.Runs[i]) == wanted {
+			if e.Runs[i].Verdict() == wanted {
 				names = append(names, e.Runs[i].Name)
 			}
 		}
