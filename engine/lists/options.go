@@ -1,0 +1,68 @@
+package lists
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/assay-engine/assay/engine/names"
+	"github.com/assay-engine/assay/engine/score"
+)
+
+const (
+	defaultLimit = 10
+	maxLimit     = 100
+)
+
+// options are those of a search.
+type options struct {
+	threshold float64
+	limit     int
+}
+
+func parseOptions(params jsontext.Value) (options, error) {
+	parsed := options{threshold: names.Match, limit: defaultLimit}
+	given, err := decodeOptions(params)
+	if err != nil {
+		return parsed, err
+	}
+	// In order, so that the same fault is reported each time.
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		number, _ := given[name].(float64)
+		switch name {
+		case "threshold":
+			if number <= 0 || number > 1 {
+				return parsed, errors.New("the threshold of a search must be a number above 0 and at most 1")
+			}
+			parsed.threshold = number
+		case "limit":
+			if number < 1 || number > maxLimit || number != math.Trunc(number) {
+				return parsed, fmt.Errorf("the limit of a search must be a whole number from 1 to %d", maxLimit)
+			}
+			parsed.limit = int(number)
+		default:
+			return parsed, fmt.Errorf("a search takes threshold and limit, not %q%s", name, score.DidYouMean(name, []string{"threshold", "limit"}))
+		}
+	}
+	return parsed, nil
+}
+
+func decodeOptions(params jsontext.Value) (map[string]any, error) {
+	if len(params) == 0 {
+		return nil, nil
+	}
+	value, err := score.DecodeJSON(params)
+	if err != nil {
+		return nil, err
+	}
+	given, isObject := value.(map[string]any)
+	// An empty Lua table may arrive as a list.
+	if list, isList := value.([]any); !isObject && value != nil && (!isList || len(list) > 0) {
+		return nil, errors.New("the options of a search must be a table, such as { threshold = 0.9, limit = 5 }")
+	}
+	return given, nil
+}

@@ -1,0 +1,188 @@
+// Package names compares the names of companies and people, and finds them in long lists. See docs/names.md.
+//
+//   - fold.go, split.go and parse.go turn text into words, classed by dictionary.go from the two text files.
+//   - sound.go measures spelling, align.go pairs the words of two names, and names.go scores the result.
+//   - index.go picks the few names of a list that are worth scoring, by the keys of keys.go.
+//
+// All arithmetic is on integers, so a score is the same on every processor. Stored decisions depend on these
+// scores: a change to the rules or the dictionary is a change to the script runtime.
+package names
+
+import "slices"
+
+// Match is the recommended threshold: names that score at least this are likely the same.
+const Match = 0.85
+
+// whole is a score of 1. Scores and factors are thousandths.
+const whole = 1000
+
+// Similarity scores two names from 0 to 1. It is symmetric, and 0 if either is blank.
+func Similarity(a, b string) float64 {
+	x, y := parse(a), parse(b)
+	return similarity(&x, &y)
+}
+
+func similarity(a, b *name) float64 {
+	if a.folded == b.folded && a.folded != "" {
+		return 1
+	}
+	if a.folded > b.folded {
+		a, b = b, a // ties between pairings then fall the same way in both directions
+	}
+	score := max(byWords(a, b), bySpelling(a, b))
+	if a.isVague() || b.isVague() {
+		score = score * vague / whole
+	}
+	return float64(score) / whole
+}
+
+// Factors by which a score shrinks.
+const (
+	formOnOneSide  = 990
+	differentForms = 970
+	conflict       = 800 // each name has a word that the other lacks
+	vague          = 600
+)
+
+// weights say how much a word of each class tells about who is meant.
+var weights = [...]int{distinctive: 100, numeral: 100, place: 60, common: 50, structure: 25, particle: 20, filler: 2, legalForm: 0}
+
+func (w *word) weight() int {
+	if w.class == distinctive && len(w.text) == 1 {
+		return weights[common]
+	}
+	return weights[w.class]
+}
+
+// isVague reports whether a name is no more than legal forms and one common word.
+func (n *name) isVague() bool {
+	telling := 0
+	for i := range n.words {
+		switch n.words[i].class {
+		case distinctive, numeral, place:
+			return false
+		case common, structure:
+			telling++
+		default:
+		}
+	}
+	return telling < 2
+}
+
+// side is how the words of one name fared.
+type side struct {
+	paired, credit int // the weight of the paired words, and that times their likeness
+	unpaired       int
+	fullWords      int // paired words that could be a person's name
+	distinctive    bool
+	lacksPartner   bool // a word that matters is unpaired
+}
+
+func (n *name) tally(pairs []pairing, own func(pairing) wordSet) (s side) {
+	for i := range n.words {
+		w := &n.words[i]
+		at := slices.IndexFunc(pairs, func(p pairing) bool { return own(p).has(i) })
+		if at < 0 {
+			s.lacksPartner = s.lacksPartner || w.class <= common
+			if w.bracketed {
+				s.unpaired += w.weight() / 2
+			} else {
+				s.unpaired += w.weight()
+			}
+			continue
+		}
+		s.paired += w.weight()
+		s.credit += w.weight() * pairs[at].likeness
+		s.distinctive = s.distinctive || w.class <= numeral && w.length > 2
+		if w.class <= place && w.length > 1 {
+			s.fullWords++
+		}
+	}
+	return s
+}
+
+// byWords is the share of the two names' weight that is paired.
+func byWords(a, b *name) int {
+	var space [16]pairing
+	pairs := align(a, b, space[:0])
+	x, y := a.tally(pairs, func(p pairing) wordSet { return p.a }), b.tally(pairs, func(p pairing) wordSet { return p.b })
+	if x.paired == 0 || y.paired == 0 {
+		return 0
+	}
+	unpaired := x.unpaired + y.unpaired
+	switch {
+	case x.lacksPartner && y.lacksPartner:
+		return (x.credit + y.credit) / (x.paired + y.paired + unpaired) * conflict / whole
+	case !a.isFirm && !b.isFirm && min(x.fullWords, y.fullWords) >= 2:
+		unpaired = unpaired * 3 / 10 // people drop middle names and second surnames
+	case !x.distinctive && !y.distinctive:
+		unpaired *= 2 // common words tell firms apart only when all of them agree
+	}
+	return (x.credit + y.credit) / (x.paired + y.paired + unpaired) * formFactor(a, b) / whole
+}
+
+func formFactor(a, b *name) int {
+	isForm := func(w word) bool { return w.class == legalForm }
+	inA, inB := slices.ContainsFunc(a.words, isForm), slices.ContainsFunc(b.words, isForm)
+	switch {
+	case inA != inB:
+		return formOnOneSide
+	case inA && !(a.within(b, legalForm) || b.within(a, legalForm)):
+		return differentForms
+	default:
+		return whole
+	}
+}
+
+// within reports whether the other name has all that this one has of a class.
+func (n *name) within(other *name, c class) bool {
+	return !slices.ContainsFunc(n.words, func(w word) bool {
+		return w.class == c && !slices.ContainsFunc(other.words, func(o word) bool { return o.meaning == w.meaning })
+	})
+}
+
+// disagree reports whether each name has a word of the class that the other lacks.
+func disagree(a, b *name, c class) bool { return !a.within(b, c) && !b.within(a, c) }
+
+// bySpelling ignores where words begin and end, and so forgives one slip wherever it falls: in a space, a legal form
+// or a short word. The less there is to the names, the more the slip costs.
+func bySpelling(a, b *name) int {
+	switch {
+	case a.core == "" || b.core == "" || !a.spelledNearly(b):
+		return 0
+	case a.spelled == b.spelled:
+		return sameMeaning
+	case a.core == b.core:
+		return sameMeaning * formFactor(a, b) / whole
+	case disagree(a, b, place) || differInInitials(a, b):
+		return 0
+	}
+	cost := 70 * whole
+	if disagree(a, b, numeral) {
+		cost = 175 * whole
+	}
+	score := max(0, whole-cost/max(1, min(a.substance(), b.substance())))
+	if !oneSlipApart(a.spelled, b.spelled) {
+		score = score * formFactor(a, b) / whole
+	}
+	return min(score, sameSound)
+}
+
+func (n *name) spelledNearly(other *name) bool {
+	return oneSlipApart(n.spelled, other.spelled) || oneSlipApart(n.core, other.core)
+}
+
+// substance is the weight of a name's letters.
+func (n *name) substance() (sum int) {
+	for i := range n.words {
+		sum += n.words[i].weight() * int(n.words[i].length)
+	}
+	return sum
+}
+
+// differInInitials reports whether all that is distinctive is a few letters, and they differ: ABC and ABD Holdings.
+func differInInitials(a, b *name) bool {
+	isDistinctive := func(w *word) bool { return w.class == distinctive }
+	x, y := runTogether(a.words, isDistinctive), runTogether(b.words, isDistinctive)
+	return x != y && x != "" && y != "" && max(len(x), len(y)) <= 3
+}
