@@ -1,0 +1,103 @@
+package source
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+	"github.com/sony/gobreaker/v2"
+	"golang.org/x/sync/singleflight"
+
+	"github.com/assay-engine/assay/engine/score"
+)
+
+// backend is a kind of source.
+type backend interface {
+	// prepare refuses a script's bad request, before it costs a call or a token.
+	prepare(request score.Request) (question, error)
+	close()
+}
+
+// question is a request that is ready to send.
+type question struct {
+	safe bool // to repeat, share and cache
+	send func(ctx context.Context) ([]byte, error)
+}
+
+// source is one config at work.
+type source struct {
+	given  *Config // as the caller has it, to notice a change
+	config *Config // with its defaults
+	digest [sha256.Size]byte
+
+	backend backend
+	shared  Shared
+	tally   *tally
+	breaker *gobreaker.CircuitBreaker[[]byte]
+	flights singleflight.Group
+	turn    chan struct{} // held by those first in line for a token
+
+	life context.Context
+	end  context.CancelFunc
+}
+
+func newSource(given *Config, shared Shared, secrets Secrets, tally *tally) (*source, error) {
+	config := given.clone()
+	if err := config.Validate(); err != nil {
+		return nil, err
+	}
+	content, err := json.Marshal(config, json.Deterministic(true))
+	if err != nil {
+		return nil, err
+	}
+	s := &source{
+		given: given.clone(), config: config, digest: sha256.Sum256(content),
+		shared: shared, tally: tally, breaker: newBreaker(config.Breaker), turn: make(chan struct{}, min(config.RateLimit.Burst, maxTokenTakers)),
+	}
+	if config.Kind == Postgres {
+		s.backend, err = newDatabase(config, secrets)
+	} else {
+		s.backend, err = newService(config, secrets)
+	}
+	return s, err
+}
+
+func (s *source) ask(ctx context.Context, request score.Request) (answer []byte, err error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	q, err := s.backend.prepare(request)
+	if err != nil {
+		return nil, err
+	}
+	if q.safe {
+		answer, err = s.share(ctx, s.hash(request), q)
+	} else {
+		answer, err = s.bounded(ctx, func(ctx context.Context) ([]byte, error) { return s.call(ctx, q) })
+	}
+	s.tally.failed(err)
+	return answer, err
+}
+
+// bounded does the work of one question, within the total timeout and the life of the source.
+func (s *source) bounded(caller context.Context, work func(context.Context) ([]byte, error)) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(caller, s.config.TotalTimeout.value())
+	defer cancel()
+	defer context.AfterFunc(s.life, cancel)()
+
+	answer, err := work(ctx)
+	if errors.Is(err, context.DeadlineExceeded) && caller.Err() == nil {
+		return nil, failed("no answer within total_timeout (%s)", s.config.TotalTimeout)
+	}
+	return answer, err
+}
+
+// hash covers the config, so that a changed source never gives an old one's answers.
+func (s *source) hash(r score.Request) string {
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%x %s %q %d:%s %s", s.digest, r.Kind, r.Subject, len(r.Params), []byte(r.Params), []byte(r.Body))
+	return hex.EncodeToString(hash.Sum(nil))
+}

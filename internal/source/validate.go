@@ -1,0 +1,186 @@
+package source
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/assay-engine/assay/engine/score"
+)
+
+var (
+	plainName  = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,63}$`)
+	headerName = regexp.MustCompile(`^[A-Za-z0-9_.-]+$`)
+
+	credentialHeaders = []string{"Authorization", "Proxy-Authorization", "Cookie", "X-Api-Key", "Api-Key", "Apikey"}
+	transportHeaders  = []string{"Host", "Connection", "Content-Length", "Transfer-Encoding", "Accept-Encoding", "Upgrade"}
+
+	// The keys left out would hold a password, or read one from a file outside the secrets folder.
+	databaseOptions = []string{"host", "port", "user", "dbname", "sslmode", "sslrootcert", "sslcert", "sslkey",
+		"channel_binding", "target_session_attrs", "application_name", "search_path", "options"}
+)
+
+const mustBePlainName = "must be 1 to 64 lower-case letters, digits, _ or -, starting with a letter"
+
+// Validate fills in the defaults and checks every field. The error is [score.Diagnostics].
+func (c *Config) Validate() error {
+	var v validator
+	v.require(plainName.MatchString(c.Name), "name", mustBePlainName)
+	switch c.Kind {
+	case HTTP:
+		v.service(c)
+	case Postgres:
+		v.database(c)
+	default:
+		v.Add("kind", `must be "http" or "postgres"%s`, score.DidYouMean(string(c.Kind), []string{string(HTTP), string(Postgres)}))
+	}
+	v.limits(c)
+	return v.Err()
+}
+
+type validator struct{ score.Diagnostics }
+
+func (v *validator) require(ok bool, field, format string, args ...any) {
+	if !ok {
+		v.Add(field, format, args...)
+	}
+}
+
+func (v *validator) limits(c *Config) {
+	v.duration("timeout", &c.Timeout, "5s", "1ms", "2m")
+	total := max(30*time.Second, 2*min(c.Timeout.value(), 2*time.Minute))
+	if v.duration("total_timeout", &c.TotalTimeout, Duration(total.String()), "1ms", "10m") {
+		v.require(c.TotalTimeout.value() > c.Timeout.value(), "total_timeout", "must be longer than timeout (%s)", c.Timeout)
+	}
+	v.count("attempts", &c.Attempts, 3, 10)
+	v.count("max_bytes", &c.MaxBytes, 1<<20, 16<<20)
+	v.duration("cache_ttl", &c.CacheTTL, "5m", "0s", "720h")
+	v.require(c.CacheTTL.value() <= 0 || c.CacheTTL.value() >= time.Millisecond, "cache_ttl", `must be "0s" or at least "1ms"`)
+	v.count("breaker.failures", &c.Breaker.Failures, 5, 1_000_000)
+	v.duration("breaker.cooldown", &c.Breaker.Cooldown, "10s", "1ms", "1h")
+
+	if limit := &c.RateLimit; *limit != (RateLimit{}) {
+		v.require(limit.PerSecond >= 0.001 && limit.PerSecond <= 100_000, "rate_limit.per_second", "must be from 0.001 to 100000")
+		v.count("rate_limit.burst", &limit.Burst, int(math.Ceil(min(max(limit.PerSecond, 1), 100_000))), 100_000)
+	}
+}
+
+func (v *validator) duration(field string, d *Duration, fallback, least, most Duration) (ok bool) {
+	*d = cmp.Or(*d, fallback)
+	value, err := time.ParseDuration(string(*d))
+	ok = err == nil && value >= least.value() && value <= most.value()
+	v.require(ok, field, "must be a duration from %q to %q, such as %q", least, most, fallback)
+	return ok
+}
+
+func (v *validator) count(field string, n *int, fallback, most int) {
+	*n = cmp.Or(*n, fallback)
+	v.require(*n >= 1 && *n <= most, field, "must be from 1 to %d", most)
+}
+
+func (v *validator) secret(field, name string) {
+	v.require(secretName.MatchString(name), field, "must be the name of a secret, in capitals, digits and _ (such as REGISTRY_KEY), and not the secret itself")
+}
+
+func (v *validator) service(c *Config) {
+	v.baseURL(c.BaseURL)
+	if c.Auth != (Auth{}) {
+		v.auth(c.Auth)
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Headers)) {
+		field := "headers." + name
+		v.header(field, name)
+		v.require(!slices.Contains(credentialHeaders, http.CanonicalHeaderKey(name)), field, "would store a secret; use auth")
+		v.require(!strings.ContainsFunc(c.Headers[name], unicode.IsControl), field, "must be one line of text")
+	}
+	for _, path := range c.SafePosts {
+		v.require(strings.HasPrefix(path, "/"), "safe_posts", `%q must be a path that starts with "/"`, path)
+	}
+	const other = "is only for a postgres source"
+	v.require(c.DatabaseURL == "", "database_url", other)
+	v.require(c.PasswordSecret == "", "password_secret", other)
+	v.require(len(c.Queries) == 0, "queries", other)
+	v.require(c.MaxRows == 0, "max_rows", other)
+	v.require(c.MaxConnections == 0, "max_connections", other)
+}
+
+func (v *validator) baseURL(text string) {
+	base, err := url.Parse(text)
+	switch {
+	case err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Hostname() == "":
+		v.Add("base_url", "must be a URL such as https://registry.example.com/v1")
+	case base.User != nil:
+		v.Add("base_url", "must hold no user or password; use auth")
+	case strings.ContainsAny(text, "?#"):
+		v.Add("base_url", "must have no query or fragment; use auth for a key in the query")
+	case climbs(base.EscapedPath()):
+		v.Add("base_url", `must have no "." or ".." in its path`)
+	}
+}
+
+func (v *validator) header(field, name string) {
+	v.require(headerName.MatchString(name), field, "must be the name of a header")
+	v.require(!slices.Contains(transportHeaders, http.CanonicalHeaderKey(name)), field, "is a header that Assay sets itself")
+}
+
+func (v *validator) auth(auth Auth) {
+	v.secret("auth.secret", auth.Secret)
+	switch auth.Type {
+	case BearerAuth, BasicAuth:
+		v.require(auth.Name == "", "auth.name", `is only for the types "header" and "query"`)
+	case HeaderAuth:
+		v.header("auth.name", auth.Name)
+	case QueryAuth:
+		v.require(auth.Name != "", "auth.name", "must be the name of the query parameter")
+	default:
+		v.Add("auth.type", `must be "bearer", "basic", "header" or "query"`)
+	}
+	v.require(auth.Username == "" || auth.Type == BasicAuth, "auth.username", `is only for the type "basic"`)
+	v.require(!strings.Contains(auth.Username, ":"), "auth.username", "must have no colon")
+}
+
+func (v *validator) database(c *Config) {
+	v.databaseURL(c.DatabaseURL)
+	if c.PasswordSecret != "" {
+		v.secret("password_secret", c.PasswordSecret)
+	}
+	v.require(len(c.Queries) > 0, "queries", "must name at least one query")
+	for _, name := range slices.Sorted(maps.Keys(c.Queries)) {
+		v.require(plainName.MatchString(name), "queries."+name, "its name "+mustBePlainName)
+		v.require(bareQuery(c.Queries[name]) != "", "queries."+name, "must be a SELECT statement")
+	}
+	v.count("max_rows", &c.MaxRows, 1000, 100_000)
+	v.count("max_connections", &c.MaxConnections, 8, 256)
+
+	const other = "is only for an http source"
+	v.require(c.BaseURL == "", "base_url", other)
+	v.require(c.Auth == Auth{}, "auth", other)
+	v.require(len(c.Headers) == 0, "headers", other)
+	v.require(len(c.SafePosts) == 0, "safe_posts", other)
+}
+
+func (v *validator) databaseURL(text string) {
+	const field = "database_url"
+	address, err := url.Parse(text)
+	if err != nil || address.Scheme != "postgres" && address.Scheme != "postgresql" || address.Opaque != "" {
+		v.Add(field, "must be a URL such as postgres://reader@db.example.com/ledger?sslmode=verify-full")
+		return
+	}
+	if _, has := address.User.Password(); has || address.Query().Has("password") {
+		v.Add(field, "must hold no password; use password_secret")
+		return
+	}
+	if _, err := pgconn.ParseConfigWithOptions(text, pgconn.ParseConfigOptions{ConnStringAllowedKeys: databaseOptions}); err != nil {
+		// The library's message is left out, because it quotes the URL.
+		v.Add(field, "has an option that is unknown, has a bad value or names an unreadable file; the options are %s", strings.Join(databaseOptions, ", "))
+	}
+}
