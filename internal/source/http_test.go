@@ -127,7 +127,7 @@ func TestBadRequestsAreNotSentAndLeaveTheBreakerClosed(t *testing.T) {
 		f.wantError(get(path, ""), "one below the base URL")
 	}
 	f.wantError(get("/.{a}", `{"a":"."}`), "could leave the base URL")
-	f.wantError(get("/{name}", `{"nmae":"x"}`), `needs the param "name", as a number or a string that is not empty; did you mean "nmae"?`)
+	f.wantError(get("/{name}", `{"names":"x"}`), `needs the param "name", as a number or a string that is not empty; did you mean "names"?`)
 	f.wantError(get("/{id}", `{"id":""}`), `needs the param "id"`)
 	f.wantError(get("/{id", ""), "brace")
 	f.wantError(get("/100%", ""), `stray "%"`)
