@@ -112,6 +112,14 @@ func KeyOf(country, nationalID string) CompanyKey {
 	return CompanyKey(FoldIdentifier(country) + ":" + FoldIdentifier(nationalID))
 }
 
+// ParseKey reads "COUNTRY:NATIONAL_ID", or a national id alone for a company that has no country.
+func ParseKey(text string) CompanyKey {
+	if country, nationalID, found := strings.Cut(text, ":"); found {
+		return KeyOf(country, nationalID)
+	}
+	return KeyOf("", text)
+}
+
 // FoldIdentifier drops case and punctuation, so that "sc-421.617" equals "SC421617".
 func FoldIdentifier(identifier string) string {
 	return strings.Map(func(r rune) rune {

@@ -83,6 +83,14 @@ func (d Diagnostics) In(file string) Diagnostics {
 	return d
 }
 
+// At places every fault on a line.
+func (d Diagnostics) At(line int) Diagnostics {
+	for i := range d {
+		d[i].Line = line
+	}
+	return d
+}
+
 // Err is nil when there is no fault.
 func (d Diagnostics) Err() error {
 	if len(d) == 0 {

@@ -142,9 +142,3 @@ func (e *Evaluation) Tally() {
 
 // rounded keeps six decimals, so that weights of 0.1 and 0.2 cancel one of 0.3. Adding zero turns -0 into 0.
 func rounded(sum float64) float64 { return math.Round(sum*1e6)/1e6 + 0 }
-
-// Now is the present as records hold it: UTC, to the microsecond.
-func Now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
-
-// Milliseconds is a duration as records hold it.
-func Milliseconds(d time.Duration) float64 { return float64(max(d, 0).Microseconds()) / 1e3 }

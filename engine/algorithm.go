@@ -1,0 +1,82 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/assay-engine/assay/engine/sandbox"
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/engine/selector"
+)
+
+// Algorithm is one compiled version of one Lua file. It is safe for concurrent use.
+type Algorithm struct {
+	score.Declaration
+	Version int
+	Source  string
+
+	program  *sandbox.Program
+	selector *selector.Expression
+}
+
+// Compile checks and compiles a Lua file as the given version. The error is [score.Diagnostics], with every fault.
+func Compile(source string, version int) (*Algorithm, error) {
+	algorithm := &Algorithm{Version: version, Source: source}
+	program, err := sandbox.Compile(source, func(text string) (err error) {
+		algorithm.selector, err = selector.Compile(text)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	algorithm.Declaration, algorithm.program = program.Declaration, program
+	return algorithm, nil
+}
+
+// CompileDir compiles each .lua file at the top of a folder, as version 1. The error has every fault of every file.
+func CompileDir(dir fs.FS) ([]*Algorithm, error) {
+	files, err := fs.Glob(dir, "*.lua")
+	if err != nil {
+		return nil, err
+	}
+	if len(files) == 0 {
+		return nil, errors.New("found no .lua file")
+	}
+	var algorithms []*Algorithm
+	var faults score.Diagnostics
+	fileOf := map[string]string{}
+	for _, file := range files {
+		source, err := fs.ReadFile(dir, file)
+		if err != nil {
+			return nil, err
+		}
+		algorithm, err := Compile(string(source), 1)
+		if err == nil && fileOf[algorithm.Name] != "" {
+			err = fmt.Errorf("the name %q is taken by %s", algorithm.Name, fileOf[algorithm.Name])
+		}
+		if err != nil {
+			faults = append(faults, score.DiagnosticsOf(err).In(file)...)
+			continue
+		}
+		fileOf[algorithm.Name] = file
+		algorithms = append(algorithms, algorithm)
+	}
+	if faults != nil {
+		return nil, faults
+	}
+	return algorithms, nil
+}
+
+// ID names this version in a record.
+func (a *Algorithm) ID() score.AlgorithmVersion {
+	return score.AlgorithmVersion{Name: a.Name, Version: a.Version}
+}
+
+// ExplainSelection gives the value of each part of the selector for a company.
+func (a *Algorithm) ExplainSelection(company *score.Company) []selector.Clause {
+	return a.selector.Explain(selector.Env{Company: company.Fields})
+}
+
+// Coverage tells which lines and branches the traced runs reached.
+func (a *Algorithm) Coverage(trace *sandbox.Trace) sandbox.Coverage { return a.program.Coverage(trace) }

@@ -1,0 +1,11 @@
+// Package engine scores companies in process, with no Redis and no HTTP.
+//
+//   - [Compile] turns a Lua file into an [Algorithm]; [CompileDir] does so for a folder.
+//   - A [Release] is a set of algorithms and lists. [Release.Evaluate] scores one company with it.
+//     A service that spreads the work calls its two halves, [Release.Begin] and [Release.Run].
+//   - [Release.Replay] checks a stored evaluation against its own record, and [Algorithm.Rerun] puts any
+//     version through the same record, which is how a change is judged. Neither calls out.
+//
+// Below it, score holds the records, selector and sandbox run expr and Lua under limits,
+// and lists and names look up watch lists.
+package engine

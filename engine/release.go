@@ -1,0 +1,127 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/assay-engine/assay/engine/lists"
+	"github.com/assay-engine/assay/engine/score"
+)
+
+// Release is an unchanging set of algorithms and lists. It is safe for concurrent use.
+type Release struct {
+	Number     int
+	Algorithms []*Algorithm // in order of name
+	Lists      map[string]List
+}
+
+// List is one version of a watch list.
+type List struct {
+	*lists.List
+	Version int
+}
+
+// Outside answers a run's requests to sources and for links. Nil stands for a world with neither.
+type Outside func(ctx context.Context, company *score.Company, request score.Request) (jsontext.Value, error)
+
+// NewRelease makes a release of algorithms with distinct names. Lists may be nil.
+func NewRelease(algorithms []*Algorithm, lists map[string]List) *Release {
+	byName := func(a, b *Algorithm) int { return strings.Compare(a.Name, b.Name) }
+	return &Release{Algorithms: slices.SortedFunc(slices.Values(algorithms), byName), Lists: lists}
+}
+
+// Algorithm finds an algorithm by name, or gives nil.
+func (r *Release) Algorithm(name string) *Algorithm {
+	i, found := slices.BinarySearchFunc(r.Algorithms, name, func(a *Algorithm, name string) int {
+		return strings.Compare(a.Name, name)
+	})
+	if !found {
+		return nil
+	}
+	return r.Algorithms[i]
+}
+
+// Evaluate scores a company as of now. Algorithms that call out run side by side.
+func (r *Release) Evaluate(ctx context.Context, company *score.Company, now time.Time, outside Outside) *score.Evaluation {
+	evaluation := score.NewEvaluation(company, now)
+	r.Begin(evaluation, company)
+	if evaluation.Status.Finished() {
+		return evaluation
+	}
+	var running sync.WaitGroup
+	for i := range evaluation.Runs {
+		if run := &evaluation.Runs[i]; run.Status == score.Waiting {
+			running.Go(func() { r.Run(ctx, run, company, now, outside) })
+		}
+	}
+	running.Wait()
+	evaluation.Settle(score.Now())
+	return evaluation
+}
+
+// Begin selects the algorithms and runs those that do not call out. The others are left waiting for [Release.Run].
+// Runs already in the evaluation, as in a retry, are kept if this release would use the same versions.
+func (r *Release) Begin(evaluation *score.Evaluation, company *score.Company) {
+	evaluation.Start(score.Now())
+	evaluation.Release = r.Number
+	runs := make([]score.Run, 0, min(len(r.Algorithms), 16))
+	for _, algorithm := range r.Algorithms {
+		run, selected := algorithm.open(company)
+		if !selected {
+			evaluation.NotSelected = append(evaluation.NotSelected, algorithm.ID())
+			continue
+		}
+		run.ListVersions = r.listVersions(algorithm)
+		if kept := evaluation.Run(run.Name); kept != nil && kept.Version == run.Version && maps.Equal(kept.ListVersions, run.ListVersions) {
+			run = *kept
+		}
+		runs = append(runs, run)
+		if run.Status == score.Waiting && !algorithm.CallsOut() {
+			r.Run(context.Background(), &runs[len(runs)-1], company, evaluation.FixedTime(), nil)
+		}
+	}
+	evaluation.Runs = runs
+	evaluation.Settle(score.Now())
+}
+
+// Run finishes a run that [Release.Begin] left waiting.
+func (r *Release) Run(ctx context.Context, run *score.Run, company *score.Company, now time.Time, outside Outside) {
+	r.Algorithm(run.Name).execute(run, company, now, func(request score.Request) (jsontext.Value, error) {
+		switch {
+		case request.ReadsList():
+			return r.readList(request)
+		case outside == nil:
+			return nil, errors.New("no sources or links are set up")
+		}
+		return outside(ctx, company, request)
+	}, nil)
+}
+
+func (r *Release) readList(request score.Request) (jsontext.Value, error) {
+	list, ok := r.Lists[request.Target]
+	if !ok {
+		return nil, fmt.Errorf("the list %q has not been uploaded", request.Target)
+	}
+	return list.Answer(request)
+}
+
+func (r *Release) listVersions(algorithm *Algorithm) map[string]int {
+	if len(algorithm.Lists) == 0 {
+		return nil
+	}
+	versions := map[string]int{}
+	for _, name := range algorithm.Lists {
+		if list, ok := r.Lists[name]; ok {
+			versions[name] = list.Version
+		}
+	}
+	return versions
+}

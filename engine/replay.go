@@ -1,0 +1,126 @@
+package engine
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/assay-engine/assay/engine/score"
+)
+
+// ErrErased is the answer to any attempt to re-run an evaluation whose data is gone.
+var ErrErased = errors.New("this evaluation was erased, so nothing is left to replay")
+
+// Replay is a stored evaluation run again from its own record.
+type Replay struct {
+	Matches     bool          `json:"matches"`
+	Differences []string      `json:"differences"`
+	Runs        []ReplayedRun `json:"runs"`
+}
+
+// ReplayedRun is a run as it came out this time.
+type ReplayedRun struct {
+	score.Run
+	Matches bool `json:"matches"`
+
+	// Skipped says why the run has no decision to repeat. It is then given as it was stored.
+	Skipped string `json:"skipped,omitempty"`
+}
+
+// Replay re-runs every selector and both phases of every run, and compares all that they give with the record.
+// The release must hold the algorithms that the evaluation names.
+func (r *Release) Replay(evaluation *score.Evaluation) (*Replay, error) {
+	company, err := CompanyOf(evaluation)
+	if err != nil {
+		return nil, err
+	}
+	replay := &Replay{}
+	for _, id := range evaluation.NotSelected {
+		if algorithm := r.Algorithm(id.Name); algorithm == nil {
+			replay.differs(id.Name, "is not among the algorithms")
+		} else if _, selected := algorithm.open(company); selected {
+			replay.differs(id.Name, "is now selected")
+		}
+	}
+	again := score.Evaluation{}
+	for _, stored := range evaluation.Runs {
+		recording := Recording{Company: company, Now: evaluation.FixedTime(), Calls: stored.Calls}
+		run := replay.run(r.Algorithm(stored.Name), stored, recording)
+		replay.Runs, again.Runs = append(replay.Runs, run), append(again.Runs, run.Run)
+	}
+	again.Tally()
+	if again.Scores != evaluation.Scores {
+		replay.differs("scores", fmt.Sprintf("are now %+v", again.Scores))
+	}
+	replay.Matches = len(replay.Differences) == 0
+	return replay, nil
+}
+
+// CompanyOf decodes an evaluation's snapshot, or gives [ErrErased].
+func CompanyOf(evaluation *score.Evaluation) (*score.Company, error) {
+	if evaluation.Erased() {
+		return nil, ErrErased
+	}
+	return score.ParseCompany(evaluation.Company)
+}
+
+func (r *Replay) run(algorithm *Algorithm, stored score.Run, recording Recording) ReplayedRun {
+	switch {
+	case algorithm == nil:
+		r.differs(stored.Name, "is not among the algorithms")
+		return ReplayedRun{Run: stored}
+	case stored.Status != score.Processed && stored.Status != score.Failed:
+		return ReplayedRun{Run: stored, Matches: true, Skipped: "the run did not finish"}
+	case stored.Error != nil && !stored.Error.Repeatable():
+		return ReplayedRun{Run: stored, Matches: true, Skipped: "a backstop ended the run, and no decision came of it"}
+	}
+	rerun := algorithm.Rerun(recording, nil)
+	rerun.Run.AlgorithmVersion, rerun.Run.ListVersions = stored.AlgorithmVersion, stored.ListVersions
+	difference := differenceOf(&stored, &rerun)
+	if difference != "" {
+		r.differs(stored.Name, difference)
+	}
+	return ReplayedRun{Run: rerun.Run, Matches: difference == ""}
+}
+
+func (r *Replay) differs(subject, how string) {
+	r.Differences = append(r.Differences, subject+" "+how)
+}
+
+func differenceOf(stored *score.Run, rerun *Rerun) string {
+	run := &rerun.Run
+	switch {
+	case !rerun.Selected:
+		return "is no longer selected"
+	case rerun.Unrecorded != nil:
+		return "asks something that was not recorded"
+	case run.Verdict() != stored.Verdict():
+		return fmt.Sprintf("was %s and is now %s", stored.Verdict(), run.Verdict())
+	case run.Explanation() != stored.Explanation():
+		return fmt.Sprintf("said %q and now says %q", stored.Explanation(), run.Explanation())
+	case !sameJSON(run.Context, stored.Context):
+		return "gathers another context"
+	case !slices.Equal(run.Log, stored.Log):
+		return "logs other lines"
+	}
+	return ""
+}
+
+// sameJSON looks past spacing, escapes and key order, which a record may gain on its way through other programs.
+func sameJSON(a, b jsontext.Value) bool {
+	if bytes.Equal(a, b) {
+		return true
+	}
+	canonical := func(value jsontext.Value) string {
+		if len(value) == 0 {
+			return "null"
+		}
+		value = value.Clone()
+		_ = value.Canonicalize() // what is not JSON stays as it is, and so differs
+		return string(value)
+	}
+	return canonical(a) == canonical(b)
+}

@@ -1,0 +1,79 @@
+package score_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"github.com/assay-engine/assay/engine/score"
+)
+
+func TestInvalidCompaniesNameTheirField(t *testing.T) {
+	const valid = `"name":"A","national_id":"1"`
+	for text, want := range map[string]string{
+		`[]`:                               "a company must be a JSON object",
+		`{"name":" "}`:                     "name: is required\nnational_id: is required",
+		`{"name":"A","national_id":12}`:    "national_id: must be a string",
+		`{"name":"A","national_id":"./-"}`: "national_id: is required",
+		`{` + valid + `,"members":{}}`:     "members: must be a list",
+		`{` + valid + `,"members":[{},{"document":1}]}`:  "members[1].document: must be a string",
+		`{` + valid + `,"name":"B"}`:                     "name: given twice",
+		`{` + valid + `,"size":1e999}`:                   "size: the number is too large",
+		`{` + valid + `} x`:                              "after the value",
+		`{` + valid:                                      "ends too soon",
+		`{` + valid + `,"a":` + strings.Repeat("[", 1e6): "nested more than 64",
+	} {
+		if _, err := score.ParseCompany([]byte(text)); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%.60s: got %.200v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestLargeIntegersKeepTheirDigits(t *testing.T) {
+	got, err := score.DecodeJSON([]byte(`[9007199254740992, 9007199254740993, -9007199254740993, 1e20]`))
+	if diff := cmp.Diff([]any{9007199254740992.0, "9007199254740993", "-9007199254740993", 1e20}, got); err != nil || diff != "" {
+		t.Error(err, diff)
+	}
+}
+
+func jsonValue(depth int) *rapid.Generator[any] {
+	choices := []*rapid.Generator[any]{rapid.Just[any](nil), rapid.Bool().AsAny(), rapid.Float64Range(-1e15, 1e15).AsAny(), rapid.String().AsAny()}
+	if depth > 0 {
+		inner := jsonValue(depth - 1)
+		choices = append(choices, rapid.SliceOfN(inner, 0, 4).AsAny(), rapid.MapOfN(rapid.String(), inner, 0, 4).AsAny())
+	}
+	return rapid.OneOf(choices...)
+}
+
+func TestDecodingReversesEncoding(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		want := jsonValue(3).Draw(t, "value")
+		text, _ := json.Marshal(want)
+		got, err := score.DecodeJSON(text)
+		if diff := cmp.Diff(want, got); err != nil || diff != "" {
+			t.Fatal(err, diff)
+		}
+	})
+}
+
+func TestKeysIgnoreCaseAndPunctuation(t *testing.T) {
+	if a, b := score.KeyOf("br", "05.246.123/0001-2x"), score.ParseKey("BR:0524612300012X"); a != b {
+		t.Errorf("%s differs from %s", a, b)
+	}
+	if a, b := score.KeyOf("B", "R1"), score.KeyOf("BR", "1"); a == b {
+		t.Errorf("two companies share the key %s", a)
+	}
+}
+
+func TestDidYouMean(t *testing.T) {
+	known := []string{"weight", "name", "sources"}
+	for word, want := range map[string]string{"wieght": `; did you mean "weight"?`, "source": `; did you mean "sources"?`, "colour": ""} {
+		if got := score.DidYouMean(word, known); got != want {
+			t.Errorf("%s: got %q, want %q", word, got, want)
+		}
+	}
+}
