@@ -1,0 +1,57 @@
+// Package auth says who a caller is and what that allows: roles, identities, and the hashing of keys and passwords.
+package auth
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/assay-engine/assay/internal/fault"
+)
+
+// Role is a set of things that a caller may do. An admin may do all of them.
+type Role string
+
+// Every role may read decisions.
+const (
+	Client   Role = "client"   // submits companies
+	Author   Role = "author"   // uploads algorithms
+	Reviewer Role = "reviewer" // approves them
+	Admin    Role = "admin"
+)
+
+// Roles is every role.
+var Roles = []Role{Client, Author, Reviewer, Admin}
+
+// Identity is an authenticated caller.
+type Identity struct {
+	User  string `json:"user,omitempty"` // empty for a client app
+	Key   string `json:"key,omitempty"`  // the key's name; empty in the console
+	Roles []Role `json:"roles"`
+}
+
+// Actor names the caller in records. A person has one name, whichever key they use.
+func (i Identity) Actor() string {
+	if i.User == "" {
+		return "app:" + i.Key
+	}
+	return i.User
+}
+
+// Has reports whether the caller is an admin or has one of the roles.
+func (i Identity) Has(roles ...Role) bool {
+	return slices.ContainsFunc(i.Roles, func(role Role) bool { return role == Admin || slices.Contains(roles, role) })
+}
+
+// Require is [Identity.Has] as an error that names the roles.
+func (i Identity) Require(roles ...Role) error {
+	if i.Has(roles...) {
+		return nil
+	}
+	var names []string
+	for _, role := range Roles {
+		if role == Admin || slices.Contains(roles, role) {
+			names = append(names, string(role))
+		}
+	}
+	return fault.Forbidden.Errorf("this needs the role %s", strings.Join(names, " or "))
+}

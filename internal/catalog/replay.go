@@ -1,0 +1,64 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+
+	"github.com/assay-engine/assay/engine"
+	"github.com/assay-engine/assay/internal/fault"
+	"github.com/assay-engine/assay/internal/store"
+)
+
+// Replay re-runs a stored evaluation under the release that it was decided under.
+func (c *Catalog) Replay(ctx context.Context, record store.Record) (*engine.Replay, error) {
+	if !record.Status().Finished() {
+		return nil, fault.Conflict.Errorf("the evaluation has not finished yet")
+	}
+	evaluation, err := record.Evaluation()
+	if err != nil {
+		return nil, err
+	}
+	release, err := c.Release(ctx, evaluation.Release)
+	if err != nil {
+		return nil, err
+	}
+	return release.Replay(evaluation)
+}
+
+// Replays is the outcome of replaying one page of all evaluations.
+type Replays struct {
+	Matched    int        `json:"matched"`
+	Skipped    int        `json:"skipped"` // unfinished or erased
+	Mismatches []Mismatch `json:"mismatches"`
+	Next       *string    `json:"next"`
+}
+
+// Mismatch is an evaluation that does not replay as it was stored.
+type Mismatch struct {
+	ID          string   `json:"id"`
+	Differences []string `json:"differences"`
+}
+
+// ReplayPage replays the evaluations after a cursor, newest first. A damaged record is a mismatch.
+func (c *Catalog) ReplayPage(ctx context.Context, cursor string) (*Replays, error) {
+	page, err := c.store.List(ctx, store.Filter{}, store.Paging{Limit: store.MaxPageSize, Cursor: cursor})
+	if err != nil {
+		return nil, err
+	}
+	replays := &Replays{Next: page.Next}
+	for _, record := range page.Items {
+		switch replay, err := c.Replay(ctx, record); {
+		case fault.Conflict.Is(err), errors.Is(err, engine.ErrErased):
+			replays.Skipped++
+		case store.IsOutage(err):
+			return nil, err
+		case err != nil:
+			replays.Mismatches = append(replays.Mismatches, Mismatch{record.ID.String(), []string{err.Error()}})
+		case !replay.Matches:
+			replays.Mismatches = append(replays.Mismatches, Mismatch{record.ID.String(), replay.Differences})
+		default:
+			replays.Matched++
+		}
+	}
+	return replays, nil
+}

@@ -1,0 +1,131 @@
+package store
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/assay-engine/assay/engine/score"
+)
+
+// Submission is new evaluations that are stored all or none. They share a shard, and there is at least one.
+type Submission struct {
+	Release     int
+	Idempotency *Idempotency // may be nil
+	Entries     []Entry
+}
+
+// Entry is a new evaluation, made ready by its own request so that the shared write has little left to do.
+type Entry struct {
+	Record
+	JSON       jsontext.Value
+	Evaluation *score.Evaluation
+
+	company   CompanyRef
+	name      string
+	documents []documentRef
+}
+
+// NewEntry encodes an evaluation, which must not change afterwards.
+func NewEntry(id ID, evaluation *score.Evaluation, company *score.Company) (Entry, error) {
+	record, text, err := encode(id, 1, evaluation)
+	ref := RefOf(company.Key())
+	return Entry{
+		Record: record, JSON: text, Evaluation: evaluation,
+		company: ref, name: nameEntry(company.Name, ref), documents: documentsOf(company),
+	}, err
+}
+
+// Idempotency lets a caller repeat a request without its evaluations being made twice.
+type Idempotency struct {
+	key, fingerprint [sha256.Size]byte
+}
+
+// NewIdempotency binds a caller's key to one request body. Keys of different callers never meet.
+func NewIdempotency(caller, key string, body []byte) *Idempotency {
+	return &Idempotency{key: sha256.Sum256([]byte(caller + "\x00" + key)), fingerprint: sha256.Sum256(body)}
+}
+
+// Shard is where the submission must go, so that one script can both check the key and store it.
+func (i *Idempotency) Shard() Shard { return Shard(i.key[0] % Shards) }
+
+// Outcome is what became of a submission. It was stored if both fields are empty.
+type Outcome struct {
+	Earlier []ID // the evaluations that the same key and body made before
+	Err     error
+}
+
+// ErrStaleRelease refuses a submission made under a release that is not the one its shard is pinned to.
+var ErrStaleRelease = errors.New("the release has changed")
+
+var acceptScript = script("accept")
+
+// Accept stores submissions of one shard in one write, with the jobs that will finish their open evaluations.
+// Those evaluations time out after the given time.
+func (s *Store) Accept(ctx context.Context, shard Shard, submissions []*Submission, jobs []Job, timeout time.Duration) ([]Outcome, error) {
+	var in invocation
+	in.key(shard.pinKey(), shard.recordsKey(), shard.timelineKey(), shard.companiesKey(), shard.namesKey(),
+		shard.openKey(), shard.deadlinesKey(), shard.feedKey(), shard.idempotencyKey())
+	in.arg(timeout.Milliseconds(), len(submissions))
+	for _, submission := range submissions {
+		in.submission(shard, submission)
+	}
+	in.jobs(shard, jobs)
+
+	replies, err := s.commit(ctx, acceptScript, in).StringSlice()
+	if err != nil {
+		return nil, err
+	}
+	outcomes := make([]Outcome, len(replies))
+	for i, reply := range replies {
+		outcomes[i] = submissions[i].outcome(reply)
+	}
+	return outcomes, nil
+}
+
+func (in *invocation) submission(shard Shard, submission *Submission) {
+	key, receipt := submission.receipt()
+	in.arg(submission.Release, key, receipt, len(submission.Entries), nil, nil)
+	ends := len(in.args) - 2 // where this submission's keys and arguments end, so that the script can skip it
+	for i := range submission.Entries {
+		entry := &submission.Entries[i]
+		in.arg(entry.ID[:], entry.data, entry.Status().Finished(), entry.company.entry(entry.ID), entry.name, len(entry.documents))
+		for _, document := range entry.documents {
+			in.key(shard.linksKey(document))
+			in.arg(document.entry(entry.company))
+		}
+	}
+	in.args[ends], in.args[ends+1] = len(in.keys), len(in.args)
+}
+
+// receipt is the body's fingerprint followed by the IDs.
+func (s *Submission) receipt() (key, receipt []byte) {
+	if s.Idempotency == nil {
+		return nil, nil
+	}
+	receipt = slices.Clone(s.Idempotency.fingerprint[:])
+	for i := range s.Entries {
+		receipt = append(receipt, s.Entries[i].ID[:]...)
+	}
+	return s.Idempotency.key[:], receipt
+}
+
+func (s *Submission) outcome(reply string) Outcome {
+	switch {
+	case reply == "ok":
+		return Outcome{}
+	case reply == "stale":
+		return Outcome{Err: ErrStaleRelease}
+	case reply[:sha256.Size] != string(s.Idempotency.fingerprint[:]):
+		return Outcome{Err: score.Invalid("Idempotency-Key", "was used before with another body")}
+	}
+	var earlier []ID
+	for id := range slices.Chunk([]byte(reply[sha256.Size:]), len(ID{})) {
+		earlier = append(earlier, ID(id))
+	}
+	return Outcome{Earlier: earlier}
+}

@@ -1,0 +1,30 @@
+-- Stands before every script. Scripts take their keys and arguments in order, through these two.
+local keys_taken, args_taken = 0, 0
+
+local function key()
+  keys_taken = keys_taken + 1
+  return KEYS[keys_taken]
+end
+
+local function arg()
+  args_taken = args_taken + 1
+  return ARGV[args_taken]
+end
+
+-- Leases and deadlines go by Redis's clock, in milliseconds, so that the clocks of workers need not agree.
+local function now()
+  local time = redis.call("TIME")
+  return time[1] * 1000 + math.floor(time[2] / 1000)
+end
+
+-- Takes what invocation.jobs wrote.
+local function add_jobs()
+  local due, count, patience = key(), tonumber(arg()), tonumber(arg())
+  for _ = 1, count do
+    local job, id, body = key(), arg(), arg()
+    if redis.call("HSETNX", job, "body", body) == 1 then
+      redis.call("ZADD", due, now() + patience, id)
+    end
+  end
+end
+

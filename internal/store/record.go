@@ -1,0 +1,131 @@
+package store
+
+import (
+	"context"
+	_ "embed"
+	"encoding/binary"
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/klauspost/compress/zstd"
+	"github.com/redis/go-redis/v9"
+
+	"github.com/assay-engine/assay/engine/score"
+)
+
+// Record is an evaluation as Redis holds it: a revision, a status, and the API's JSON compressed.
+type Record struct {
+	ID   ID
+	data []byte
+}
+
+const (
+	revisionSize = 4
+	headerSize   = revisionSize + 1
+)
+
+// statuses gives each status its byte in the header.
+var statuses = []score.Status{score.Waiting, score.Processing, score.Processed, score.TimedOut}
+
+// dictionary holds the text that all records share. Stored records depend on every byte of it: never edit it.
+//
+//go:embed record.dictionary
+var dictionary []byte
+
+const dictionaryID = 1
+
+var (
+	compressor   = must(zstd.NewWriter(nil, zstd.WithEncoderDictRaw(dictionaryID, dictionary), zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<17)))
+	decompressor = must(zstd.NewReader(nil, zstd.WithDecoderDictRaw(dictionaryID, dictionary), zstd.WithDecoderConcurrency(0)))
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// encode also gives the JSON, so that a reply need not encode it again.
+func encode(id ID, revision uint32, evaluation *score.Evaluation) (Record, jsontext.Value, error) {
+	text, err := json.Marshal(evaluation)
+	if err != nil {
+		return Record{}, nil, fmt.Errorf("encoding evaluation %s: %w", id, err)
+	}
+	data := binary.BigEndian.AppendUint32(make([]byte, 0, headerSize+len(text)/2), revision)
+	data = append(data, byte(slices.Index(statuses, evaluation.Status)))
+	return Record{ID: id, data: compressor.EncodeAll(text, data)}, text, nil
+}
+
+func (r Record) revision() uint32 { return binary.BigEndian.Uint32(r.data) }
+
+// Status costs nothing to read.
+func (r Record) Status() score.Status { return statuses[r.data[revisionSize]] }
+
+// JSON is the evaluation as the API gives it.
+func (r Record) JSON() (jsontext.Value, error) {
+	text, err := decompressor.DecodeAll(r.data[headerSize:], nil)
+	if err != nil {
+		return nil, fmt.Errorf("evaluation %s is damaged: %w", r.ID, err)
+	}
+	return text, nil
+}
+
+// Evaluation decodes the record.
+func (r Record) Evaluation() (*score.Evaluation, error) {
+	text, err := r.JSON()
+	if err != nil {
+		return nil, err
+	}
+	evaluation := new(score.Evaluation)
+	// The text is this package's own, so the search for duplicate names is wasted on it.
+	return evaluation, json.Unmarshal(text, evaluation, jsontext.AllowDuplicateNames(true))
+}
+
+// Records reads evaluations of any shards in one round trip. They keep their order; those that do not exist are left out.
+func (s *Store) Records(ctx context.Context, ids []ID) ([]Record, error) {
+	pipe := s.redis.Pipeline()
+	replies := map[Shard]*redis.SliceCmd{}
+	for shard, group := range ByShard(ids) {
+		replies[shard] = pipe.HMGet(ctx, shard.recordsKey(), rawIDs(group)...)
+	}
+	if _, err := pipe.Exec(ctx); err != nil {
+		return nil, err
+	}
+	records := make([]Record, 0, len(ids))
+	var taken [Shards]int
+	for _, id := range ids {
+		if data, ok := replies[id.Shard()].Val()[taken[id.Shard()]].(string); ok {
+			records = append(records, Record{ID: id, data: []byte(data)})
+		}
+		taken[id.Shard()]++
+	}
+	return records, nil
+}
+
+// Record reads one evaluation by the id that the API shows.
+func (s *Store) Record(ctx context.Context, text string) (Record, error) {
+	id, err := ParseID(text)
+	if err != nil {
+		return Record{}, err
+	}
+	records, err := s.Records(ctx, []ID{id})
+	if err != nil {
+		return Record{}, err
+	}
+	if len(records) == 0 {
+		return Record{}, noEvaluation(text)
+	}
+	return records[0], nil
+}
+
+// Evaluation reads and decodes one evaluation.
+func (s *Store) Evaluation(ctx context.Context, id string) (*score.Evaluation, error) {
+	record, err := s.Record(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return record.Evaluation()
+}

@@ -1,0 +1,43 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// These methods are source.Shared: the cache and the rate limits that all workers have in common.
+
+// CachedAnswer gives a source's answer to the request with this hash, while it lives.
+func (s *Store) CachedAnswer(ctx context.Context, source, hash string) ([]byte, bool, error) {
+	answer, err := s.redis.Get(ctx, answerKey(source, hash)).Bytes()
+	if errors.Is(err, redis.Nil) {
+		return nil, false, nil
+	}
+	return answer, err == nil, err
+}
+
+// CacheAnswer keeps an answer for its time to live.
+func (s *Store) CacheAnswer(ctx context.Context, source, hash string, answer []byte, ttl time.Duration) error {
+	return s.redis.Set(ctx, answerKey(source, hash), answer, ttl).Err()
+}
+
+// ClaimQuestion reports whether the caller is the one who is to ask.
+func (s *Store) ClaimQuestion(ctx context.Context, source, hash string, ttl time.Duration) (bool, error) {
+	return s.redis.SetNX(ctx, questionKey(source, hash), "", ttl).Result()
+}
+
+// ReleaseQuestion lets the next worker ask.
+func (s *Store) ReleaseQuestion(ctx context.Context, source, hash string) error {
+	return s.redis.Del(ctx, questionKey(source, hash)).Err()
+}
+
+var takeTokenScript = script("take_token")
+
+// TakeToken takes one token from a bucket and gives 0, or takes none and gives the time until one is free.
+func (s *Store) TakeToken(ctx context.Context, bucket string, perSecond float64, burst int) (time.Duration, error) {
+	wait, err := takeTokenScript.Run(ctx, s.redis, []string{bucketKey(bucket)}, perSecond, burst).Int64()
+	return time.Duration(wait) * time.Millisecond, err
+}

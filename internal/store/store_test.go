@@ -1,0 +1,175 @@
+package store
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/testkit"
+)
+
+func openAt(t *testing.T, url string) *Store {
+	t.Helper()
+	s, err := Open(t.Context(), url)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = s.Close() })
+	return s
+}
+
+func open(t *testing.T) *Store { return openAt(t, testkit.Redis(t)) }
+
+func submissionOf(shard Shard, status score.Status) *Submission {
+	company := must(score.ParseCompany([]byte(`{"name":"A","national_id":"1","members":[{"document":"7"}]}`)))
+	id := NewID(shard)
+	evaluation := score.NewEvaluation(company, id.Time())
+	evaluation.ID, evaluation.Status = id.String(), status
+	return &Submission{Entries: []Entry{must(NewEntry(id, evaluation, company))}}
+}
+
+func eventCount(t *testing.T, s *Store) int {
+	ids, _, err := s.Events(t.Context(), FeedCursor{}, 100)
+	return len(must(ids, err))
+}
+
+func TestAcceptingTwiceStoresOnceAndARefusalSparesItsNeighbours(t *testing.T) {
+	t.Parallel()
+	s := open(t)
+	stale := submissionOf(3, score.Processed)
+	stale.Release = 7
+	submissions := []*Submission{submissionOf(3, score.Processed), stale, submissionOf(3, score.Processed)}
+	for range 2 {
+		outcomes := must(s.Accept(t.Context(), 3, submissions, nil, time.Minute))
+		if got, want := fmt.Sprint(outcomes), fmt.Sprint([]Outcome{{}, {Err: ErrStaleRelease}, {}}); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+	if count, events := must(s.Count(t.Context())), eventCount(t, s); count != 2 || events != 2 {
+		t.Errorf("got %d evaluations and %d events, want 2 of each", count, events)
+	}
+}
+
+func TestConcurrentUpdatesAllCountAndFinishOnce(t *testing.T) {
+	t.Parallel()
+	s := open(t)
+	submission := submissionOf(0, score.Processing)
+	must(s.Accept(t.Context(), 0, []*Submission{submission}, nil, time.Minute))
+	id := submission.Entries[0].ID
+
+	const writers = 20
+	var group sync.WaitGroup
+	for i := range writers {
+		group.Go(func() {
+			must(s.Update(t.Context(), Update{IDs: []ID{id}, Change: func(e *score.Evaluation) (bool, error) {
+				if e.Runs = append(e.Runs, score.Run{Reason: fmt.Sprint(i)}); len(e.Runs) == writers {
+					e.Status = score.Processed
+				}
+				return true, nil
+			}}))
+		})
+	}
+	group.Wait()
+	if runs := len(must(s.Evaluation(t.Context(), id.String())).Runs); runs != writers || eventCount(t, s) != 1 || must(s.Backlog(t.Context())) != 0 {
+		t.Errorf("got %d runs and %d events", runs, eventCount(t, s))
+	}
+}
+
+func TestALeaseHasOneHolder(t *testing.T) {
+	t.Parallel()
+	s, ctx := open(t), t.Context()
+	job := NewJob(Control, "queue", "kind", "subject")
+	must(s.Change(ctx, "test", func(tx *Tx) error { tx.AddJob(job); return nil }))
+
+	for _, step := range []struct {
+		holder string
+		want   bool
+	}{{"a", true}, {"a", true}, {"b", false}} {
+		if taken := must(s.TakeJob(ctx, job.JobRef, step.holder)); (taken != nil) != step.want || taken != nil && taken.Attempts != 1 {
+			t.Errorf("%s: got %+v", step.holder, taken)
+		}
+	}
+	must(s.RevokeLease(ctx, job.JobRef))
+	if taken := must(s.TakeJob(ctx, job.JobRef, "b")); taken.Attempts != 2 || taken.Subject != "subject" {
+		t.Errorf("got %+v", taken)
+	}
+	if kept := must(s.RenewLeases(ctx, []Holding{{job.JobRef, "a"}, {job.JobRef, "b"}})); kept[0] || !kept[1] {
+		t.Errorf("got %v", kept)
+	}
+}
+
+func TestChangesOfSeveralProcessesAreSerialAndAudited(t *testing.T) {
+	t.Parallel()
+	url := testkit.Redis(t)
+	s := openAt(t, url)
+	var group sync.WaitGroup
+	for range 4 {
+		process := openAt(t, url)
+		group.Go(func() {
+			for range 10 {
+				must(process.Change(t.Context(), "test", func(tx *Tx) error {
+					process.AddRelease(tx, must(process.CurrentRelease(t.Context())), func(*Release) {})
+					tx.Audit("release", "", nil)
+					return nil
+				}))
+			}
+		})
+	}
+	group.Wait()
+	if release, verdict := must(s.CurrentRelease(t.Context())), must(s.VerifyAudit(t.Context())); release.Number != 40 || !verdict.Intact || verdict.Head.Number != 40 {
+		t.Errorf("got release %d and %+v", release.Number, verdict)
+	}
+
+	entry := s.redis.LIndex(t.Context(), auditKey(), 6).Val()
+	s.redis.LSet(t.Context(), auditKey(), 6, strings.Replace(entry, `"test"`, `"someone"`, 1))
+	if verdict := must(s.VerifyAudit(t.Context())); verdict.Intact || !strings.Contains(verdict.Problem, "entry 7 ") {
+		t.Errorf("an altered entry gave %+v", verdict)
+	}
+	s.redis.LTrim(t.Context(), auditKey(), 0, 4)
+	if verdict := must(s.VerifyAudit(t.Context())); verdict.Intact || !strings.Contains(verdict.Problem, "entry 6 is missing") {
+		t.Errorf("a cut log gave %+v", verdict)
+	}
+}
+
+func TestTokenBucket(t *testing.T) {
+	t.Parallel()
+	s := open(t)
+	for i, wantWait := range []bool{false, false, false, true, true} {
+		if wait := must(s.TakeToken(t.Context(), "b", 0.001, 3)); (wait > 0) != wantWait {
+			t.Errorf("token %d: told to wait %v", i, wait)
+		}
+	}
+}
+
+func TestANewerFormatIsRefused(t *testing.T) {
+	t.Parallel()
+	url := testkit.Redis(t)
+	openAt(t, url).redis.Set(t.Context(), formatKey(), Format+1, 0)
+	if _, err := Open(t.Context(), url); !strings.Contains(fmt.Sprint(err), "upgrade Assay") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestARedisThatCouldLoseDataIsRefused(t *testing.T) {
+	t.Parallel()
+	s := openAt(t, testkit.RealRedis(t))
+	if err := s.CheckDurable(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	for setting, value := range map[string]string{"appendonly": "no", "maxmemory-policy": "allkeys-lru"} {
+		s.redis.ConfigSet(t.Context(), setting, value)
+		if err := s.CheckDurable(t.Context()); !strings.Contains(fmt.Sprint(err), setting) {
+			t.Errorf("%s: got %v", setting, err)
+		}
+	}
+}
+
+func TestConnectionErrorsHoldNoPassword(t *testing.T) {
+	t.Parallel()
+	if _, err := Connect(t.Context(), "redis://user:hunter2@local host/"); err == nil || strings.Contains(err.Error(), "hunter2") {
+		t.Errorf("got %v", err)
+	}
+}
