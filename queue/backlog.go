@@ -1,0 +1,7 @@
+package queue
+
+import "context"
+
+type backlog struct{}
+
+func (q *Queue) admit(context.Context, *Submission) error { return nil }

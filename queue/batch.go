@@ -1,0 +1,103 @@
+package queue
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/store"
+)
+
+// batch gathers the submissions that arrive while a write is under way, so that the next write, with its
+// one round trip and one fsync, carries them all. Nothing waits for a timer.
+type batch struct {
+	mu       sync.Mutex
+	waiting  []*pendingWrite
+	flushing bool
+	writes   atomic.Uint64
+}
+
+type pendingWrite struct {
+	submission *store.Submission
+	outcome    store.Outcome
+	done       sync.WaitGroup
+}
+
+// shard moves on with every write, which spreads the records and yet keeps those of one write together.
+func (b *batch) shard() store.Shard { return store.Shard(b.writes.Load() % store.Shards) }
+
+// write stores a submission. A bulk one goes by itself, so that nobody waits behind it.
+func (q *Queue) write(ctx context.Context, submission *store.Submission, bulk bool) store.Outcome {
+	write := &pendingWrite{submission: submission}
+	write.done.Add(1)
+	if bulk {
+		q.batch.writes.Add(1)
+		q.writeShard(ctx, []*pendingWrite{write}, bulkQueue)
+		return write.outcome
+	}
+	q.batch.mu.Lock()
+	q.batch.waiting = append(q.batch.waiting, write)
+	if !q.batch.flushing {
+		q.batch.flushing = true
+		go q.flush(ctx)
+	}
+	q.batch.mu.Unlock()
+	write.done.Wait()
+	return write.outcome
+}
+
+func (q *Queue) flush(ctx context.Context) {
+	for writes := q.batch.take(); writes != nil; writes = q.batch.take() {
+		var groups [store.Shards][]*pendingWrite
+		for _, write := range writes {
+			groups[write.shard()] = append(groups[write.shard()], write)
+		}
+		var writing sync.WaitGroup
+		for _, group := range groups {
+			if group != nil {
+				writing.Go(func() { q.writeShard(ctx, group, liveQueue) })
+			}
+		}
+		writing.Wait()
+	}
+}
+
+func (b *batch) take() []*pendingWrite {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	writes := b.waiting
+	b.waiting, b.flushing = nil, writes != nil
+	if b.flushing {
+		b.writes.Add(1)
+	}
+	return writes
+}
+
+func (w *pendingWrite) shard() store.Shard { return w.submission.Entries[0].ID.Shard() }
+
+// writeShard stores submissions with one set of jobs for all of them. A job skips any that were refused.
+func (q *Queue) writeShard(ctx context.Context, writes []*pendingWrite, queue string) {
+	submissions := make([]*store.Submission, len(writes))
+	var open []*score.Evaluation
+	for i, write := range writes {
+		submissions[i] = write.submission
+		for j := range write.submission.Entries {
+			if evaluation := write.submission.Entries[j].Evaluation; !evaluation.Status.Finished() {
+				open = append(open, evaluation)
+			}
+		}
+	}
+	jobs := jobsFor(open, queue)
+	outcomes, err := q.Store.Accept(ctx, writes[0].shard(), submissions, jobs, q.Timeout)
+	for i, write := range writes {
+		if write.outcome.Err = err; err == nil {
+			write.outcome = outcomes[i]
+		}
+		write.done.Done()
+	}
+	if err == nil {
+		q.dispatch(jobs)
+		q.finished.raise()
+	}
+}

@@ -1,0 +1,40 @@
+package queue
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/assay-engine/assay/engine"
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/links"
+)
+
+// WithOutside lends the sources and links to some runs. An error means that Assay itself was cut off, from Redis
+// or by a shutdown. What the runs made of that says nothing about the company, and must not be kept.
+func (q *Queue) WithOutside(ctx context.Context, use func(context.Context, engine.Outside)) error {
+	ctx, spoil := context.WithCancelCause(ctx)
+	defer spoil(nil)
+	use(ctx, func(ctx context.Context, company *score.Company, request score.Request) (jsontext.Value, error) {
+		if request.Kind == score.Links {
+			linked, err := links.Of(ctx, q.Store, company)
+			if err != nil {
+				spoil(err)
+				return nil, err
+			}
+			return json.Marshal(linked)
+		}
+		config, err := q.Store.Sources().Find(ctx, request.Target)
+		if err != nil {
+			spoil(err)
+			return nil, err
+		}
+		if config == nil {
+			return nil, fmt.Errorf("the source %q has not been set up", request.Target)
+		}
+		return q.Sources.Ask(ctx, config, request)
+	})
+	return context.Cause(ctx)
+}

@@ -1,0 +1,83 @@
+// Package queue accepts evaluations and sees them through. The stored record is the truth, a stored job says
+// what is left to do, and an Asynq task only says where to look.
+//
+//   - [Queue.Submit] accepts companies. Submissions that arrive together share one write (batch.go).
+//   - [Queue.Work] runs jobs under leases (worker.go, leases.go): selecting and running in place (begin.go),
+//     runs that call out (runs.go), and any kind that another package adds with [Queue.Handle].
+//   - The sweep hands out the jobs of dead workers again and closes evaluations past their deadline (sweep.go).
+//   - [Queue.Follow] reads the feed of finished evaluations, for all that is derived from them.
+package queue
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/hibiken/asynq"
+	"github.com/redis/go-redis/v9"
+
+	"github.com/assay-engine/assay/internal/catalog"
+	"github.com/assay-engine/assay/internal/source"
+	"github.com/assay-engine/assay/internal/store"
+)
+
+// Config is what a queue works with.
+type Config struct {
+	Store   *store.Store
+	Catalog *catalog.Catalog
+	Sources *source.Pool
+	Log     *slog.Logger
+
+	// Tasks is a connection to the store's Redis, for Asynq alone.
+	Tasks redis.UniversalClient
+
+	// Timeout is how long an evaluation may stay open.
+	Timeout time.Duration
+}
+
+// Queue is safe for concurrent use.
+type Queue struct {
+	Config
+	client      *asynq.Client
+	handlers    map[string]Handler
+	batch       batch
+	slots       slots
+	backlog     backlog
+	finished    signal
+	dispatching sync.WaitGroup
+	lastLive    atomic.Int64 // when this process last had a small submission, in Unix milliseconds
+}
+
+// Handler does one kind of job. It may be called again for the same job, so it must be idempotent, and a long one
+// must keep its own checkpoint. It should return soon after ctx ends. After an error the job is tried again.
+type Handler func(ctx context.Context, job *store.Job) error
+
+// New makes a queue that accepts work. It does none until [Queue.Work].
+func New(config Config) *Queue {
+	config.Tasks.AddHook(pauseOnOutage{})
+	q := &Queue{Config: config, client: asynq.NewClientFromRedisClient(config.Tasks)}
+	q.handlers = map[string]Handler{beginKind: q.capAttempts(q.begin), runKind: q.capAttempts(q.run)}
+	return q
+}
+
+// Handle adds a kind of background job. Call it before [Queue.Work].
+func (q *Queue) Handle(kind string, handler Handler) { q.handlers[kind] = handler }
+
+// BackgroundJob makes a job of a kind given to [Queue.Handle], to be added in a [Queue.Change].
+func BackgroundJob(kind, subject string) store.Job {
+	return store.NewJob(store.Control, backgroundQueue, kind, subject)
+}
+
+// Change is [store.Store.Change], and then starts the jobs that the change added.
+func (q *Queue) Change(ctx context.Context, actor string, decide func(*store.Tx) error) error {
+	jobs, err := q.Store.Change(ctx, actor, decide)
+	if err == nil {
+		q.dispatch(jobs)
+	}
+	return err
+}
+
+// Close waits for the tasks still on their way to Redis.
+func (q *Queue) Close() { q.dispatching.Wait() }

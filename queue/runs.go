@@ -1,0 +1,97 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/assay-engine/assay/engine"
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/store"
+)
+
+// runsAtOnce is how many runs of one algorithm may be waiting on the world in one process.
+// Each algorithm has its own allowance, so one whose source hangs holds up no other.
+const runsAtOnce = 256
+
+type slots struct{ byAlgorithm sync.Map }
+
+func (s *slots) of(algorithm string) *semaphore.Weighted {
+	allowance, _ := s.byAlgorithm.LoadOrStore(algorithm, semaphore.NewWeighted(runsAtOnce))
+	return allowance.(*semaphore.Weighted)
+}
+
+type finishedRun struct {
+	id  store.ID
+	run *score.Run // nil if there was nothing to do, or if err is set
+	err error
+}
+
+// run does one algorithm's runs for some evaluations, side by side, and stores each as it ends.
+func (q *Queue) run(ctx context.Context, job *store.Job) error {
+	allowance := q.slots.of(job.Subject)
+	if err := allowance.Acquire(ctx, int64(len(job.Evaluations))); err != nil {
+		return err
+	}
+	records, err := q.Store.Records(ctx, job.Evaluations)
+	allowance.Release(int64(len(job.Evaluations) - len(records)))
+
+	ended := make(chan finishedRun, len(records))
+	for _, record := range records {
+		go func() {
+			defer allowance.Release(1)
+			run, err := q.runOne(ctx, record, job.Subject)
+			ended <- finishedRun{record.ID, run, err}
+		}()
+	}
+	for left := len(records); left > 0; {
+		runs := []finishedRun{<-ended}
+		for len(ended) > 0 {
+			runs = append(runs, <-ended)
+		}
+		left -= len(runs)
+		err = errors.Join(err, q.storeRuns(context.WithoutCancel(ctx), runs))
+	}
+	return err
+}
+
+func (q *Queue) runOne(ctx context.Context, record store.Record, algorithm string) (*score.Run, error) {
+	evaluation, err := record.Evaluation()
+	if err != nil {
+		return nil, err
+	}
+	run := evaluation.Run(algorithm)
+	if run == nil || run.Status != score.Waiting {
+		return nil, nil
+	}
+	release, company, err := q.load(ctx, evaluation)
+	if err != nil {
+		return nil, err
+	}
+	return run, q.WithOutside(ctx, func(ctx context.Context, outside engine.Outside) {
+		release.Run(ctx, run, company, evaluation.FixedTime(), outside)
+	})
+}
+
+func (q *Queue) storeRuns(ctx context.Context, runs []finishedRun) error {
+	var ids []store.ID
+	var failure error
+	results := map[store.ID]*score.Run{}
+	for _, finished := range runs {
+		if failure = errors.Join(failure, finished.err); finished.err == nil && finished.run != nil {
+			ids, results[finished.id] = append(ids, finished.id), finished.run
+		}
+	}
+	return errors.Join(failure, q.update(ctx, store.Update{IDs: ids, Change: func(evaluation *score.Evaluation) (bool, error) {
+		result := results[store.IDOf(evaluation)]
+		stored := evaluation.Run(result.Name)
+		if stored.Status != score.Waiting {
+			return false, nil // timed out, or another worker was first
+		}
+		*stored = *result
+		evaluation.Settle(score.Now())
+		return true, nil
+	}}))
+}

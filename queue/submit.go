@@ -1,0 +1,187 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/assay-engine/assay/engine"
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/fault"
+	"github.com/assay-engine/assay/internal/store"
+)
+
+const (
+	// MaxSubmission is the most companies in one submission.
+	MaxSubmission = 10_000
+
+	// MaxWait is the longest that a caller is kept waiting for results.
+	MaxWait = time.Minute
+
+	// bulkSize is the size above which a submission yields to smaller ones.
+	bulkSize = 100
+)
+
+// Submission is companies to score, accepted all or none.
+type Submission struct {
+	Companies   []*score.Company
+	Idempotency *store.Idempotency // may be nil
+	Wait        time.Duration      // how long to wait for the results
+
+	retryOf *score.Evaluation
+}
+
+// Receipt is the stored evaluations, in the order of their companies.
+type Receipt struct {
+	Evaluations []jsontext.Value
+	Finished    bool // all of them
+
+	ids []store.ID
+}
+
+// Submit returns once the evaluations are safely stored and, if asked to wait, have finished or the wait is over.
+// The end of ctx only cuts the wait short.
+func (q *Queue) Submit(ctx context.Context, submission Submission) (*Receipt, error) {
+	if len(submission.Companies) == 0 {
+		return &Receipt{Finished: true}, nil
+	}
+	if err := q.Store.Ready(); err != nil {
+		return nil, err
+	}
+	if err := q.admit(ctx, &submission); err != nil {
+		return nil, err
+	}
+	now := time.Now()
+	if !submission.isBulk() {
+		q.lastLive.Store(now.UnixMilli())
+	}
+	patience := now.Add(min(submission.Wait, MaxWait))
+	receipt, err := q.accept(context.WithoutCancel(ctx), &submission, patience)
+	if err != nil || receipt.Finished || submission.Wait <= 0 {
+		return receipt, err
+	}
+	return q.await(ctx, receipt, patience), nil
+}
+
+// Retry submits an evaluation's company again, as of the same time, and keeps the runs that concluded.
+func (q *Queue) Retry(ctx context.Context, id string, idempotency *store.Idempotency, wait time.Duration) (*Receipt, error) {
+	old, err := q.Store.Evaluation(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	company, err := engine.CompanyOf(old)
+	switch {
+	case err != nil:
+		return nil, err
+	case !old.Status.Finished():
+		return nil, fault.Conflict.Errorf("the evaluation has not finished yet")
+	case old.Complete && old.Status == score.Processed:
+		return nil, fault.Conflict.Errorf("every run concluded, so there is nothing to retry: submit the company to score it anew")
+	}
+	return q.Submit(ctx, Submission{Companies: []*score.Company{company}, Idempotency: idempotency, Wait: wait, retryOf: old})
+}
+
+func (s *Submission) isBulk() bool { return len(s.Companies) > bulkSize }
+
+func (q *Queue) accept(ctx context.Context, submission *Submission, patience time.Time) (*Receipt, error) {
+	for {
+		prepared, err := q.prepare(submission, patience)
+		if err != nil {
+			return nil, err
+		}
+		switch outcome := q.write(ctx, prepared, submission.isBulk()); {
+		case errors.Is(outcome.Err, store.ErrStaleRelease):
+			if err := q.Catalog.Refresh(ctx); err != nil {
+				return nil, err
+			}
+		case outcome.Err != nil:
+			return nil, outcome.Err
+		case outcome.Earlier != nil:
+			return q.read(ctx, outcome.Earlier)
+		default:
+			return receiptOf(prepared.Entries), nil
+		}
+	}
+}
+
+// prepare makes the records. A caller who waits has them begun here, which spares a task and a second write.
+func (q *Queue) prepare(submission *Submission, patience time.Time) (*store.Submission, error) {
+	release, shard := q.Catalog.Current(), q.batch.shard()
+	if submission.Idempotency != nil {
+		shard = submission.Idempotency.Shard()
+	}
+	entries := make([]store.Entry, len(submission.Companies))
+	for i, company := range submission.Companies {
+		id := store.NewID(shard)
+		evaluation := submission.newEvaluation(id, company, release)
+		if submission.Wait > 0 && !submission.isBulk() && (i == 0 || time.Now().Before(patience)) {
+			release.Begin(evaluation, company)
+		}
+		var err error
+		if entries[i], err = store.NewEntry(id, evaluation, company); err != nil {
+			return nil, err
+		}
+	}
+	return &store.Submission{Release: release.Number, Idempotency: submission.Idempotency, Entries: entries}, nil
+}
+
+func (s *Submission) newEvaluation(id store.ID, company *score.Company, release *engine.Release) *score.Evaluation {
+	evaluation := score.NewEvaluation(company, id.Time())
+	evaluation.ID, evaluation.Release = id.String(), release.Number
+	if old := s.retryOf; old != nil {
+		evaluation.RetryOf, evaluation.AsOf = old.ID, old.FixedTime()
+		for _, run := range old.Runs {
+			// Only runs of versions that are still live, because a record must replay under its own release.
+			if live := release.Algorithm(run.Name); run.Result.Concluded() && live != nil && live.Version == run.Version {
+				evaluation.Runs = append(evaluation.Runs, run)
+			}
+		}
+	}
+	return evaluation
+}
+
+func receiptOf(entries []store.Entry) *Receipt {
+	receipt := &Receipt{Finished: true}
+	for i := range entries {
+		receipt.add(entries[i].Record, entries[i].JSON)
+	}
+	return receipt
+}
+
+func (r *Receipt) add(record store.Record, text jsontext.Value) {
+	r.ids, r.Evaluations = append(r.ids, record.ID), append(r.Evaluations, text)
+	r.Finished = r.Finished && record.Status().Finished()
+}
+
+func (q *Queue) read(ctx context.Context, ids []store.ID) (*Receipt, error) {
+	records, err := q.Store.Records(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
+	receipt := &Receipt{Finished: true}
+	for _, record := range records {
+		text, err := record.JSON()
+		if err != nil {
+			return nil, err
+		}
+		receipt.add(record, text)
+	}
+	return receipt, nil
+}
+
+// await cannot fail: the work is accepted, so the caller must get its ids whatever happens to Redis meanwhile.
+func (q *Queue) await(ctx context.Context, accepted *Receipt, patience time.Time) *Receipt {
+	waiting, cancel := context.WithDeadline(ctx, patience)
+	defer cancel()
+	for pause := 2 * time.Millisecond; Sleep(waiting, pause) == nil; pause = min(pause*5/4, 50*time.Millisecond) {
+		if open, err := q.Store.AnyOpen(waiting, accepted.ids); err == nil && !open {
+			break
+		}
+	}
+	if latest, err := q.read(context.WithoutCancel(ctx), accepted.ids); err == nil && len(latest.ids) == len(accepted.ids) {
+		return latest
+	}
+	return accepted
+}
