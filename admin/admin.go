@@ -1,0 +1,71 @@
+// Package admin is what authors, reviewers and admins do. It holds their rules, including who may do what,
+// and no HTTP: the API and the console both call it. Every change is written together with its audit entry.
+//
+// [Admin] is the map: each of its fields is one feature, in the file of that name.
+package admin
+
+import (
+	"regexp"
+
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/catalog"
+	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/queue"
+)
+
+// Admin gathers the features.
+type Admin struct {
+	Algorithms Algorithms
+	Releases   Releases
+	Lists      Lists
+	Sources    Sources
+	Users      Users
+	Keys       Keys
+	authoring
+	reviewing
+	publishing
+	sessions
+	privacy
+}
+
+// Policy is the operator's choices about who may do what.
+type Policy struct {
+	// RequireReview forbids even an admin to activate a version that nobody else has approved.
+	RequireReview bool
+}
+
+// services is what every feature works with.
+type services struct {
+	store   *store.Store
+	catalog *catalog.Catalog
+	queue   *queue.Queue
+	policy  Policy
+}
+
+// New sets up the features, and gives the queue the handlers of their jobs.
+func New(q *queue.Queue, policy Policy) *Admin {
+	shared := services{store: q.Store, catalog: q.Catalog, queue: q, policy: policy}
+	return &Admin{
+		Algorithms: Algorithms{shared},
+		Releases:   Releases{shared},
+		Lists:      Lists{shared},
+		Sources:    Sources{shared},
+		Users:      Users{shared},
+		Keys:       Keys{shared, new(knownKeys)},
+		authoring:  newAuthoring(shared),
+		reviewing:  newReviewing(shared),
+		publishing: newPublishing(shared),
+		sessions:   newSessions(shared),
+		privacy:    newPrivacy(shared),
+	}
+}
+
+var validName = regexp.MustCompile(`^[a-z0-9][a-z0-9._@-]{0,63}$`)
+
+// checkName keeps names safe in URLs and row ids, and keeps two from differing only in case.
+func checkName(field, name string) error {
+	if !validName.MatchString(name) {
+		return score.Invalid(field, "must be 1 to 64 lower-case letters, digits, or . _ @ -, and start with a letter or digit")
+	}
+	return nil
+}

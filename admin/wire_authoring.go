@@ -1,0 +1,5 @@
+package admin
+
+type authoring struct{}
+
+func newAuthoring(services) authoring { return authoring{} }

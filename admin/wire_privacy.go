@@ -1,0 +1,5 @@
+package admin
+
+type privacy struct{}
+
+func newPrivacy(services) privacy { return privacy{} }

@@ -1,0 +1,5 @@
+package admin
+
+type publishing struct{}
+
+func newPublishing(services) publishing { return publishing{} }

@@ -1,0 +1,5 @@
+package admin
+
+type reviewing struct{}
+
+func newReviewing(services) reviewing { return reviewing{} }

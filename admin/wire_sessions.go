@@ -1,0 +1,5 @@
+package admin
+
+type sessions struct{}
+
+func newSessions(services) sessions { return sessions{} }

@@ -1,0 +1,166 @@
+package server
+
+import (
+	"cmp"
+	"encoding"
+	"errors"
+	"fmt"
+	"net/url"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/fault"
+)
+
+// input is a field of a route's input struct. One tag says where it comes from:
+//
+//	path:"id"  query:"limit"  header:"Idempotency-Key"  body:"application/json"
+//
+// and the tag doc describes it. A body is decoded from JSON, unless its field is bytes: those are Fiber's own,
+// and are reused once the handler returns.
+type input struct {
+	reflect.StructField
+	place, name string // for a body, the name is its media types
+}
+
+type inputs []input
+
+func inputsOf(in reflect.Type) (all inputs) {
+	for _, field := range reflect.VisibleFields(in) {
+		for _, place := range []string{"path", "query", "header", "body"} {
+			if name, ok := field.Tag.Lookup(place); ok {
+				all = append(all, input{field, place, name})
+			}
+		}
+	}
+	return all
+}
+
+func (all inputs) bind(c *fiber.Ctx, in reflect.Value) error {
+	var faults score.Diagnostics
+	set := func(input input, text string) {
+		if err := parseInto(in.FieldByIndex(input.Index).Addr().Interface(), text); err != nil {
+			faults.Add(input.name, "%s", score.DiagnosticsOf(err)[0].Message)
+		}
+	}
+	// A misspelt filter must not quietly match everything.
+	c.Request().URI().QueryArgs().VisitAll(func(name, value []byte) {
+		i := slices.IndexFunc(all, func(input input) bool { return input.place == "query" && input.name == string(name) })
+		if i < 0 {
+			faults.Add(score.ValidText(string(name)), "is not a parameter of this route%s", score.DidYouMean(string(name), all.names()))
+			return
+		}
+		set(all[i], string(value))
+	})
+	for _, input := range all {
+		switch input.place {
+		case "path":
+			text, _ := url.PathUnescape(c.Params(input.name))
+			set(input, strings.Clone(text))
+		case "header":
+			set(input, strings.Clone(c.Get(input.name)))
+		case "body":
+			if err := bindBody(c.Request().Body(), in.FieldByIndex(input.Index)); err != nil {
+				return err
+			}
+		}
+	}
+	return faults.Err()
+}
+
+func (all inputs) names() (names []string) {
+	for _, input := range all {
+		names = append(names, input.name)
+	}
+	return names
+}
+
+func parseInto(target any, text string) (err error) {
+	expected := ""
+	switch target := target.(type) {
+	case *string:
+		*target = text
+	case *[]string:
+		*target = append(*target, text)
+	case *int:
+		var number uint64
+		number, err = strconv.ParseUint(text, 10, 31)
+		*target, expected = int(number), "a whole number"
+	case **int:
+		*target = new(int)
+		return parseInto(*target, text)
+	case *bool:
+		*target, err = strconv.ParseBool(cmp.Or(text, "true"))
+		expected = "true or false"
+	case *time.Duration:
+		*target, err = time.ParseDuration(text)
+		expected = "a duration such as 5s"
+	case *time.Time:
+		*target, err = score.ParseTime(text)
+	case encoding.TextUnmarshaler:
+		err = target.UnmarshalText([]byte(text))
+	default:
+		panic(fmt.Sprintf("a route has an input of type %T", target))
+	}
+	if err != nil && expected != "" {
+		return errors.New("must be " + expected)
+	}
+	return err
+}
+
+func bindBody(body []byte, field reflect.Value) error {
+	if field.Kind() == reflect.Slice && field.Type().Elem().Kind() == reflect.Uint8 {
+		field.SetBytes(body)
+		return nil
+	}
+	if len(body) == 0 {
+		return nil // what is required says so itself
+	}
+	return decodeBody(body, field.Addr().Interface())
+}
+
+func decodeBody(body []byte, target any) error {
+	err := json.Unmarshal(body, target, json.RejectUnknownMembers(true))
+	wrong, ok := errors.AsType[*json.SemanticError](err)
+	if !ok {
+		return malformed(err)
+	}
+	field := score.FieldPath(wrong.JSONPointer)
+	switch {
+	case errors.Is(wrong.Err, json.ErrUnknownName):
+		return score.Invalid(field, "is not a field of this request")
+	case wrong.Err != nil:
+		return score.Invalid(field, "%v", wrong.Err)
+	}
+	return score.Invalid(field, "cannot be a JSON %s", kindName(wrong.JSONKind))
+}
+
+// malformed words the error of a body that is not JSON.
+func malformed(err error) error {
+	if err == nil {
+		return nil
+	}
+	place := "the body"
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		place = strings.TrimSuffix(fmt.Sprintf("the body at byte %d %s", syntax.ByteOffset, score.FieldPath(syntax.JSONPointer)), " ")
+	}
+	return fault.Malformed.Errorf("%.200s is %s", place, score.SyntaxMessage(err))
+}
+
+func kindName(kind jsontext.Kind) string {
+	switch kind {
+	case '{':
+		return "object"
+	case '[':
+		return "list"
+	}
+	return kind.String()
+}

@@ -1,0 +1,97 @@
+package server
+
+import (
+	"context"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/assay-engine/assay/engine"
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/catalog"
+	"github.com/assay-engine/assay/internal/store"
+)
+
+func (s *Server) evaluationRoutes() []route {
+	return []route{
+		on("POST /score_evaluations", "submitCompanies", clients, "Submit companies, which are accepted all or none", s.submit, fiber.StatusAccepted, fiber.StatusOK),
+		on("GET /score_evaluations", "listEvaluations", anyRole, "List evaluations, newest first", s.listEvaluations),
+		on("GET /score_evaluations/:id", "getEvaluation", anyRole, "Get an evaluation", s.getEvaluation),
+		on("POST /score_evaluations/:id/replay", "replayEvaluation", anyRole, "Run an evaluation again from its record, calling nothing outside", s.replay),
+		on("POST /score_evaluations/:id/retry", "retryEvaluation", clients, "Repeat the runs that did not conclude, as a new evaluation", s.retry, fiber.StatusAccepted, fiber.StatusOK),
+		on("POST /admin/replays", "replayEvaluations", staff, "Replay a page of the stored evaluations, and give those that differ", s.replayPage),
+	}
+}
+
+type evaluationID struct {
+	ID string `path:"id"`
+}
+
+func (s *Server) getEvaluation(ctx context.Context, _ auth.Identity, in evaluationID) (out reply[score.Evaluation], err error) {
+	record, err := s.store.Record(ctx, in.ID)
+	if err == nil {
+		out.json, err = record.JSON()
+	}
+	return out, err
+}
+
+func (s *Server) replay(ctx context.Context, _ auth.Identity, in evaluationID) (*engine.Replay, error) {
+	record, err := s.store.Record(ctx, in.ID)
+	if err != nil {
+		return nil, err
+	}
+	return s.queue.Catalog.Replay(ctx, record)
+}
+
+type cursorInput struct {
+	Cursor string `query:"cursor" doc:"The next of the page before."`
+}
+
+func (s *Server) replayPage(ctx context.Context, _ auth.Identity, in cursorInput) (*catalog.Replays, error) {
+	return s.queue.Catalog.ReplayPage(ctx, in.Cursor)
+}
+
+type evaluationFilter struct {
+	NationalID string    `query:"national_id" doc:"Only this company's, whatever the case and punctuation."`
+	Country    string    `query:"country" doc:"Narrows national_id to one country."`
+	Status     string    `query:"status" doc:"waiting, processing, processed or timed_out."`
+	From       time.Time `query:"from" doc:"Created at or after this date or time."`
+	To         time.Time `query:"to" doc:"Created before this date or time."`
+}
+
+func (f evaluationFilter) parse() (store.Filter, error) {
+	return store.NewFilter(f.Country, f.NationalID, score.Status(f.Status), f.From, f.To)
+}
+
+type listEvaluationsInput struct {
+	evaluationFilter
+	store.Paging
+}
+
+type evaluationPage = reply[store.Page[score.Evaluation]]
+
+func (s *Server) listEvaluations(ctx context.Context, _ auth.Identity, in listEvaluationsInput) (evaluationPage, error) {
+	filter, err := in.parse()
+	if err != nil {
+		return evaluationPage{}, err
+	}
+	page, err := s.store.List(ctx, filter, in.Paging)
+	if err != nil {
+		return evaluationPage{}, err
+	}
+	return pageOfRecords(page)
+}
+
+// pageOfRecords sends stored JSON on without decoding it.
+func pageOfRecords(records store.Page[store.Record]) (evaluationPage, error) {
+	page, err := store.MapPage(records, func(record *store.Record) (jsontext.Value, error) { return record.JSON() })
+	if err != nil {
+		return evaluationPage{}, err
+	}
+	next, err := json.Marshal(page.Next)
+	body := append(appendList([]byte(`{"items":`), page.Items), `,"next":`...)
+	return evaluationPage{json: append(append(body, next...), "}\n"...)}, err
+}

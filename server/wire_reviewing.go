@@ -1,0 +1,3 @@
+package server
+
+func (s *Server) reviewingRoutes() []route { return nil }

@@ -1,0 +1,73 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"strings"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/assay-engine/assay/engine/lists"
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/files"
+	"github.com/assay-engine/assay/internal/source"
+	"github.com/assay-engine/assay/internal/store"
+)
+
+func (s *Server) worldRoutes() []route {
+	return []route{
+		on("PUT /admin/sources/:name", "putSource", admins, "Set up or replace a source", s.putSource),
+		on("GET /admin/sources", "listSources", staff, "List sources", listing(s.admin.Sources.List)),
+		on("GET /admin/sources/:name", "getSource", staff, "Get a source", reading(s.admin.Sources.Get)),
+		on("DELETE /admin/sources/:name", "deleteSource", admins, "Delete a source that no live algorithm uses", acting(s.admin.Sources.Delete)),
+		on("PUT /admin/lists/:name", "uploadList", admins, "Upload a CSV or JSON file as the live version of a list", s.uploadList, fiber.StatusCreated, fiber.StatusOK),
+		on("GET /admin/lists", "listLists", staff, "List the live version of every list", listing(s.admin.Lists.Live)),
+		on("GET /admin/lists/:name/versions", "listListVersions", staff, "List a list's versions, newest first", listingOf(s.admin.Lists.Versions)),
+		on("GET /admin/lists/:name/search", "searchList", staff, "Look up a name or an identifier as a script would", s.searchList),
+	}
+}
+
+type putSourceInput struct {
+	named
+	jsonBody[source.Config]
+}
+
+func (s *Server) putSource(ctx context.Context, who auth.Identity, in putSourceInput) (*source.Config, error) {
+	if in.Body.Name != "" && in.Body.Name != in.Name {
+		return nil, score.Invalid("name", "differs from the name in the path")
+	}
+	in.Body.Name = in.Name
+	return &in.Body, s.admin.Sources.Put(ctx, who, &in.Body)
+}
+
+type uploadListInput struct {
+	named
+	Encoding string   `query:"encoding" doc:"The file's encoding, if it is not UTF-8."`
+	Map      []string `query:"map" doc:"FIELD=COLUMN, for a file with column names of its own."`
+	File     []byte   `body:"text/csv,application/json"`
+}
+
+func (s *Server) uploadList(ctx context.Context, who auth.Identity, in uploadListInput) (reply[store.ListVersion], error) {
+	options := files.Options{Encoding: in.Encoding, Map: map[string]string{}}
+	for _, pair := range in.Map {
+		field, column, _ := strings.Cut(pair, "=")
+		options.Map[field] = column
+	}
+	entries, err := files.ListEntries(bytes.NewReader(in.File), options)
+	if err != nil {
+		return reply[store.ListVersion]{}, score.DiagnosticsOf(err)
+	}
+	return created(s.admin.Lists.Upload(ctx, who, in.Name, entries))
+}
+
+type searchListInput struct {
+	List       string `path:"name"`
+	Name       string `query:"company_name" doc:"A name to match loosely."`
+	Identifier string `query:"identifier" doc:"An identifier to match exactly."`
+}
+
+func (s *Server) searchList(ctx context.Context, _ auth.Identity, in searchListInput) (out reply[[]lists.Entry], err error) {
+	out.json, err = s.admin.Lists.Search(ctx, in.List, in.Name, in.Identifier)
+	return out, err
+}
