@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"os"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/files"
+)
+
+// companyFile is the arguments of a command that reads companies and prints their evaluations.
+type companyFile struct {
+	File      string            `arg:"" help:"Companies as JSON, JSON Lines or CSV; - for standard input."`
+	Format    string            `enum:"table,jsonl,csv" default:"table" help:"How to print the results: table, jsonl or csv."`
+	Encoding  string            `placeholder:"NAME" help:"The file's encoding, if it is not UTF-8."`
+	Map       map[string]string `placeholder:"FIELD=COLUMN" mapsep:"none" help:"Take a field from a column of another name."`
+	Set       map[string]string `placeholder:"FIELD=TEXT" mapsep:"none" help:"Give a field to rows that lack it, such as country=BR."`
+	Text      []string          `placeholder:"COLUMN" sep:"none" help:"Keep a column as text."`
+	Decimal   string            `placeholder:"point|comma" help:"The decimal mark, where the file leaves it open."`
+	DateOrder string            `placeholder:"dmy|mdy" help:"The order within dates, where the file leaves it open."`
+}
+
+// pipeline takes a file through some workers in batches, and prints what they give in the file's order.
+// Only a few batches are in memory at once.
+type pipeline struct {
+	workers, batchRows int
+	header             []byte
+
+	// work gives the text for a batch's companies.
+	work func(ctx context.Context, companies []*score.Company) ([]byte, error)
+}
+
+const batchBytes = 1 << 20
+
+type batch struct {
+	rows   []files.Row
+	faults score.Diagnostics
+	scored int
+	output []byte
+	done   chan struct{}
+}
+
+// run prints every bad row with its line and goes on, and then fails if there was one.
+func (p pipeline) run(ctx context.Context, file companyFile) error {
+	in, err := openInput(file.File)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	options := files.Options{Encoding: file.Encoding, Map: file.Map, Set: file.Set, Text: file.Text, Decimal: file.Decimal, DateOrder: file.DateOrder}
+
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(p.workers + 2)
+	inOrder := make(chan *batch, p.workers)
+	group.Go(func() error { return p.print(ctx, inOrder, in.name) })
+	group.Go(func() error {
+		defer close(inOrder)
+		for batch := range p.batches(files.Companies(in, options)) {
+			in.showProgress()
+			select {
+			case inOrder <- batch:
+				group.Go(func() error { return p.process(ctx, batch) })
+			case <-ctx.Done():
+				return context.Cause(ctx)
+			}
+		}
+		return nil
+	})
+	return group.Wait()
+}
+
+func (p pipeline) batches(rows iter.Seq2[files.Row, error]) iter.Seq[*batch] {
+	return func(yield func(*batch) bool) {
+		next, size := &batch{done: make(chan struct{})}, 0
+		for row, err := range rows {
+			if err != nil {
+				next.faults = append(next.faults, score.DiagnosticsOf(err)...)
+			} else {
+				next.rows, size = append(next.rows, row), size+len(row.JSON)
+			}
+			if len(next.rows)+len(next.faults) >= p.batchRows || size >= batchBytes {
+				if !yield(next) {
+					return
+				}
+				next, size = &batch{done: make(chan struct{})}, 0
+			}
+		}
+		yield(next)
+	}
+}
+
+func (p pipeline) process(ctx context.Context, b *batch) (err error) {
+	var companies []*score.Company
+	for _, row := range b.rows {
+		company, err := score.ParseCompany(row.JSON)
+		if err != nil {
+			b.faults = append(b.faults, score.DiagnosticsOf(err).At(row.Line)...)
+			continue
+		}
+		companies = append(companies, company)
+	}
+	if b.scored = len(companies); b.scored > 0 {
+		if b.output, err = p.work(ctx, companies); err != nil {
+			return err
+		}
+	}
+	close(b.done)
+	return nil
+}
+
+func (p pipeline) print(ctx context.Context, batches <-chan *batch, name string) error {
+	scored, faults := 0, 0
+	for batch := range batches {
+		select {
+		case <-batch.done:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+		slices.SortStableFunc(batch.faults, func(a, b score.Diagnostic) int { return a.Line - b.Line })
+		for _, fault := range batch.faults.In(name) {
+			fmt.Fprintln(os.Stderr, fault.Error())
+		}
+		if scored == 0 && batch.scored > 0 {
+			batch.output = slices.Concat(p.header, batch.output)
+		}
+		if _, err := os.Stdout.Write(batch.output); err != nil {
+			return err
+		}
+		scored, faults = scored+batch.scored, faults+len(batch.faults)
+	}
+	if faults > 0 {
+		return fmt.Errorf("%s: %s; %s scored", name, plural(faults, "fault"), plural(scored, "row"))
+	}
+	return nil
+}
+
+func plural(count int, noun string) string {
+	if count == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", count, noun)
+}

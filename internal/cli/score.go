@@ -1,0 +1,160 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/assay-engine/assay/engine"
+	"github.com/assay-engine/assay/engine/lists"
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/files"
+	"github.com/assay-engine/assay/internal/source"
+)
+
+type scoreCommand struct {
+	companyFile
+	Algorithms string            `required:"" type:"existingdir" placeholder:"DIR" help:"A folder of .lua files."`
+	List       map[string]string `placeholder:"NAME=FILE" mapsep:"none" help:"A list that the algorithms read."`
+	Sources    string            `placeholder:"FILE" help:"A JSON list of the sources that the algorithms call."`
+	SecretsDir string            `env:"ASSAY_SECRETS_DIR" placeholder:"DIR" help:"A folder with one file for each secret that sources use."`
+	Now        string            `placeholder:"TIME" help:"The time that scripts see: the present unless told."`
+}
+
+func (c *scoreCommand) Run(ctx context.Context) error {
+	now, err := c.now()
+	if err != nil {
+		return err
+	}
+	release, err := c.release()
+	if err != nil {
+		return err
+	}
+	pool := source.NewPool(source.NewLocal(), source.Secrets{Dir: c.SecretsDir})
+	defer pool.Close()
+	outside, err := c.outside(pool)
+	if err != nil {
+		return err
+	}
+	flow := pipeline{workers: 2 * runtime.GOMAXPROCS(0), batchRows: 128}
+	var names []string
+	for _, algorithm := range release.Algorithms {
+		names = append(names, algorithm.Name)
+		if len(algorithm.Sources) > 0 && c.Sources != "" {
+			flow.workers, flow.batchRows = 64, 1 // these workers mostly wait
+		}
+	}
+	writer, err := files.NewWriter(c.Format, names)
+	if err != nil {
+		return err
+	}
+	flow.header = writer.Header()
+	flow.work = func(ctx context.Context, companies []*score.Company) (text []byte, err error) {
+		for _, company := range companies {
+			evaluation := release.Evaluate(ctx, company, now, outside)
+			if text, err = writer.Append(text, evaluation, company); err != nil || ctx.Err() != nil {
+				return nil, errors.Join(err, context.Cause(ctx))
+			}
+		}
+		return text, nil
+	}
+	return flow.run(ctx, c.companyFile)
+}
+
+func (c *scoreCommand) now() (time.Time, error) {
+	if c.Now == "" {
+		return score.Now(), nil
+	}
+	now, err := score.ParseTime(c.Now)
+	if err != nil {
+		return now, fmt.Errorf("--now %w", err)
+	}
+	return now, nil
+}
+
+func (c *scoreCommand) release() (*engine.Release, error) {
+	algorithms, err := compileDir(c.Algorithms)
+	if err != nil {
+		return nil, err
+	}
+	loaded := map[string]engine.List{}
+	for name, path := range c.List {
+		entries, err := readList(path)
+		if err != nil {
+			return nil, err
+		}
+		loaded[name] = engine.List{List: lists.New(entries), Version: 1}
+	}
+	return engine.NewRelease(algorithms, loaded), nil
+}
+
+func compileDir(dir string) ([]*engine.Algorithm, error) {
+	algorithms, err := engine.CompileDir(os.DirFS(dir))
+	if faults, ok := errors.AsType[score.Diagnostics](err); ok {
+		for i := range faults {
+			faults[i].File = filepath.Join(dir, faults[i].File)
+		}
+		return nil, exitError{faults, exitDoesNotCompile}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", dir, err)
+	}
+	return algorithms, nil
+}
+
+func readList(path string) ([]lists.Entry, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	entries, err := files.ListEntries(file, files.Options{})
+	if err != nil {
+		return nil, score.DiagnosticsOf(err).In(path)
+	}
+	return entries, nil
+}
+
+func (c *scoreCommand) outside(pool *source.Pool) (engine.Outside, error) {
+	configs, err := c.sourceConfigs()
+	if err != nil {
+		return nil, score.DiagnosticsOf(err).In(c.Sources)
+	}
+	return func(ctx context.Context, _ *score.Company, request score.Request) (jsontext.Value, error) {
+		if request.Kind == score.Links {
+			return nil, errors.New("links are between stored companies, so they need a server")
+		}
+		i := slices.IndexFunc(configs, func(config source.Config) bool { return config.Name == request.Target })
+		if i < 0 {
+			return nil, fmt.Errorf("the source %q is not given by --sources", request.Target)
+		}
+		return pool.Ask(ctx, &configs[i], request)
+	}, nil
+}
+
+func (c *scoreCommand) sourceConfigs() (configs []source.Config, err error) {
+	if c.Sources == "" {
+		return nil, nil
+	}
+	text, err := os.ReadFile(c.Sources)
+	if err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(text, &configs, json.RejectUnknownMembers(true)); err != nil {
+		return nil, err
+	}
+	for i := range configs {
+		if err := configs[i].Validate(); err != nil {
+			return nil, err
+		}
+	}
+	return configs, nil
+}

@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+
+	"github.com/assay-engine/assay/internal/redisd"
+)
+
+type serveCommand struct {
+	Listen   string `env:"ASSAY_LISTEN" default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"The address to serve on: 127.0.0.1:8080 unless told."`
+	Redis    string `env:"ASSAY_REDIS" placeholder:"URL" help:"The Redis to use. Without it, Assay runs its own."`
+	DataDir  string `env:"ASSAY_DATA_DIR" default:"assay-data" help:"Where Assay's own Redis keeps its data."`
+	Workers  bool   `env:"ASSAY_WORKERS" default:"true" negatable:"" help:"Run workers in this process too."`
+	AdminKey string `env:"ASSAY_ADMIN_KEY" hidden:""` // hidden because a flag shows in the list of processes
+	Settings
+}
+
+func (c *serveCommand) Help() string {
+	return "ASSAY_ADMIN_KEY sets the first key. Without it, the first start makes one and shows it once."
+}
+
+func (c *serveCommand) Run(ctx context.Context) (err error) {
+	log := c.logger()
+	listener, err := net.Listen("tcp", c.Listen)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+
+	if c.Redis == "" {
+		own, startErr := redisd.Start(ctx, c.DataDir, log)
+		if startErr != nil {
+			return startErr
+		}
+		defer func() { err = errors.Join(err, own.Stop()) }()
+		c.Redis = own.URL()
+		log.Info("started Redis", "url", c.Redis, "data_dir", c.DataDir)
+	}
+	service, err := openDurable(ctx, c.Redis, c.Settings, log)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, service.Close()) }()
+
+	added, err := service.Admin.Keys.Bootstrap(ctx, c.AdminKey)
+	if err != nil {
+		return err
+	}
+	if added != "" && c.AdminKey == "" {
+		fmt.Printf("The first admin key, shown only this once:\n\n  export ASSAY_KEY=%s\n\n", added)
+	}
+	log.Info("serving", "url", "http://"+listener.Addr().String(), "workers", c.Workers)
+	defer log.Info("stopped")
+	return service.Run(ctx, listener, c.Workers)
+}

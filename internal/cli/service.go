@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/internal/catalog"
+	"github.com/assay-engine/assay/internal/source"
+	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/queue"
+	"github.com/assay-engine/assay/server"
+)
+
+// Settings is what the API and the workers have in common.
+type Settings struct {
+	EvaluationTimeout time.Duration `env:"ASSAY_EVALUATION_TIMEOUT" default:"10m" help:"How long an evaluation may take before it closes as timed out."`
+	SecretsDir        string        `env:"ASSAY_SECRETS_DIR" placeholder:"DIR" help:"A folder with one file for each secret that sources use."`
+	RequireReview     bool          `env:"ASSAY_REQUIRE_REVIEW" help:"Forbid even admins to activate a version that nobody else has approved."`
+	LogLevel          slog.Level    `env:"ASSAY_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
+}
+
+// Validate is called by the flag parser.
+func (s Settings) Validate() error {
+	if s.EvaluationTimeout < time.Millisecond {
+		return errors.New("--evaluation-timeout must be above zero")
+	}
+	return nil
+}
+
+func (s Settings) logger() *slog.Logger {
+	log := slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: s.LogLevel}))
+	redis.SetLogger(redisLog{log})
+	return log
+}
+
+// redisLog keeps the Redis client's remarks structured. Whatever fails because of them is logged by its caller.
+type redisLog struct{ log *slog.Logger }
+
+func (l redisLog) Printf(ctx context.Context, format string, args ...any) {
+	l.log.DebugContext(ctx, fmt.Sprintf(format, args...))
+}
+
+// Service is all the parts of a server process, wired together.
+type Service struct {
+	Store *store.Store
+	Queue *queue.Queue
+	Admin *admin.Admin
+}
+
+// OpenService connects to Redis and loads the current release.
+func OpenService(ctx context.Context, redisURL string, settings Settings, log *slog.Logger) (*Service, error) {
+	stored, err := store.Open(ctx, redisURL)
+	if err != nil {
+		return nil, err
+	}
+	tasks, err := store.Connect(ctx, redisURL)
+	if err != nil {
+		return nil, errors.Join(err, stored.Close())
+	}
+	q := queue.New(queue.Config{
+		Store:   stored,
+		Catalog: catalog.New(stored),
+		Sources: source.NewPool(stored, source.Secrets{Dir: settings.SecretsDir}),
+		Log:     log,
+		Tasks:   tasks,
+		Timeout: settings.EvaluationTimeout,
+	})
+	service := &Service{Store: stored, Queue: q, Admin: admin.New(q, admin.Policy{RequireReview: settings.RequireReview})}
+	if err := q.Catalog.Refresh(ctx); err != nil {
+		return nil, errors.Join(err, service.Close())
+	}
+	return service, nil
+}
+
+// Run serves the API if there is a listener, and works if asked to, until ctx ends and both have wound down.
+func (s *Service) Run(ctx context.Context, listener net.Listener, work bool) error {
+	parts, ctx := errgroup.WithContext(ctx)
+	parts.Go(func() error {
+		s.Store.Watch(ctx)
+		return nil
+	})
+	if listener != nil {
+		parts.Go(func() error { return server.New(s.Queue, s.Admin).Serve(ctx, listener) })
+	}
+	if work {
+		parts.Go(func() error { return s.Queue.Work(ctx) })
+	}
+	return parts.Wait()
+}
+
+// Close ends the connections.
+func (s *Service) Close() error {
+	s.Queue.Close()
+	s.Queue.Sources.Close()
+	return errors.Join(s.Queue.Tasks.Close(), s.Store.Close())
+}
+
+// openDurable is [OpenService] for a Redis that must keep what it is given.
+func openDurable(ctx context.Context, redisURL string, settings Settings, log *slog.Logger) (*Service, error) {
+	service, err := OpenService(ctx, redisURL, settings, log)
+	if err != nil {
+		return nil, err
+	}
+	if err := service.Store.CheckDurable(ctx); err != nil {
+		return nil, errors.Join(err, service.Close())
+	}
+	return service, nil
+}

@@ -1,0 +1,22 @@
+package cli
+
+import (
+	"context"
+	"errors"
+)
+
+type workerCommand struct {
+	Redis string `env:"ASSAY_REDIS" required:"" placeholder:"URL" help:"The Redis that the API uses."`
+	Settings
+}
+
+func (c *workerCommand) Run(ctx context.Context) error {
+	log := c.logger()
+	service, err := openDurable(ctx, c.Redis, c.Settings, log)
+	if err != nil {
+		return err
+	}
+	log.Info("working")
+	defer log.Info("stopped")
+	return errors.Join(service.Run(ctx, nil, true), service.Close())
+}

@@ -1,0 +1,10 @@
+// Assay scores companies for trust with algorithms that authors upload while it runs.
+package main
+
+import (
+	"os"
+
+	"github.com/assay-engine/assay/internal/cli"
+)
+
+func main() { os.Exit(cli.Main()) }
