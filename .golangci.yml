@@ -12,6 +12,9 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    staticcheck:
+      dot-import-whitelist:
+        - github.com/assay-engine/assay/internal/servertest
     errcheck:
       exclude-functions:
         - fmt.Fprint
