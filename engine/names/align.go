@@ -2,6 +2,7 @@ package names
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -17,6 +18,8 @@ type pairing struct {
 type wordSet uint64
 
 func (s wordSet) has(i int) bool { return s&(1<<i) != 0 }
+
+func (s wordSet) count() int { return bits.OnesCount64(uint64(s)) }
 
 // Likeness of words, out of [whole].
 const (
@@ -68,27 +71,25 @@ func wordLikeness(a, b *word) int {
 	case a.isDigits() || b.isDigits():
 		return 0
 	}
+	if a.text[0] != b.text[0] {
+		return spellingLikeness(a, b)
+	}
 	return max(spellingLikeness(a, b), shortening(a, b), shortening(b, a))
 }
 
 // spellingLikeness forgives one typo in four letters, and more edits only in long words.
 func spellingLikeness(a, b *word) int {
 	length := int(max(a.length, b.length))
-	if !a.letters.near(b.letters) || min(a.length, b.length) < 3 && a.sound != b.sound {
+	switch {
+	case a.sound == b.sound && !hasVowel(a.sound):
+		return 0 // NPK is not NPC: initials are not pronounced
+	case a.sound == b.sound:
+		return max(leastLikeness, sameSound-120*max(0, 4-len(a.sound)))
+	case !a.census.near(b.census, uint8(length)) || length < 4 || min(a.length, b.length) < 3:
 		return 0
 	}
-	if a.sound == b.sound {
-		return max(leastLikeness, sameSound-120*max(0, 4-length))
-	}
-	if length < 4 || len(a.sound) > len(b.sound)+3 || len(b.sound) > len(a.sound)+3 {
-		return 0
-	}
-	limit := min(fullEdit+max(0, length-4)*17, 230)
-	distance := soundDistance([]rune(a.sound), []rune(b.sound), limit)
-	if distance > fullEdit && oneSlipApart(a.text, b.text) {
-		distance = fullEdit
-	}
-	if distance > limit {
+	distance, ok := editCost(a, b, length)
+	if !ok {
 		return 0
 	}
 	// Past the first edit, each costs more than the last.
@@ -96,46 +97,87 @@ func spellingLikeness(a, b *word) int {
 	return min(sameSound, whole-cost*whole/(fullEdit*length))
 }
 
-// shortening is the likeness of "J" to "John", and of "Constr." to "Constructora".
+// editCost is the lesser of the costs by sound and by letter, if words of this length may differ by that much.
+func editCost(a, b *word, length int) (cost int, ok bool) {
+	// In a short word a full edit must be a real typo: Juan and Ivan are only one apart by sound.
+	limit, vowelChange := faintEdit, faintEdit
+	if length > 5 {
+		limit = min(fullEdit+(length-4)*15, 230)
+	}
+	if length >= longWord && a.census == b.census {
+		vowelChange = longWordVowel
+	}
+	cost = limit + 1
+	if len(a.sound) <= len(b.sound)+3 && len(b.sound) <= len(a.sound)+3 {
+		cost = soundDistance([]rune(a.sound), []rune(b.sound), vowelChange, limit)
+	}
+	if cost > min(limit, fullEdit) && oneSlipApart(a.text, b.text) {
+		return fullEdit, true
+	}
+	return cost, cost <= limit
+}
+
+// shortening is the likeness of "J" to "John", "Refin." to "Refinery", and "Transp" or "Prtnrs" to a common word.
 func shortening(short, long *word) int {
-	switch {
-	case short.class != distinctive || long.class > structure || !strings.HasPrefix(long.text, short.text):
+	if short.class != distinctive || short.length >= long.length {
 		return 0
-	case short.length == 1 && long.class == distinctive && len(short.text) == 1:
+	}
+	isPrefix, isCommon := strings.HasPrefix(long.text, short.text), long.class.isCommon()
+	switch {
+	case len(short.text) == 1 && long.class == distinctive:
 		return initial
-	case short.dotted && short.length >= 3:
+	case short.dotted && short.length >= 3 && isPrefix,
+		isCommon && short.length >= 4 && (isPrefix || !hasVowel(short.text[1:]) && isSubsequence(short.text, long.text)):
 		return abbreviation
 	default:
 		return 0
 	}
 }
 
+func hasVowel(text string) bool { return strings.ContainsAny(text, "aeiou") }
+
+func isSubsequence(short, long string) bool {
+	for i := 0; i < len(long) && short != ""; i++ {
+		if long[i] == short[0] {
+			short = short[1:]
+		}
+	}
+	return short == ""
+}
+
 // joinLikeness finds how many of the parts, written as one word, are most like the other word.
 func joinLikeness(parts []word, other *word) (span wordSet, likeness int) {
-	length, letters := int(parts[0].length), parts[0].letters
+	length, letters := int(parts[0].length), parts[0].census
 	for n := 2; n <= min(maxJoined, len(parts)) && length < int(other.length); n++ {
-		length, letters = length+int(parts[n-1].length), letters|parts[n-1].letters
-		if length < int(other.length)-2 || length > int(other.length)+2 || !letters.near(other.letters) {
+		length, letters = length+int(parts[n-1].length), letters+parts[n-1].census
+		if length < int(other.length)-2 || length > int(other.length)+2 || !letters.near(other.census, other.length) || !shareAnEnd(parts[:n], other) {
 			continue
 		}
 		joined := joinWords(parts[:n])
 		if joined.text == other.text {
 			return 1<<n - 1, sameMeaning
 		}
-		if alike := spellingLikeness(&joined, other); alike > likeness {
+		if alike := spellingLikeness(&joined, other); alike > likeness && parts[0].class != legalForm && parts[n-1].class != legalForm {
 			span, likeness = 1<<n-1, alike
 		}
 	}
 	return span, likeness
 }
 
+// shareAnEnd spares the cost of joining words that both begin and end unlike the other.
+func shareAnEnd(parts []word, other *word) bool {
+	alike := func(x, y byte) bool { return familyOf(rune(x)) == familyOf(rune(y)) }
+	last := parts[len(parts)-1].sound
+	return alike(parts[0].sound[0], other.sound[0]) || alike(last[len(last)-1], other.sound[len(other.sound)-1])
+}
+
 func joinWords(parts []word) word {
-	return spelled(word{text: runTogether(parts, func(*word) bool { return true })})
+	return spelled(word{text: runTogether(parts, every)})
 }
 
 // spelled fills in what follows from a word's text.
 func spelled(w word) word {
 	w.sound, w.length = soundOf(w.text), uint8(min(utf8.RuneCountInString(w.text), 255))
-	w.letters = lettersOf(w.sound)
+	w.census = censusOf(w.sound)
 	return w
 }

@@ -1,6 +1,7 @@
 package names
 
 import (
+	"cmp"
 	_ "embed"
 	"slices"
 	"strings"
@@ -14,7 +15,7 @@ var (
 	wordsFile string
 )
 
-// class is what a word does in a name.
+// class is what a word does in a name, from the most telling to the least.
 type class uint8
 
 const (
@@ -27,6 +28,8 @@ const (
 	filler    // the, of, and
 	legalForm
 )
+
+func (c class) isCommon() bool { return c == common || c == structure }
 
 // sense is what the dictionary knows of a word or phrase.
 type sense struct {
@@ -97,10 +100,8 @@ func (d *dictionary) addGroup(book phrasebook, group string, s sense) {
 			d.addSpelling(w.text, s.class)
 		}
 		phrase := strings.Join(texts, book.separator)
-		if s.meaning == "" {
-			s.meaning = phrase
-		}
-		book.senses[phrase] = s // a later section overrides an earlier one
+		s.meaning = cmp.Or(s.meaning, book.senses[phrase].meaning, phrase)
+		book.senses[phrase] = s
 		for end := range len(phrase) {
 			book.prefixes[phrase[:end+1]] = true
 		}
@@ -109,7 +110,7 @@ func (d *dictionary) addGroup(book phrasebook, group string, s sense) {
 
 // addSpelling leaves out places and names: Georgina is no typo for Georgia.
 func (d *dictionary) addSpelling(text string, c class) {
-	if !d.spelled[text] && len(text) >= shortestCorrected && (c == common || c == structure || c == legalForm) {
+	if !d.spelled[text] && len(text) >= shortestCorrected && (c.isCommon() || c == legalForm) {
 		for _, end := range ends(text) {
 			d.spellings[end] = append(d.spellings[end], word{text: text, sound: soundOf(text)})
 		}

@@ -2,17 +2,26 @@ package names
 
 import (
 	"cmp"
-	"math/bits"
 	"slices"
 	"sync"
 )
 
 // Index finds similar names in a list without scoring them all. It is safe for concurrent use.
 type Index struct {
-	names    []name
-	anchors  []uint8  // how many each name has
-	postings []uint64 // a key in the upper half and a name's position in the lower, sorted
-	tallies  sync.Pool
+	names      []name
+	twoAnchors []bool // by position
+
+	terms  []term
+	ofTerm postings // from the keys of a word to terms
+	ofName postings // from the keys of a run of words, or of a whole spelling, to positions
+
+	tallies sync.Pool
+}
+
+// term is an anchor, and the positions of the names that have it.
+type term struct {
+	word    *word
+	holders []int32
 }
 
 // Hit is a name that was found: its position in the list, and its [Similarity] to the name sought.
@@ -23,35 +32,34 @@ type Hit struct {
 
 // NewIndex indexes a list of names.
 func NewIndex(list []string) *Index {
-	x := &Index{names: make([]name, len(list)), anchors: make([]uint8, len(list))}
+	x := &Index{names: make([]name, len(list)), twoAnchors: make([]bool, len(list))}
 	x.tallies.New = func() any { return &tally{shared: make([]wordSet, len(list))} }
-	for i, text := range list {
-		n := &x.names[i]
-		*n = parse(text)
-		x.anchors[i] = uint8(n.anchors().count())
-		file := func(k key) { x.postings = append(x.postings, uint64(k)<<32|uint64(i)) }
-		n.wordKeys(func(k key, _ wordSet) { file(k) })
-		n.spellingKeys(0, file)
+	termOf := map[word]int{}
+	for position, text := range list {
+		x.names[position] = parse(text)
+		x.file(position, termOf)
 	}
-	slices.Sort(x.postings)
-	x.postings = slices.Clone(slices.Compact(x.postings))
+	x.ofTerm.seal()
+	x.ofName.seal()
 	return x
 }
 
-// tally holds, for each name of the list, which words of the name sought it shares a key with.
-type tally struct {
-	shared  []wordSet
-	touched []int
-}
-
-// spelledAlike, in a tally, stands for all the words at once.
-const spelledAlike = ^wordSet(0)
-
-func (t *tally) add(position int, words wordSet) {
-	if t.shared[position] == 0 {
-		t.touched = append(t.touched, position)
+func (x *Index) file(position int, termOf map[word]int) {
+	n := &x.names[position]
+	x.twoAnchors[position] = n.hasTwoAnchors()
+	for w := range n.eachAnchor {
+		id, seen := termOf[*w]
+		if !seen {
+			id = len(x.terms)
+			termOf[*w], x.terms = id, append(x.terms, term{word: w})
+			w.keys(func(k key) { x.ofTerm.add(k, id) })
+		}
+		x.terms[id].holders = append(x.terms[id].holders, int32(position))
 	}
-	t.shared[position] |= words
+	for run, anchors := range n.eachRun {
+		run.runKeys(func(k key) { x.ofName.add(k.ofRun(anchors.count() > 1), position) })
+	}
+	n.spellingKeys(0, func(k key) { x.ofName.add(k, position) })
 }
 
 // Search gives the names that score at least the threshold, best first and then in the order of the list.
@@ -63,13 +71,10 @@ func (x *Index) Search(text string, threshold float64) []Hit {
 	x.gather(&sought, t)
 
 	// Names that each have a word of their own do not match, so one shared word is enough only where there is no other.
-	needed := min(2, sought.anchors().count())
-	if threshold < Match {
-		needed = 1
-	}
+	oneIsEnough := threshold < Match || !sought.hasTwoAnchors()
 	var hits []Hit
 	for _, position := range t.touched {
-		if shared := t.shared[position].count(); shared >= needed || x.anchors[position] == 1 {
+		if oneIsEnough || !x.twoAnchors[position] || t.shared[position].count() >= 2 {
 			if score := similarity(&sought, &x.names[position]); score >= threshold {
 				hits = append(hits, Hit{position, score})
 			}
@@ -81,28 +86,72 @@ func (x *Index) Search(text string, threshold float64) []Hit {
 	return hits
 }
 
+// gather tallies the names that have a word like one of those sought, or that are spelled nearly the same.
 func (x *Index) gather(sought *name, t *tally) {
-	sought.wordKeys(func(k key, words wordSet) {
-		for _, posting := range x.filedUnder(k) {
-			t.add(int(uint32(posting)), words)
-		}
-	})
+	for w, place := range sought.eachAnchor {
+		x.gatherHolders(w, leastLikeness, place, t)
+		w.keys(func(k key) {
+			x.ofName.each(k.ofRun(false), func(position int) { t.add(position, place) })
+			x.ofName.each(k.ofRun(true), func(position int) { t.add(position, twoWords) })
+		})
+	}
+	for run, anchors := range sought.eachRun {
+		x.gatherHolders(run, leastJoined, anchors, t)
+	}
 	sought.spellingKeys(1, func(k key) {
-		for _, posting := range x.filedUnder(k) {
-			if position := int(uint32(posting)); sought.spelledNearly(&x.names[position]) {
-				t.add(position, spelledAlike)
+		x.ofName.each(k, func(position int) {
+			if sought.spelledNearly(&x.names[position]) {
+				t.add(position, twoWords)
+			}
+		})
+	})
+}
+
+func (x *Index) gatherHolders(w *word, least int, place wordSet, t *tally) {
+	var ids []int
+	w.keys(func(k key) { x.ofTerm.each(k, func(id int) { ids = append(ids, id) }) })
+	slices.Sort(ids)
+	for _, id := range slices.Compact(ids) {
+		if wordLikeness(w, x.terms[id].word) >= least {
+			for _, position := range x.terms[id].holders {
+				t.add(int(position), place)
 			}
 		}
-	})
-}
-
-func (x *Index) filedUnder(k key) []uint64 {
-	start, _ := slices.BinarySearch(x.postings, uint64(k)<<32)
-	end := start
-	for end < len(x.postings) && key(x.postings[end]>>32) == k {
-		end++
 	}
-	return x.postings[start:end]
 }
 
-func (s wordSet) count() int { return bits.OnesCount64(uint64(s)) }
+// tally holds, for each name of the list, which words of the name sought it shares.
+type tally struct {
+	shared  []wordSet
+	touched []int
+}
+
+// twoWords, beyond any word's bit, marks what counts for two shared words: a run, or the whole spelling.
+const twoWords wordSet = 0b11 << 62
+
+func (t *tally) add(position int, words wordSet) {
+	if t.shared[position] == 0 {
+		t.touched = append(t.touched, position)
+	}
+	t.shared[position] |= words
+}
+
+// postings maps keys to numbers in eight bytes each: the key is the upper half of an item, and the items are sorted.
+type postings []uint64
+
+func (p *postings) add(k key, number int) { *p = append(*p, uint64(k)<<32|uint64(number)) }
+
+func (p *postings) seal() {
+	slices.Sort(*p)
+	*p = slices.Clone(slices.Compact(*p))
+}
+
+func (p *postings) each(k key, do func(number int)) {
+	start, _ := slices.BinarySearch(*p, uint64(k)<<32)
+	for _, item := range (*p)[start:] {
+		if key(item>>32) != k {
+			break
+		}
+		do(int(uint32(item)))
+	}
+}

@@ -1,6 +1,6 @@
 package names
 
-import "unicode/utf8"
+import "slices"
 
 // key is a hash of something that similar names share. It is FNV-1a, so an index is the same in every process.
 type key uint32
@@ -22,38 +22,65 @@ func (k key) withAll(runes []rune) key {
 	return k
 }
 
-// anchors are the words by which a name is filed: the distinctive ones, or else all that mean something.
+// anchors are the words by which a name is filed: the distinctive ones, or failing that the most telling it has.
 func (n *name) anchors() (set wordSet) {
-	for _, weakest := range [...]class{numeral, structure} {
+	for _, weakest := range [...]class{numeral, structure, legalForm} {
 		for i := range n.words {
-			if w := &n.words[i]; w.class <= weakest && (len(w.text) > 1 || w.class == numeral) && !(w.dotted && w.class == distinctive && i+1 < len(n.words)) {
+			if w := &n.words[i]; w.class <= weakest && (len(w.text) > 1 || w.class == numeral) {
 				set |= 1 << i
 			}
 		}
 		if set != 0 {
-			return set
+			break
 		}
 	}
-	return 1<<len(n.words) - 1
+	return set
 }
 
-// wordKeys gives the keys of each anchor and of each run of words that may be written as one, with the words behind each.
-func (n *name) wordKeys(yield func(key, wordSet)) {
+// hasTwoAnchors leaves out abbreviations, which share no key with the words that they stand for.
+func (n *name) hasTwoAnchors() bool {
 	anchors := n.anchors()
-	var space [64]rune
 	for i := range n.words {
-		w := &n.words[i]
-		if anchors.has(i) {
-			w.keys(func(k key) { yield(k, 1<<i) })
+		if n.words[i].dotted {
+			anchors &^= 1 << i
 		}
-		skeleton := appendSkeleton(space[:0], w.sound)
-		for j := i + 1; j < min(i+maxJoined, len(n.words)); j++ {
-			skeleton = appendSkeleton(skeleton, n.words[j].sound)
-			if span := wordSet(1<<(j+1) - 1<<i); span&anchors != 0 {
-				yield(skeletonKey.withAll(skeleton), span)
+	}
+	return anchors.count() >= 2
+}
+
+func (n *name) eachAnchor(yield func(*word, wordSet) bool) {
+	anchors := n.anchors()
+	for i := range n.words {
+		if anchors.has(i) && !yield(&n.words[i], 1<<i) {
+			return
+		}
+	}
+}
+
+// eachRun gives, as one word, each run of words that another name may write so, with the anchors in it.
+func (n *name) eachRun(yield func(*word, wordSet) bool) {
+	anchors := n.anchors()
+	for i := range n.words {
+		for end := i + 2; end <= min(i+maxJoined, len(n.words)); end++ {
+			if within := wordSet(1<<end-1<<i) & anchors; within != 0 && !yield(new(joinWords(n.words[i:end])), within) {
+				return
 			}
 		}
 	}
+}
+
+// runKeys are the main ones of [word.keys]: a name has many more runs than words.
+func (w *word) runKeys(yield func(key)) {
+	yield(textKey.withAll([]rune(w.sound)))
+	skeletonKeys(w.sound, yield)
+}
+
+// ofRun is the key under which a run is filed. Runs are kept apart because they pair only with single words.
+func (k key) ofRun(severalAnchors bool) key {
+	if severalAnchors {
+		return k.with(2)
+	}
+	return k.with(1)
 }
 
 // keys are shared by words with one meaning, with the same consonants, or a typo apart.
@@ -64,10 +91,28 @@ func (w *word) keys(yield func(key)) {
 	if w.isDigits() {
 		return
 	}
-	var space [64]rune
-	skeleton := appendSkeleton(space[:0], w.sound)
-	withOmissions(skeletonKey, skeleton, len(skeleton) >= 5, yield)
-	withOmissions(textKey, []rune(w.text), w.length >= 4, yield)
+	withOmissions(textKey, []rune(w.sound), w.length >= 4, yield)
+	if w.text != w.sound {
+		withOmissions(textKey, []rune(w.text), w.length >= 4, yield)
+	}
+	if w.length >= 5 {
+		skeletonKeys(w.sound, yield)
+	}
+}
+
+// skeletonKeys go by the families of a sound's firm letters, which faint edits leave as they are.
+func skeletonKeys(sound string, yield func(key)) {
+	skeleton := make([]rune, 0, 32)
+	for i, r := range sound {
+		if !isFaint(r) {
+			skeleton = append(skeleton, familyOf(r))
+		} else if i == 0 {
+			skeleton = append(skeleton, vowel)
+		}
+	}
+	if skeleton = slices.Compact(skeleton); len(skeleton) >= 3 {
+		withOmissions(skeletonKey, skeleton, len(skeleton) >= 5, yield)
+	}
 }
 
 // withOmissions gives the key of some letters and, if asked, the keys of the same less each one.
@@ -78,21 +123,12 @@ func withOmissions(start key, letters []rune, omit bool, yield func(key)) {
 	}
 }
 
-// appendSkeleton adds the families of a sound's firm letters, which faint edits leave as they are.
-func appendSkeleton(skeleton []rune, sound string) []rune {
-	for _, r := range sound {
-		if family := familyOf(r); !isFaint(r) && (len(skeleton) == 0 || skeleton[len(skeleton)-1] != family) {
-			skeleton = append(skeleton, family)
-		}
-	}
-	return skeleton
-}
-
 // spellingKeys gives a key for each third of a name that one slip may have hit, made of the letters outside that third.
 // A name is filed with no slack, and sought with a slack of one letter in its length.
 func (n *name) spellingKeys(slack int, yield func(key)) {
 	for _, text := range [...]string{n.spelled, n.core} {
-		letters, count := []rune(text), utf8.RuneCountInString(text)
+		letters := []rune(text)
+		count := len(letters)
 		for length := max(0, count-slack); length <= count+slack; length++ {
 			for third := range 3 {
 				// The gap takes one letter more, for a swap across its edge.

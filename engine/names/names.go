@@ -1,11 +1,12 @@
 // Package names compares the names of companies and people, and finds them in long lists. See docs/names.md.
 //
 //   - fold.go, split.go and parse.go turn text into words, classed by dictionary.go from the two text files.
-//   - sound.go measures spelling, align.go pairs the words of two names, and names.go scores the result.
+//   - sound.go measures edits, and align.go pairs the words of two names.
+//   - names.go scores a pair by its words, and spelling.go by its letters; the better score stands.
 //   - index.go picks the few names of a list that are worth scoring, by the keys of keys.go.
 //
 // All arithmetic is on integers, so a score is the same on every processor. Stored decisions depend on these
-// scores: a change to the rules or the dictionary is a change to the script runtime.
+// scores: the table in docs/names.md pins some, and a change to them is a change to the script runtime.
 package names
 
 import "slices"
@@ -61,7 +62,7 @@ func (n *name) isVague() bool {
 		switch n.words[i].class {
 		case distinctive, numeral, place:
 			return false
-		case common, structure:
+		case common, structure, particle:
 			telling++
 		default:
 		}
@@ -109,16 +110,19 @@ func byWords(a, b *name) int {
 	if x.paired == 0 || y.paired == 0 {
 		return 0
 	}
-	unpaired := x.unpaired + y.unpaired
+	paired, credit, unpaired := x.paired+y.paired, x.credit+y.credit, x.unpaired+y.unpaired
+	if max(x.paired, y.paired) <= weights[distinctive] {
+		credit -= (paired*whole - credit) * 2 / 3 // a lone word has no other to bear it out
+	}
 	switch {
 	case x.lacksPartner && y.lacksPartner:
-		return (x.credit + y.credit) / (x.paired + y.paired + unpaired) * conflict / whole
+		return credit / (paired + unpaired) * conflict / whole
 	case !a.isFirm && !b.isFirm && min(x.fullWords, y.fullWords) >= 2:
 		unpaired = unpaired * 3 / 10 // people drop middle names and second surnames
 	case !x.distinctive && !y.distinctive:
 		unpaired *= 2 // common words tell firms apart only when all of them agree
 	}
-	return (x.credit + y.credit) / (x.paired + y.paired + unpaired) * formFactor(a, b) / whole
+	return credit / (paired + unpaired) * formFactor(a, b) / whole
 }
 
 func formFactor(a, b *name) int {
@@ -143,46 +147,3 @@ func (n *name) within(other *name, c class) bool {
 
 // disagree reports whether each name has a word of the class that the other lacks.
 func disagree(a, b *name, c class) bool { return !a.within(b, c) && !b.within(a, c) }
-
-// bySpelling ignores where words begin and end, and so forgives one slip wherever it falls: in a space, a legal form
-// or a short word. The less there is to the names, the more the slip costs.
-func bySpelling(a, b *name) int {
-	switch {
-	case a.core == "" || b.core == "" || !a.spelledNearly(b):
-		return 0
-	case a.spelled == b.spelled:
-		return sameMeaning
-	case a.core == b.core:
-		return sameMeaning * formFactor(a, b) / whole
-	case disagree(a, b, place) || differInInitials(a, b):
-		return 0
-	}
-	cost := 70 * whole
-	if disagree(a, b, numeral) {
-		cost = 175 * whole
-	}
-	score := max(0, whole-cost/max(1, min(a.substance(), b.substance())))
-	if !oneSlipApart(a.spelled, b.spelled) {
-		score = score * formFactor(a, b) / whole
-	}
-	return min(score, sameSound)
-}
-
-func (n *name) spelledNearly(other *name) bool {
-	return oneSlipApart(n.spelled, other.spelled) || oneSlipApart(n.core, other.core)
-}
-
-// substance is the weight of a name's letters.
-func (n *name) substance() (sum int) {
-	for i := range n.words {
-		sum += n.words[i].weight() * int(n.words[i].length)
-	}
-	return sum
-}
-
-// differInInitials reports whether all that is distinctive is a few letters, and they differ: ABC and ABD Holdings.
-func differInInitials(a, b *name) bool {
-	isDistinctive := func(w *word) bool { return w.class == distinctive }
-	x, y := runTogether(a.words, isDistinctive), runTogether(b.words, isDistinctive)
-	return x != y && x != "" && y != "" && max(len(x), len(y)) <= 3
-}

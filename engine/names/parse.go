@@ -12,11 +12,13 @@ type word struct {
 	text    string // folded and romanized
 	sound   string
 	meaning string // shared by synonyms; empty if the dictionary does not know the word
-	letters letterSet
+	census  census
 	length  uint8 // in letters, at most 255
 	class   class
 
-	bracketed, dotted bool
+	bracketed bool
+	dotted    bool // a dot follows, as after an abbreviation
+	acronym   bool // written with dots, as S.A. is
 }
 
 func (w *word) isDigits() bool { return w.class == numeral && w.text == w.meaning }
@@ -36,45 +38,52 @@ func parse(text string) name {
 	n := name{folded: strings.TrimSpace(Fold(symbols.Replace(text)))}
 	raw := split(n.folded)
 	n.spelled = runTogether(raw, func(w *word) bool { return w.text != "and" })
-	n.words = joinNumbers(joinLetters(classify(raw)))
+	n.words = classify(raw, known().corrected)
+	if n.isVague() {
+		n.words = classify(raw, func(text string) string { return text }) // Leverage Ltd is no typo for Beverage Ltd
+	}
+	n.words = joinNumbers(joinLetters(n.words))
 	n.core = runTogether(n.words, func(w *word) bool { return w.class < filler })
 	for i, w := range n.words {
 		n.words[i] = spelled(w)
-		n.isFirm = n.isFirm || w.class == common || w.class == structure || w.class == legalForm || w.isDigits()
+		n.isFirm = n.isFirm || w.class.isCommon() || w.class == legalForm || w.isDigits()
 	}
 	return n
 }
 
 func runTogether(words []word, keep func(*word) bool) string {
-	var text strings.Builder
+	text := make([]byte, 0, 64)
 	for i := range words {
 		if keep(&words[i]) {
-			text.WriteString(words[i].text)
+			text = append(text, words[i].text...)
 		}
 	}
-	return text.String()
+	return string(text)
 }
 
+func every(*word) bool { return true }
+
 // classify looks the words up, and makes one word of each phrase that it finds.
-func classify(raw []word) []word {
+func classify(raw []word, corrected func(string) string) []word {
 	d := known()
 	texts := make([]string, len(raw))
 	for i, w := range raw {
-		texts[i] = d.corrected(w.text)
+		texts[i] = corrected(w.text)
 	}
 	tail := legalTail(texts)
 	words := make([]word, 0, len(raw))
 	for i := 0; i < len(raw); {
 		s, span := d.forms.longest(texts[i:], func(s sense, span int) bool {
-			return !cutsInitials(texts, i) && !cutsInitials(texts, i+span) && (!s.onlyAtEnds || i == 0 && !s.onlyLast) || i >= tail
+			inPlace := !s.onlyAtEnds || i == 0 && !s.onlyLast || i > 0 && raw[i].acronym
+			return i >= tail || inPlace && !cutsInitials(texts, i) && !cutsInitials(texts, i+span)
 		})
 		if phrase, length := d.words.longest(texts[i:], func(sense, int) bool { return true }); length > span {
 			s, span = phrase, length
 		}
 		w := raw[i]
 		if span > 0 {
-			w.text, w.class, w.meaning = runTogether(raw[i:i+span], func(*word) bool { return true }), s.class, s.meaning
-		} else if singular, ok := d.words.senses[strings.TrimSuffix(texts[i], "s")]; ok && (singular.class == common || singular.class == structure) {
+			w.text, w.class, w.meaning = runTogether(raw[i:i+span], every), s.class, s.meaning
+		} else if singular := d.words.senses[strings.TrimSuffix(texts[i], "s")]; singular.class.isCommon() {
 			w.class, w.meaning = singular.class, singular.meaning
 		}
 		words, i = append(words, w), i+max(span, 1)

@@ -55,6 +55,10 @@ func isFaint(r rune) bool { return r == 'h' || familyOf(r) == vowel }
 const (
 	fullEdit  = 100
 	faintEdit = 65
+
+	// The consonants of a long word identify it, and Arabic and Persian write little else.
+	longWordVowel = 35
+	longWord      = 8
 )
 
 func gapCost(r rune) int {
@@ -65,7 +69,7 @@ func gapCost(r rune) int {
 }
 
 // soundDistance is the cost of the edits between two sounds, or some value above the limit.
-func soundDistance(a, b []rune, limit int) int {
+func soundDistance(a, b []rune, vowelChange, limit int) int {
 	var space [3 * 24]int
 	width, cells := len(b)+1, space[:]
 	if 3*width > len(cells) {
@@ -80,7 +84,7 @@ func soundDistance(a, b []rune, limit int) int {
 		row[0] = above[0] + gapCost(x)
 		least := row[0]
 		for j, y := range b {
-			cost := min(above[j]+changeCost(x, y), above[j+1]+gapCost(x), row[j]+gapCost(y))
+			cost := min(above[j]+changeCost(x, y, vowelChange), above[j+1]+gapCost(x), row[j]+gapCost(y))
 			if i > 0 && j > 0 && x == b[j-1] && y == a[i-1] {
 				cost = min(cost, older[j-1]+fullEdit)
 			}
@@ -93,14 +97,16 @@ func soundDistance(a, b []rune, limit int) int {
 	return row[len(b)]
 }
 
-func changeCost(x, y rune) int {
+func changeCost(x, y rune, vowelChange int) int {
 	switch {
 	case x == y:
 		return 0
-	case familyOf(x) == familyOf(y):
-		return faintEdit
-	default:
+	case familyOf(x) != familyOf(y):
 		return fullEdit
+	case familyOf(x) == vowel:
+		return vowelChange
+	default:
+		return faintEdit
 	}
 }
 
@@ -121,16 +127,23 @@ func oneSlipApart(a, b string) bool {
 	return true
 }
 
-// letterSet has a bit for each letter of a sound. It rules out most pairs of words at a glance.
-type letterSet uint32
+// census counts the firm letters of a sound by family, in four bits each. It rules out most pairs of words at a glance.
+type census uint64
 
-func lettersOf(sound string) (set letterSet) {
+func censusOf(sound string) (c census) {
 	for _, r := range sound {
 		if !isFaint(r) {
-			set |= 1 << (familyOf(r) % 32)
+			c += 1 << (familyOf(r) % 13 * 4)
 		}
 	}
-	return set
+	return c
 }
 
-func (s letterSet) near(other letterSet) bool { return bits.OnesCount32(uint32(s^other)) <= 2 }
+// near reports whether the counts differ by no more than the full edits that words of this length may take.
+func (c census) near(other census, length uint8) bool {
+	differing := c ^ other
+	differing |= differing >> 2
+	differing |= differing >> 1
+	families := bits.OnesCount64(uint64(differing) & 0x1111_1111_1111_1111)
+	return families <= 2 || families <= 4 && length >= 11
+}

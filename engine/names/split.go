@@ -8,7 +8,7 @@ import (
 
 // The rest of a longer name is ignored, which bounds the cost of a comparison.
 const (
-	maxInputBytes = 4096
+	maxInputBytes = 2048
 	maxLetters    = 256
 	maxWords      = 48
 )
@@ -78,7 +78,7 @@ func (s *splitter) endWord(next rune) {
 	switch {
 	case isLetter && s.inAcronym:
 		last := &s.words[len(s.words)-1]
-		last.text, last.dotted = last.text+string(s.current), false
+		last.text, last.dotted, last.acronym = last.text+string(s.current), false, true
 	case len(s.current) > 0:
 		w := word{text: string(s.current), bracketed: s.bracketed, dotted: next == '.'}
 		if s.isDigits {

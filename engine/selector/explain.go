@@ -28,18 +28,20 @@ type Field struct {
 }
 
 const (
+	maxClauses    = 100
 	maxFields     = 10
 	maxShownItems = 10
 	maxShownRunes = 200
 )
 
-// Explain evaluates each clause on its own, even one that && or || would skip. They share one budget.
+// Explain evaluates each of the first 100 clauses on its own, even one that && or || would skip. They share one budget.
 func (e *Expression) Explain(env Env) []Clause {
 	r := startRun(env)
 	defer r.release()
 	r.tracing = true
 	var clauses []Clause
-	for _, part := range split(e.tree.Node) {
+	parts := split(e.tree.Node)
+	for _, part := range parts[:min(len(parts), maxClauses)] {
 		r.fields = nil
 		value, err := e.evaluatePart(r, part.program)
 		clause := Clause{Text: part.text, Value: shown(value), Fields: r.fields}
@@ -109,9 +111,11 @@ func (r *run) note(path string, value any) {
 func shown(value any) any {
 	switch kindOf(value) {
 	case text:
-		if short := fmt.Sprintf("%.*s", maxShownRunes, value); short != value {
-			return short + "…"
+		short := fmt.Sprintf("%.*s", maxShownRunes, value)
+		if short != value {
+			short += "…"
 		}
+		return strings.ToValidUTF8(short, "\uFFFD") // a slice can cut a character in two
 	case object:
 		return fmt.Sprintf("(an object of size %d)", runtime.Len(value))
 	case list:

@@ -21,6 +21,7 @@ type function struct {
 	optional int  // how many of the last parameters may be left out
 	repeats  bool // whether the last parameter may be given many times
 	rate     price
+	copies   bool // whether it pays for its lists in advance, because expr counts their memory only once it is taken
 	gives    kind
 
 	holds kind // what a list among the arguments may hold, if that matters
@@ -53,7 +54,7 @@ var functions = map[string]function{
 	"last":    {takes: []kind{list}, gives: anything},
 	"take":    {takes: []kind{list, position}, gives: list},
 	"reverse": {takes: []kind{list}, gives: list},
-	"concat":  {takes: []kind{list}, repeats: true, gives: list},
+	"concat":  {takes: []kind{list}, repeats: true, copies: true, gives: list},
 	"flatten": {takes: []kind{list}, rate: comparing, gives: list},
 	"uniq":    {takes: []kind{list}, holds: scalar, rate: comparing, gives: list, instead: distinct},
 
@@ -116,6 +117,12 @@ func (w *rewriter) function(node *ast.BuiltinNode) term {
 func (w *rewriter) argument(origin ast.Node, want kind, f function) term {
 	t := w.rewrite(origin)
 	t.node = w.guard(t, want, f.rate)
+	if f.copies {
+		t.node = hook(t, func(r *run, value any) any {
+			r.burn(runtime.Len(value) * fuelPerCopy)
+			return value
+		})
+	}
 	if f.holds != 0 && want&list != 0 {
 		t.node = hook(t, func(r *run, value any) any {
 			items, _ := value.([]any)

@@ -50,24 +50,26 @@ func doubling(first, next string) string {
 func TestRunawaysMeetALimit(t *testing.T) {
 	env := largeCompany(t)
 	for source, want := range map[string]score.Limit{
-		`all(company.members, all(company.members, true))`:                "fuel",
-		`all(company.members, company == company)`:                        "fuel",
-		`all(company.members, # in company.members)`:                      "fuel",
-		`all(company.members, company.text not contains "zz")`:            "fuel",
-		`all(company.members, len(company.text) > 0)`:                     "fuel",
-		`all(company.members, all(company.members, 1e308 % 3e-308 >= 0))`: "fuel",
-		`map(company.members, upper(company.text)) == []`:                 "fuel",
-		`map(company.members, map(1..9, ({}))) == []`:                       "fuel",
-		`company.text matches "(.*a){100}z"`:                              "fuel",
-		doubling("[1]", "[x, x]") + "x40 == x40":                          "fuel",
-		doubling("[1]", "[x, x]") + "flatten(x40) == []":                  "fuel",
-		doubling("company.name", "x + x") + "x40 == nil":                  "fuel",
-		doubling(`"ab"`, "x + x") + "x40 == nil":                          "memory",
-		doubling("[1]", "concat(x, x)") + "x40 == nil":                    "memory",
-		`len(1..9000000000) > 0`:                                          "memory",
-		`replace(company.text, "", company.text) == ""`:                   "memory",
-		`join(map(company.members, .name), company.text) == ""`:           "memory",
-		`split(company.text, "") == []`:                                   "memory",
+		`all(company.members, all(company.members, true))`:                            "fuel",
+		`all(company.members, company == company)`:                                    "fuel",
+		`all(company.members, # in company.members)`:                                  "fuel",
+		`all(company.members, company.text not contains "zz")`:                        "fuel",
+		`all(company.members, len(company.text) > 0)`:                                 "fuel",
+		`all(company.members, all(company.members, 1e308 % 3e-308 >= 0))`:             "fuel",
+		`map(company.members, upper(company.text)) == []`:                             "fuel",
+		`map(company.members, map(1..9, ({}))) == []`:                                 "fuel",
+		`company.text matches "(.*a){100}z"`:                                          "fuel",
+		doubling("[1]", "[x, x]") + "x40 == x40":                                      "fuel",
+		doubling("[1]", "[x, x]") + "flatten(x40) == []":                              "fuel",
+		doubling("company.name", "x + x") + "x40 == nil":                              "fuel",
+		doubling(`"ab"`, "x + x") + "x40 == nil":                                      "memory",
+		doubling("[1]", "concat(x, x)") + "x40 == nil":                                "fuel",
+		`all(company.members, reverse(company.members) != nil)`:                       "memory",
+		"let m = company.members; concat(" + strings.Repeat("m, ", 200) + "m) == nil": "fuel",
+		`len(1..9000000000) > 0`:                                                      "memory",
+		`replace(company.text, "", company.text) == ""`:                               "memory",
+		`join(map(company.members, .name), company.text) == ""`:                       "memory",
+		`split(company.text, "") == []`:                                               "memory",
 	} {
 		expression := compiled(t, source)
 		var before, after runtime.MemStats
@@ -93,6 +95,13 @@ func TestOversizedSourceIsRefused(t *testing.T) {
 		if _, err := selector.Compile(source); err == nil || score.DiagnosticsOf(err)[0].Limit != "size" {
 			t.Errorf("%.80s: got %.200v, want the size limit", source, err)
 		}
+	}
+}
+
+func TestAFaultDoesNotPrintAHugeTree(t *testing.T) {
+	source := "len(keys(" + strings.Repeat("(", 60) + "true" + strings.Repeat(" ?: false)", 60) + "))"
+	if _, err := selector.Compile(source); err == nil || len(score.DiagnosticsOf(err)) != 1 {
+		t.Errorf("got %.200v", err)
 	}
 }
 

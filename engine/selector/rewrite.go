@@ -168,8 +168,9 @@ func (s site) toWhole(r *run, value any) int {
 }
 
 // admit refuses a term that can never be of a wanted kind.
+// After another fault it is silent: the term may then hold nodes that were never counted, too many to print.
 func (w *rewriter) admit(t term, want kind) {
-	if t.kind&want == 0 && w.nodes <= maxNodes {
+	if t.kind&want == 0 && w.faults == nil {
 		w.fail(t.origin, "%s is %s, but must be %s", t.origin, t.kind, want)
 	}
 }

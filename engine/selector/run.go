@@ -21,6 +21,7 @@ const (
 	fuelPerNode  = 8
 	fuelPerItem  = 4
 	fuelPerField = 32
+	fuelPerCopy  = 64
 
 	maxMemory    = 1_000_000 // expr's count of list items made and of bytes by which strings grew
 	maxLoopDepth = 8
