@@ -1,0 +1,112 @@
+// Package compile turns Lua source into code for gopher-lua's virtual machine.
+//
+// The parser is gopher-lua's. Its code generator is not used, because it gets ordinary statements wrong, among them
+// `a, b = b, a` and `ok = x.a and x.b`. This one takes no short cuts: each value is computed into a fresh register
+// on top of a stack, and whatever must be metered becomes a call to an operation of package vm.
+//
+//   - parse.go words syntax errors.
+//   - function.go has registers, scopes and the format of instructions.
+//   - statement.go, loop.go, expression.go, condition.go and table.go generate the code. names.go resolves names.
+package compile
+
+import (
+	"fmt"
+	"slices"
+
+	lua "github.com/yuin/gopher-lua"
+	"github.com/yuin/gopher-lua/ast"
+
+	"github.com/assay-engine/assay/engine/sandbox/internal/vm"
+	"github.com/assay-engine/assay/engine/score"
+)
+
+const (
+	// MaxSourceBytes is the longest script.
+	MaxSourceBytes = 256 << 10
+
+	maxNesting      = 1000    // a chain of elseif or of operators nests one level for each link
+	maxInstructions = 120_000 // within the reach of a jump
+	maxRegisters    = 240
+	maxUpvalues     = 60
+	maxFaults       = 100
+)
+
+// Script is a compiled chunk with what is known of its source.
+type Script struct {
+	vm.Chunk
+	Statements []Statement
+	Branches   []Branch
+
+	// KeyLines has the line on which the top level last sets each named field, and ReturnLine that of its last return.
+	KeyLines   map[string]int
+	ReturnLine int
+}
+
+// Statement ran if its first instruction did.
+type Statement struct{ Line, Instruction int }
+
+// Branch is one way out of the condition of an if or elseif.
+type Branch struct {
+	Line         int
+	When         bool  // what the condition gave
+	Instructions []int // the branch was taken if any of these ran
+}
+
+type compiler struct {
+	script  *Script
+	library map[string]vm.Value
+	globals map[string]*global
+	faults  score.Diagnostics
+	nesting int
+}
+
+// Source compiles a script against the library's globals. The script is nil if the faults leave nothing to run.
+func Source(source string, library map[string]vm.Value) (script *Script, faults score.Diagnostics) {
+	body, fault := parseSource(source)
+	if fault != nil {
+		return nil, score.Diagnostics{*fault}
+	}
+	c := &compiler{script: &Script{KeyLines: map[string]int{}, ReturnLine: 1}, library: library, globals: map[string]*global{}}
+	defer func() {
+		switch thrown := recover().(type) {
+		case nil:
+		case score.Diagnostic:
+			script, faults = nil, append(c.faults, thrown)
+		default:
+			panic(thrown)
+		}
+	}()
+	main := c.compileFunction(nil, &ast.FunctionExpr{ParList: &ast.ParList{HasVargs: true}, Stmts: body})
+	c.checkGlobals()
+	c.script.Main = &lua.LFunction{Proto: main.proto}
+	c.script.Strings = library["string"].(*vm.Table)
+	c.script.Globals = len(c.globals)
+	return c.script, c.faults
+}
+
+// report notes a fault and goes on.
+func (c *compiler) report(line int, format string, args ...any) {
+	fault := score.Diagnostic{Line: line, Message: fmt.Sprintf(format, args...)}
+	if len(c.faults) < maxFaults && !slices.Contains(c.faults, fault) {
+		c.faults = append(c.faults, fault)
+	}
+}
+
+// abandon ends the compilation.
+func (f *function) abandon(format string, args ...any) {
+	panic(score.Diagnostic{Line: f.line, Message: fmt.Sprintf(format, args...)})
+}
+
+// enter moves to a node of the tree, and gives what leave needs to move back.
+func (f *function) enter(node ast.PositionHolder) (outerLine int) {
+	outerLine, f.line = f.line, node.Line()
+	if f.nesting++; f.nesting > maxNesting {
+		f.abandon("the script is nested deeper than the limit of %d levels", maxNesting)
+	}
+	return outerLine
+}
+
+func (f *function) leave(outerLine int) {
+	f.nesting--
+	f.line = outerLine
+}

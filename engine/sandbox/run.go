@@ -1,0 +1,99 @@
+package sandbox
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+	lua "github.com/yuin/gopher-lua"
+
+	"github.com/assay-engine/assay/engine/sandbox/internal/library"
+	"github.com/assay-engine/assay/engine/sandbox/internal/vm"
+	"github.com/assay-engine/assay/engine/score"
+)
+
+// World is all that generate_context can learn besides the company.
+type World struct {
+	Now time.Time
+
+	// Ask answers a call. Its error becomes an ordinary Lua error, and its time counts against no budget.
+	Ask func(score.Request) (jsontext.Value, error)
+}
+
+// Outcome is what one phase gave. With an Error, only the Log is filled besides.
+type Outcome struct {
+	Context jsontext.Value
+	Result  score.Result
+	Reason  string
+	Log     []string
+	Error   *score.Diagnostic
+}
+
+// Generate runs generate_context. The trace may be nil.
+func (p *Program) Generate(company *score.Company, world World, trace *Trace) Outcome {
+	return p.run(generateKey, trace, func(m *vm.Machine, generate *lua.LFunction) Outcome {
+		var outside vm.Value = lua.LNil
+		if generate.IsG || generate.Proto.NumParameters > 1 || generate.Proto.IsVarArg != 0 {
+			m.Connect(world.Ask)
+			outside = library.World(m, world.Now)
+		}
+		context := m.Call1(generate, m.View("company", company.Fields), outside)
+		if context == lua.LNil {
+			m.Fail("generate_context returned nothing; it must return the context, which may be {}")
+		}
+		return Outcome{Context: m.Encode("context", context)}
+	})
+}
+
+// Evaluate runs evaluate_context on a context as it is stored. The trace may be nil.
+func (p *Program) Evaluate(context jsontext.Value, trace *Trace) Outcome {
+	data, err := score.DecodeJSON(context)
+	if err != nil {
+		return Outcome{Error: &score.Diagnostic{Message: "the context cannot be read: " + err.Error()}}
+	}
+	return p.run(evaluateKey, trace, func(m *vm.Machine, evaluate *lua.LFunction) Outcome {
+		result, reason := m.Call2(evaluate, m.WatchedView("context", data))
+		return Outcome{Result: resultOf(m, result), Reason: reasonOf(m, reason)}
+	})
+}
+
+// run starts the script afresh, so that nothing can pass from one phase or run to another, and hands over one function.
+func (p *Program) run(key string, trace *Trace, phase func(*vm.Machine, *lua.LFunction) Outcome) Outcome {
+	m := vm.Acquire(&p.script.Chunk, trace.tracerFor(p.script))
+	defer m.Release()
+	var outcome Outcome
+	failure := m.Run(func() {
+		// The top level sees nothing that varies, so it returns what it did for Compile.
+		algorithm := m.Call1(p.script.Main).(*vm.Table)
+		outcome = phase(m, m.Get(algorithm, lua.LString(key)).(*lua.LFunction))
+	})
+	if failure != nil && failure.Line == 0 {
+		failure.Line = lineOf(p.script, key)
+	}
+	outcome.Log, outcome.Error = m.Log(), failure
+	return outcome
+}
+
+func resultOf(m *vm.Machine, value vm.Value) score.Result {
+	results := [...]string{string(score.Positive), string(score.Negative), string(score.Inconclusive)}
+	text, isText := value.(lua.LString)
+	for _, result := range results {
+		if string(text) == result {
+			return score.Result(result)
+		}
+	}
+	got := kindOf(value)
+	if isText {
+		got = fmt.Sprintf("%.40q%s", text, score.DidYouMean(string(text), results[:]))
+	}
+	m.Fail(`evaluate_context must return "positive", "negative" or "inconclusive", but it returned %s`, got)
+	return ""
+}
+
+func reasonOf(m *vm.Machine, value vm.Value) string {
+	reason, isText := m.AsText(value)
+	if !isText && value != lua.LNil {
+		m.Fail("the reason that evaluate_context returns must be a string, not %s", kindOf(value))
+	}
+	return m.Output(reason)
+}
