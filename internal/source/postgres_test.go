@@ -35,6 +35,7 @@ func TestPostgres(t *testing.T) {
 	t.Run("params", c.params)
 	t.Run("refusals", c.refusals)
 	t.Run("limits", c.limits)
+	t.Run("the manual", c.manual)
 	t.Run("lost connections", c.lostConnections)
 	t.Run("passwords", c.passwords)
 }
