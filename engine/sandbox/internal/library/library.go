@@ -1,30 +1,35 @@
 // Package library is all that a script can call: the pure part of Lua 5.1's standard library, written anew so that it
-// pays for its work and gives Lua's answers, and Assay's helpers. Each file is one table; base.go has the bare functions.
+// pays for its work and gives Lua's answers, and Assay's helpers.
+//
+// Each table has a file of its name. The bare functions are in base.go, and match.go and format.go belong to string.
 package library
 
-import "github.com/assay-engine/assay/engine/sandbox/internal/vm"
+import (
+	"maps"
+
+	"github.com/assay-engine/assay/engine/sandbox/internal/vm"
+)
 
 // Globals are shared by all runs, and none can change them.
-var Globals = globals()
+var Globals = baseFunctions.with(map[string]vm.Value{
+	"next":   nextFunction,
+	"date":   vm.Library("date", dateFunctions.with(nil)),
+	"json":   vm.Library("json", jsonFunctions.with(jsonConstants)),
+	"math":   vm.Library("math", mathFunctions.with(mathConstants)),
+	"names":  vm.Library("names", nameFunctions.with(nameConstants)),
+	"string": vm.Library("string", stringFunctions.with(nil)),
+	"table":  vm.Library("table", tableFunctions.with(nil)),
+	"text":   vm.Library("text", textFunctions.with(nil)),
+})
 
 type functions map[string]func(vm.Call) int
 
-func (f functions) values() map[string]vm.Value {
+// with gives the functions as Lua values, together with other values.
+func (f functions) with(others map[string]vm.Value) map[string]vm.Value {
 	values := map[string]vm.Value{}
 	for name, body := range f {
 		values[name] = vm.Function(name, body)
 	}
+	maps.Copy(values, others)
 	return values
-}
-
-func globals() map[string]vm.Value {
-	globals := baseFunctions.values()
-	for name, fields := range map[string]map[string]vm.Value{
-		"string": stringFunctions.values(),
-		"table":  tableFunctions.values(),
-	} {
-		globals[name] = vm.Library(name, fields)
-	}
-	globals["next"] = nextFunction
-	return globals
 }

@@ -19,7 +19,7 @@ var worldFunctions = vm.Library("world", functions{
 	"lookup": func(c vm.Call) int { return ask(c, score.Lookup, nil, nil) },
 	"search": func(c vm.Call) int { return ask(c, score.Search, jsonArg(c, 3, "options"), nil) },
 	"links":  func(c vm.Call) int { return c.Return(c.Ask(score.Request{Kind: score.Links})) },
-}.values())
+}.with(nil))
 
 // World is the second argument of generate_context.
 func World(m *vm.Machine, now time.Time) vm.Value {
