@@ -1,7 +1,9 @@
 package queue_test
 
 import (
+	"context"
 	"fmt"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -17,11 +19,10 @@ import (
 
 // asking sets up a source and an algorithm of one name, which asks that source about each company.
 func asking(s *Server, name string, serve http.HandlerFunc) {
-	service := httptest.NewServer(serve)
-	s.T.Cleanup(func() {
-		service.CloseClientConnections()
-		service.Close()
-	})
+	service := httptest.NewUnstartedServer(serve)
+	service.Config.BaseContext = func(net.Listener) context.Context { return s.T.Context() }
+	service.Start()
+	s.T.Cleanup(service.Close)
 	s.Call("PUT /admin/sources/"+name, fmt.Sprintf(`{"kind":"http","base_url":%q,"timeout":"1m","attempts":1}`, service.URL)).Want(http.StatusOK)
 	s.Deploy(fmt.Sprintf(`return { name = %[1]q, should_run_for = "company.asks == nil || company.asks == '%[1]s'", sources = { %[1]q },
 	  generate_context = function(company, world) return { status = world.get(%[1]q, "/{id}", { id = company.national_id }).status } end,

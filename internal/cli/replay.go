@@ -22,7 +22,7 @@ import (
 type replayCommand struct {
 	What       string `arg:"" optional:"" name:"id-or-file" help:"A stored evaluation's id. With --algorithms, a file of evaluations, such as assay score --format jsonl prints; - for standard input."`
 	All        bool   `help:"Replay every stored evaluation."`
-	Algorithms string `type:"existingdir" placeholder:"DIR" help:"Replay offline, with the .lua files of this folder."`
+	Algorithms string `placeholder:"DIR" help:"Replay offline, with the .lua files of this folder."`
 	remote
 }
 

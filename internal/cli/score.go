@@ -22,7 +22,7 @@ import (
 
 type scoreCommand struct {
 	companyFile
-	Algorithms string            `required:"" type:"existingdir" placeholder:"DIR" help:"A folder of .lua files."`
+	Algorithms string            `required:"" placeholder:"DIR" help:"A folder of .lua files."`
 	List       map[string]string `placeholder:"NAME=FILE" mapsep:"none" help:"A list that the algorithms read."`
 	Sources    string            `placeholder:"FILE" help:"A JSON list of the sources that the algorithms call."`
 	SecretsDir string            `env:"ASSAY_SECRETS_DIR" placeholder:"DIR" help:"A folder with one file for each secret that sources use."`
@@ -97,6 +97,9 @@ func (c *scoreCommand) release() (*engine.Release, error) {
 }
 
 func compileDir(dir string) ([]*engine.Algorithm, error) {
+	if _, err := os.ReadDir(dir); err != nil {
+		return nil, err
+	}
 	algorithms, err := engine.CompileDir(os.DirFS(dir))
 	if faults, ok := errors.AsType[score.Diagnostics](err); ok {
 		for i := range faults {
