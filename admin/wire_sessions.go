@@ -1,5 +1,7 @@
 package admin
 
-type sessions struct{}
+type sessions struct {
+	Sessions Sessions
+}
 
-func newSessions(services) sessions { return sessions{} }
+func newSessions(shared services) sessions { return sessions{Sessions: Sessions{shared}} }
