@@ -8,8 +8,8 @@ import (
 
 // Index finds similar names in a list without scoring them all. It is safe for concurrent use.
 type Index struct {
-	names      []name
-	twoAnchors []bool // by position
+	names   []name
+	anchors []uint8 // how many each name has
 
 	terms  []term
 	ofTerm postings // from the keys of a word to terms
@@ -32,7 +32,7 @@ type Hit struct {
 
 // NewIndex indexes a list of names.
 func NewIndex(list []string) *Index {
-	x := &Index{names: make([]name, len(list)), twoAnchors: make([]bool, len(list))}
+	x := &Index{names: make([]name, len(list)), anchors: make([]uint8, len(list))}
 	x.tallies.New = func() any { return &tally{shared: make([]wordSet, len(list))} }
 	termOf := map[word]int{}
 	for position, text := range list {
@@ -46,7 +46,7 @@ func NewIndex(list []string) *Index {
 
 func (x *Index) file(position int, termOf map[word]int) {
 	n := &x.names[position]
-	x.twoAnchors[position] = n.hasTwoAnchors()
+	x.anchors[position] = uint8(n.anchorCount())
 	for w := range n.eachAnchor {
 		id, seen := termOf[*w]
 		if !seen {
@@ -70,11 +70,14 @@ func (x *Index) Search(text string, threshold float64) []Hit {
 	defer x.tallies.Put(t)
 	x.gather(&sought, t)
 
-	// Names that each have a word of their own do not match, so one shared word is enough only where there is no other.
-	oneIsEnough := threshold < Match || !sought.hasTwoAnchors()
+	// Names that each have a word of their own do not match, so all the anchors of one of the two must be shared.
+	needed := sought.anchorCount()
+	if threshold < Match {
+		needed = 1
+	}
 	var hits []Hit
 	for _, position := range t.touched {
-		if oneIsEnough || !x.twoAnchors[position] || t.shared[position].count() >= 2 {
+		if t.shared[position].count() >= min(needed, int(x.anchors[position])) {
 			if score := similarity(&sought, &x.names[position]); score >= threshold {
 				hits = append(hits, Hit{position, score})
 			}
@@ -92,7 +95,7 @@ func (x *Index) gather(sought *name, t *tally) {
 		x.gatherHolders(w, leastLikeness, place, t)
 		w.keys(func(k key) {
 			x.ofName.each(k.ofRun(false), func(position int) { t.add(position, place) })
-			x.ofName.each(k.ofRun(true), func(position int) { t.add(position, twoWords) })
+			x.ofName.each(k.ofRun(true), func(position int) { t.add(position, allWords) })
 		})
 	}
 	for run, anchors := range sought.eachRun {
@@ -101,7 +104,7 @@ func (x *Index) gather(sought *name, t *tally) {
 	sought.spellingKeys(1, func(k key) {
 		x.ofName.each(k, func(position int) {
 			if sought.spelledNearly(&x.names[position]) {
-				t.add(position, twoWords)
+				t.add(position, allWords)
 			}
 		})
 	})
@@ -126,8 +129,8 @@ type tally struct {
 	touched []int
 }
 
-// twoWords, beyond any word's bit, marks what counts for two shared words: a run, or the whole spelling.
-const twoWords wordSet = 0b11 << 62
+// allWords marks a name that is worth scoring whatever else it shares.
+const allWords = ^wordSet(0)
 
 func (t *tally) add(position int, words wordSet) {
 	if t.shared[position] == 0 {

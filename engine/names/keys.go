@@ -37,15 +37,15 @@ func (n *name) anchors() (set wordSet) {
 	return set
 }
 
-// hasTwoAnchors leaves out abbreviations, which share no key with the words that they stand for.
-func (n *name) hasTwoAnchors() bool {
+// anchorCount leaves out abbreviations, which share no key with the words that they stand for.
+func (n *name) anchorCount() int {
 	anchors := n.anchors()
 	for i := range n.words {
 		if n.words[i].dotted {
 			anchors &^= 1 << i
 		}
 	}
-	return anchors.count() >= 2
+	return anchors.count()
 }
 
 func (n *name) eachAnchor(yield func(*word, wordSet) bool) {
@@ -123,17 +123,18 @@ func withOmissions(start key, letters []rune, omit bool, yield func(key)) {
 	}
 }
 
-// spellingKeys gives a key for each third of a name that one slip may have hit, made of the letters outside that third.
+// spellingKeys gives a key for each part of a name that one slip may have hit, made of the letters outside that part.
 // A name is filed with no slack, and sought with a slack of one letter in its length.
 func (n *name) spellingKeys(slack int, yield func(key)) {
-	for _, text := range [...]string{n.spelled, n.core} {
+	const parts = 8
+	for _, text := range slices.Compact([]string{n.spelled, n.core}) {
 		letters := []rune(text)
 		count := len(letters)
 		for length := max(0, count-slack); length <= count+slack; length++ {
-			for third := range 3 {
+			for part := range parts {
 				// The gap takes one letter more, for a swap across its edge.
-				before, after := third*length/3, max(0, length-(third+1)*length/3-1)
-				yield(spellingKey.with(rune(3*length + third)).withAll(letters[:before]).withAll(letters[count-after:]))
+				before, after := part*length/parts, max(0, length-(part+1)*length/parts-1)
+				yield(spellingKey.with(rune(parts*length + part)).withAll(letters[:before]).withAll(letters[count-after:]))
 			}
 		}
 	}

@@ -131,7 +131,7 @@ func formFactor(a, b *name) int {
 	switch {
 	case inA != inB:
 		return formOnOneSide
-	case inA && !(a.within(b, legalForm) || b.within(a, legalForm)):
+	case disagree(a, b, legalForm):
 		return differentForms
 	default:
 		return whole

@@ -144,11 +144,20 @@ func TestFold(t *testing.T) {
 	}
 }
 
+func TestOnlyTheStartOfAHugeNameIsRead(t *testing.T) {
+	for _, part := range []string{"ab ", "a1", "щ", "华a"} {
+		huge := strings.Repeat(part, 1<<20)
+		if score := Similarity(huge, huge+" Norvex"); score != 1 {
+			t.Errorf("%q: %v", part, score)
+		}
+	}
+}
+
 func FuzzSimilarity(f *testing.F) {
 	f.Add("ООО «Ромашка» 21st", "R.O. mashka & Co. forty-four")
 	f.Add("\xff\xfe", " ")
-	f.Add(strings.Repeat("ab ", 1<<20), strings.Repeat("a1", 1<<20))
-	f.Add(strings.Repeat("щ", 1<<20), strings.Repeat("华a", 1<<20))
+	f.Add(strings.Repeat("ab ", 60), strings.Repeat("a1", 60))
+	f.Add(strings.Repeat("щ", 60), strings.Repeat("华a", 60))
 	f.Fuzz(func(t *testing.T, a, b string) {
 		score := Similarity(a, b)
 		if score < 0 || score > 1 || score != Similarity(b, a) {

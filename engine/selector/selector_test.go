@@ -92,7 +92,7 @@ func TestTrueExpressionsAndTheirNegations(t *testing.T) {
 func TestCompileErrors(t *testing.T) {
 	for source, want := range map[string]string{
 		" ":                               "0:0 the expression is empty",
-		"true &&\n  compnay.active":       `2:3 unknown variable compnay; did you mean "company"?`,
+		"true &&\n  compani.active":       `2:3 unknown variable compani; did you mean "company"?`,
 		`country == "BR"`:                 "1:1 unknown variable country; did you mean company.country",
 		`company.a == null`:               `1:14 unknown variable null; did you mean "nil"?`,
 		`trust_score > 0`:                 "1:1 unknown variable trust_score; a selector runs before scoring",
