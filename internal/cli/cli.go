@@ -14,6 +14,7 @@ import (
 )
 
 type commands struct {
+	Demo   demoCommand   `cmd:"" group:"Run" help:"Try Assay: a throwaway server with the starter algorithms and made-up companies."`
 	Serve  serveCommand  `cmd:"" group:"Run" help:"Serve the API and the console, and run workers."`
 	Worker workerCommand `cmd:"" group:"Run" help:"Run workers alone."`
 
