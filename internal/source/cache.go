@@ -9,6 +9,9 @@ const (
 	firstPoll   = 5 * time.Millisecond
 	longestPoll = 100 * time.Millisecond
 
+	// longestClaim is less than a job's lease, so a killed worker's claim has lapsed by the time its run resumes.
+	longestClaim = 7 * time.Second
+
 	// tidyTimeout bounds the writes that follow a call, which are made even when its time is up.
 	tidyTimeout = time.Second
 )
@@ -18,6 +21,8 @@ const (
 func (s *source) share(ctx context.Context, hash string, q question) ([]byte, error) {
 	paid := false
 	flight := s.flights.DoChan(hash, func() (any, error) {
+		s.flying.RLock()
+		defer s.flying.RUnlock()
 		return s.bounded(context.Background(), func(ctx context.Context) ([]byte, error) {
 			return s.cached(ctx, hash, func() ([]byte, error) {
 				paid = true
@@ -43,7 +48,7 @@ func (s *source) cached(ctx context.Context, hash string, fetch func() ([]byte, 
 		return fetch()
 	}
 	// A claim is short, so that the others can still ask in time if its worker is killed.
-	claimTTL := min(s.config.Timeout.value()+tidyTimeout, s.config.TotalTimeout.value()/2)
+	claimTTL := min(s.config.Timeout.value()+tidyTimeout, s.config.TotalTimeout.value()/2, longestClaim)
 	for delay := firstPoll; ; delay = min(2*delay, longestPoll) {
 		if answer, found := s.stored(ctx, hash); found {
 			return answer, nil

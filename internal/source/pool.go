@@ -101,6 +101,8 @@ func (p *Pool) open(config *Config, tally *tally) (*source, error) {
 	s.life, s.end = context.WithCancel(p.life)
 	p.closing.Go(func() {
 		<-s.life.Done()
+		s.flying.Lock() // waits for the calls under way to release their claims
+		defer s.flying.Unlock()
 		s.backend.close()
 	})
 	return s, nil

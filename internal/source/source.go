@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/sony/gobreaker/v2"
@@ -38,6 +39,7 @@ type source struct {
 	tally   *tally
 	breaker *gobreaker.CircuitBreaker[[]byte]
 	flights singleflight.Group
+	flying  sync.RWMutex  // read-locked by each shared call
 	turn    chan struct{} // held by those first in line for a token
 
 	life context.Context
