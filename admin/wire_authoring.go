@@ -1,5 +1,10 @@
 package admin
 
-type authoring struct{}
+type authoring struct {
+	Drafts       Drafts
+	Explanations Explanations
+}
 
-func newAuthoring(services) authoring { return authoring{} }
+func newAuthoring(shared services) authoring {
+	return authoring{Drafts: Drafts{shared}, Explanations: Explanations{shared}}
+}

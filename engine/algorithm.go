@@ -4,6 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/assay-engine/assay/engine/sandbox"
 	"github.com/assay-engine/assay/engine/score"
@@ -71,6 +74,19 @@ func CompileDir(dir fs.FS) ([]*Algorithm, error) {
 // ID names this version in a record.
 func (a *Algorithm) ID() score.AlgorithmVersion {
 	return score.AlgorithmVersion{Name: a.Name, Version: a.Version}
+}
+
+// Try applies the selector and both phases, and leaves it to answer to stand in for the world.
+// The run is nil if the algorithm is not selected. Trace may be nil.
+func (a *Algorithm) Try(company *score.Company, now time.Time, answer func(score.Request) (jsontext.Value, error), trace *sandbox.Trace) *score.Run {
+	run, selected := a.open(company)
+	if !selected {
+		return nil
+	}
+	if !run.Status.Finished() {
+		a.execute(&run, company, now, answer, trace)
+	}
+	return &run
 }
 
 // ExplainSelection gives the value of each part of the selector for a company.

@@ -1,6 +1,8 @@
 package server
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 
 	"github.com/gofiber/fiber/v2"
@@ -12,11 +14,14 @@ import (
 
 func (s *Server) algorithmRoutes() []route {
 	return []route{
-		on("POST /admin/algorithms", "uploadAlgorithm", authors, "Upload a Lua file as the next version of the algorithm that it names", s.upload, fiber.StatusCreated, fiber.StatusOK),
+		on("POST /admin/algorithms", "uploadAlgorithm", authors, "Upload a Lua file, bare or as JSON with its tests, as the next version of the algorithm that it names", s.upload, fiber.StatusCreated, fiber.StatusOK),
+		on("POST /admin/drafts/check", "checkDraft", authors, "Compile and test what an upload would, and store nothing", s.check),
+		on("POST /admin/drafts/try", "tryDraft", authors, "Run a draft on one company with a trace, and store nothing", creating(s.admin.Drafts.Try)),
 		on("GET /admin/algorithms", "listAlgorithms", staff, "List algorithms", listing(s.admin.Algorithms.List)),
 		on("GET /admin/algorithms/:name", "getAlgorithm", staff, "Get an algorithm", reading(s.admin.Algorithms.Get)),
 		on("GET /admin/algorithms/:name/versions", "listVersions", staff, "List an algorithm's versions, newest first", listingOf(s.admin.Algorithms.Versions)),
 		on("GET /admin/algorithms/:name/versions/:version", "getVersion", staff, "Get a version with its source", s.getVersion),
+		on("GET /admin/algorithms/:name/versions/:version/tests", "getVersionTests", staff, "Get a version's tests, with their report and coverage", s.getTests),
 	}
 }
 
@@ -27,13 +32,40 @@ type versionID struct {
 
 type uploadInput struct {
 	Message string `query:"message" doc:"What this version changes, for its reviewer."`
-	Source  []byte `body:"text/plain"`
+	Body    []byte `body:"text/plain" doc:"The Lua file, or a JSON object with source, tests and message."`
+}
+
+// parse goes by the body and not by its Content-Type, which clients seldom set with care. No Lua file starts with a brace.
+func (in uploadInput) parse() (upload admin.Upload, err error) {
+	if body := bytes.TrimLeft(in.Body, "\uFEFF \t\r\n"); bytes.HasPrefix(body, []byte("{")) {
+		err = decodeBody(body, &upload)
+	} else {
+		upload.Source = string(in.Body)
+	}
+	upload.Message = cmp.Or(upload.Message, in.Message)
+	return upload, err
 }
 
 func (s *Server) upload(ctx context.Context, who auth.Identity, in uploadInput) (reply[store.Version], error) {
-	return created(s.admin.Algorithms.Upload(ctx, who, admin.Upload{Source: string(in.Source), Message: in.Message}))
+	upload, err := in.parse()
+	if err != nil {
+		return reply[store.Version]{}, err
+	}
+	return created(s.admin.Algorithms.Upload(ctx, who, upload))
+}
+
+func (s *Server) check(ctx context.Context, who auth.Identity, in uploadInput) (*admin.Plan, error) {
+	upload, err := in.parse()
+	if err != nil {
+		return nil, err
+	}
+	return s.admin.Algorithms.Check(ctx, who, upload)
 }
 
 func (s *Server) getVersion(ctx context.Context, _ auth.Identity, in versionID) (*store.Version, error) {
 	return s.admin.Algorithms.Version(ctx, in.Name, in.Version)
+}
+
+func (s *Server) getTests(ctx context.Context, _ auth.Identity, in versionID) (*store.Tests, error) {
+	return s.admin.Algorithms.Tests(ctx, in.Name, in.Version)
 }

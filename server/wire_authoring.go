@@ -1,3 +1,3 @@
 package server
 
-func (s *Server) authoringRoutes() []route { return nil }
+func (s *Server) authoringRoutes() []route { return s.explanationRoutes() }

@@ -1,0 +1,169 @@
+package admin
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/assay-engine/assay/engine"
+	"github.com/assay-engine/assay/engine/sandbox"
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/engine/selector"
+	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/fault"
+	"github.com/assay-engine/assay/internal/verify"
+)
+
+// Explanations shows how stored decisions came about, by replaying them with a trace.
+type Explanations struct{ services }
+
+// Explanation is how one algorithm dealt with one company.
+type Explanation struct {
+	score.AlgorithmVersion
+	Selected bool              `json:"selected"`
+	Selector string            `json:"should_run_for"`
+	Clauses  []selector.Clause `json:"clauses"`
+
+	Run   *score.Run     `json:"run"`   // null unless selected
+	Lines []Line         `json:"lines"` // that ran
+	Reads []sandbox.Read `json:"reads"` // of the context, by evaluate_context
+
+	// Warning says why the trace is missing, or why the run is not to be trusted.
+	Warning string `json:"warning,omitempty"`
+}
+
+// Line is a line of a script. Only authors and reviewers are given its text.
+type Line struct {
+	Number int    `json:"number"`
+	Text   string `json:"text,omitempty"`
+}
+
+func explanationOf(who auth.Identity, algorithm *engine.Algorithm, company *score.Company, run *score.Run, trace *sandbox.Trace) *Explanation {
+	explanation := &Explanation{
+		AlgorithmVersion: algorithm.ID(), Selected: run != nil, Selector: algorithm.Selector, Clauses: algorithm.ExplainSelection(company),
+		Run: run, Reads: trace.Reads(),
+	}
+	source := strings.Split(plainText(algorithm.Source), "\n")
+	for _, number := range trace.Lines() {
+		line := Line{Number: number}
+		if who.Has(auth.Author, auth.Reviewer) {
+			line.Text = source[number-1]
+		}
+		explanation.Lines = append(explanation.Lines, line)
+	}
+	return explanation
+}
+
+// Explain covers every algorithm of an evaluation's release, in order of name, or only the one named.
+// Each run is the stored one.
+func (e Explanations) Explain(ctx context.Context, who auth.Identity, id, algorithm string) ([]Explanation, error) {
+	past, err := e.past(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	algorithms, err := past.algorithms(algorithm)
+	if err != nil {
+		return nil, err
+	}
+	var explanations []Explanation
+	for _, algorithm := range algorithms {
+		explanation, err := past.explain(who, algorithm)
+		if err != nil {
+			return nil, err
+		}
+		explanations = append(explanations, *explanation)
+	}
+	return explanations, nil
+}
+
+// SavedTest is a stored run as a test. It holds the company's data.
+type SavedTest struct {
+	score.AlgorithmVersion
+	Test string `json:"test"` // YAML, to append to the algorithm's test file
+}
+
+// AsTest writes what an algorithm did in an evaluation as a test. The name of the test may be empty.
+func (e Explanations) AsTest(ctx context.Context, id, algorithm, name string) (*SavedTest, error) {
+	if algorithm == "" {
+		return nil, score.Invalid("algorithm", "is required")
+	}
+	past, err := e.past(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	algorithms, err := past.algorithms(algorithm)
+	if err != nil {
+		return nil, err
+	}
+	test, err := verify.Save(past.Evaluation, algorithm, cmp.Or(score.ValidText(name), "evaluation "+past.ID))
+	if err != nil {
+		return nil, fault.Conflict.Errorf("%v", err)
+	}
+	return &SavedTest{algorithms[0].ID(), test}, nil
+}
+
+// pastDecision is a finished evaluation with what it was decided under.
+type pastDecision struct {
+	*score.Evaluation
+	company *score.Company
+	release *engine.Release
+}
+
+func (s services) past(ctx context.Context, id string) (past pastDecision, err error) {
+	if past.Evaluation, err = s.store.Evaluation(ctx, id); err != nil {
+		return past, err
+	}
+	if !past.Status.Finished() {
+		return past, fault.Conflict.Errorf("the evaluation has not finished yet")
+	}
+	if past.company, err = engine.CompanyOf(past.Evaluation); err != nil {
+		return past, err
+	}
+	past.release, err = s.catalog.Release(ctx, past.Release)
+	return past, err
+}
+
+// algorithms gives the one named, or all if none is.
+func (p pastDecision) algorithms(name string) ([]*engine.Algorithm, error) {
+	if len(p.Runs)+len(p.NotSelected) < len(p.release.Algorithms) {
+		return nil, fault.Conflict.Errorf("the evaluation timed out before any algorithm was selected")
+	}
+	if name == "" {
+		return p.release.Algorithms, nil
+	}
+	if algorithm := p.release.Algorithm(name); algorithm != nil {
+		return []*engine.Algorithm{algorithm}, nil
+	}
+	var names []string
+	for _, algorithm := range p.release.Algorithms {
+		names = append(names, algorithm.Name)
+	}
+	return nil, fault.NotFound.Errorf("no algorithm %q was live for this evaluation%s", name, score.DidYouMean(name, names))
+}
+
+// explain gives a trace only of a run that replays as it was stored: any other would explain a decision never made.
+func (p pastDecision) explain(who auth.Identity, algorithm *engine.Algorithm) (*Explanation, error) {
+	stored, trace := p.Run(algorithm.Name), &sandbox.Trace{}
+	alone := *p.Evaluation
+	alone.Runs, alone.NotSelected = nil, []score.AlgorithmVersion{algorithm.ID()}
+	if stored != nil {
+		alone.Runs, alone.NotSelected = []score.Run{*stored}, nil
+	}
+	alone.Tally()
+	replay, err := p.release.Replay(&alone)
+	if err != nil {
+		return nil, err
+	}
+	warning := ""
+	switch {
+	case !replay.Matches:
+		warning = "the replay differs from the record: " + replay.Differences[0]
+	case stored != nil && replay.Runs[0].Skipped != "":
+		warning = replay.Runs[0].Skipped
+	case stored != nil:
+		algorithm.Rerun(engine.Recording{Company: p.company, Now: p.FixedTime(), Calls: stored.Calls}, trace)
+	}
+	explanation := explanationOf(who, algorithm, p.company, stored, trace)
+	explanation.Warning = warning
+	return explanation, nil
+}

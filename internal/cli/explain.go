@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/url"
+	"strings"
+	"unicode"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/engine/sandbox"
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/engine/selector"
+	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/internal/verify"
+)
+
+type explainCommand struct {
+	ID        string `arg:"" help:"A stored evaluation's id."`
+	Algorithm string `arg:"" optional:"" help:"Only this algorithm."`
+	remote
+}
+
+func (c *explainCommand) Run(ctx context.Context) error {
+	api, err := c.connect(ctx)
+	if err != nil {
+		return err
+	}
+	var page store.Page[admin.Explanation]
+	if err := api.Get(ctx, "/score_evaluations/"+url.PathEscape(c.ID)+"/explanation?algorithm="+url.QueryEscape(c.Algorithm), &page); err != nil {
+		return err
+	}
+	if len(page.Items) == 0 {
+		fmt.Println("No algorithm was live for this evaluation.")
+	}
+	for i, explanation := range page.Items {
+		if i > 0 {
+			fmt.Println()
+		}
+		printExplanation(fmt.Sprintf("%s v%d", explanation.Name, explanation.Version), explanation)
+	}
+	return nil
+}
+
+func printExplanation(title string, e admin.Explanation) {
+	run, outcome := cmp.Or(e.Run, &score.Run{}), "not selected"
+	if e.Selected {
+		outcome = strings.TrimSuffix(run.Verdict()+": "+run.Explanation(), ": ")
+	}
+	fmt.Printf("%s: %s\n", title, printable(outcome))
+	if e.Warning != "" {
+		fmt.Printf("  Warning: %s\n", printable(e.Warning))
+	}
+	printSection("Selector", e.Clauses, clauseText)
+	printSection("Calls", run.Calls, func(call score.Call) string {
+		return verify.Describe(call.Request) + " → " + verify.Shorten(cmp.Or(call.Error, string(call.Answer)))
+	})
+	printSection("Log", run.Log, func(line string) string { return line })
+	printSection("Lines that ran", e.Lines, func(line admin.Line) string { return fmt.Sprintf("%3d  %s", line.Number, line.Text) })
+	printSection("Context that was read", e.Reads, func(read sandbox.Read) string { return read.Path + " = " + string(read.Value) })
+}
+
+func printSection[T any](title string, items []T, text func(T) string) {
+	if len(items) > 0 {
+		fmt.Printf("  %s\n", title)
+	}
+	for _, item := range items {
+		fmt.Printf("    %s\n", strings.TrimRight(printable(text(item)), " "))
+	}
+}
+
+func clauseText(clause selector.Clause) string {
+	show := func(value any) string {
+		text, _ := json.Marshal(value) // it came as JSON
+		return string(text)
+	}
+	var fields []string
+	for _, field := range clause.Fields {
+		fields = append(fields, field.Path+" = "+show(field.Value))
+	}
+	text := clause.Text + " → " + cmp.Or(clause.Error, show(clause.Value))
+	if fields != nil {
+		text += ", with " + strings.Join(fields, ", ")
+	}
+	return text
+}
+
+// printable keeps text that came from a company or a source from steering the terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\t' {
+			return ' '
+		}
+		return r
+	}, text)
+}

@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/engine"
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/files"
+)
+
+type tryCommand struct {
+	Script     string `arg:"" help:"The draft's Lua file."`
+	Company    string `arg:"" optional:"" help:"A file with one company; - for standard input."`
+	Evaluation string `placeholder:"ID" help:"Use a stored evaluation's company, time and recorded answers."`
+	Now        string `placeholder:"TIME" help:"The time that the script sees: the present unless told."`
+	Live       bool   `help:"Let the draft read from live sources. For admins."`
+	remote
+}
+
+func (c *tryCommand) Validate() error {
+	if (c.Company == "") == (c.Evaluation == "") {
+		return errors.New("give a file with one company, or --evaluation ID")
+	}
+	return nil
+}
+
+func (c *tryCommand) Run(ctx context.Context) error {
+	source, err := os.ReadFile(c.Script)
+	if err != nil {
+		return err
+	}
+	trial := admin.Trial{Source: string(source), Now: c.Now, Live: c.Live, EvaluationID: c.Evaluation}
+	if _, err := engine.Compile(trial.Source, 0); err != nil {
+		return uncompiled(score.DiagnosticsOf(err).In(c.Script))
+	}
+	if c.Company != "" {
+		if trial.Company, err = readOneCompany(c.Company); err != nil {
+			return err
+		}
+	}
+	api, err := c.connect(ctx)
+	if err != nil {
+		return err
+	}
+	var explanation admin.Explanation
+	if err := api.Send(ctx, http.MethodPost, "/admin/drafts/try", trial, &explanation); err != nil {
+		return err
+	}
+	printExplanation(explanation.Name+" (draft)", explanation)
+	return nil
+}
+
+func readOneCompany(path string) (company jsontext.Value, err error) {
+	in, err := openInput(path)
+	if err != nil {
+		return nil, err
+	}
+	defer in.Close()
+	for row, err := range files.Companies(in, files.Options{}) {
+		if err != nil {
+			return nil, score.DiagnosticsOf(err).In(in.name)
+		}
+		if _, err := score.ParseCompany(row.JSON); err != nil {
+			return nil, score.DiagnosticsOf(err).At(row.Line).In(in.name)
+		}
+		if company != nil {
+			return nil, fmt.Errorf("%s has more than one company; assay score takes many", in.name)
+		}
+		company = row.JSON
+	}
+	if company == nil {
+		return nil, fmt.Errorf("%s has no company", in.name)
+	}
+	return company, nil
+}

@@ -1,0 +1,36 @@
+package server
+
+import (
+	"context"
+
+	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/store"
+)
+
+func (s *Server) explanationRoutes() []route {
+	return []route{
+		on("GET /score_evaluations/:id/explanation", "explainEvaluation", anyRole, "Replay an evaluation with a trace of each selector and run", s.explain),
+		on("GET /score_evaluations/:id/test", "getEvaluationAsTest", staff, "Write what an algorithm did in an evaluation as a test", s.asTest),
+	}
+}
+
+type explainInput struct {
+	evaluationID
+	Algorithm string `query:"algorithm" doc:"Only this one."`
+}
+
+func (s *Server) explain(ctx context.Context, who auth.Identity, in explainInput) (store.Page[admin.Explanation], error) {
+	explanations, err := s.admin.Explanations.Explain(ctx, who, in.ID, in.Algorithm)
+	return store.Page[admin.Explanation]{Items: explanations}, err
+}
+
+type asTestInput struct {
+	evaluationID
+	Algorithm string `query:"algorithm" doc:"The algorithm to test. Required."`
+	Name      string `query:"name" doc:"The name of the test."`
+}
+
+func (s *Server) asTest(ctx context.Context, _ auth.Identity, in asTestInput) (*admin.SavedTest, error) {
+	return s.admin.Explanations.AsTest(ctx, in.ID, in.Algorithm, in.Name)
+}
