@@ -16,10 +16,9 @@ type reply[T any] struct {
 	json   []byte // sent in place of value
 }
 
-// sender is a reply that sends itself.
+// sender is a reply that sends itself: a [reply], or for what is not JSON a [stream].
 type sender interface {
 	send(*fiber.Ctx) error
-	schema() reflect.Type
 }
 
 func (r reply[T]) schema() reflect.Type { return reflect.TypeFor[T]() }
