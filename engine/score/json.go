@@ -23,6 +23,7 @@ const (
 type decoder struct {
 	jsontext.Decoder
 	input bytes.Buffer
+	text  string // a copy of the input, of which the decoded strings are parts
 }
 
 var decoders = sync.Pool{New: func() any { return new(decoder) }}
@@ -33,7 +34,7 @@ var decoders = sync.Pool{New: func() any { return new(decoder) }}
 func DecodeJSON(data []byte) (any, error) {
 	d := decoders.Get().(*decoder)
 	defer decoders.Put(d)
-	d.input = *bytes.NewBuffer(data)
+	d.input, d.text = *bytes.NewBuffer(data), string(data)
 	// Objects find their own duplicates, at no cost, as they fill their maps.
 	d.Reset(&d.input, jsontext.AllowDuplicateNames(true))
 
@@ -50,6 +51,9 @@ func DecodeJSON(data []byte) (any, error) {
 }
 
 func (d *decoder) value() (any, error) {
+	if d.PeekKind() == '"' {
+		return d.string()
+	}
 	token, err := d.ReadToken()
 	if err != nil {
 		return nil, err
@@ -62,8 +66,6 @@ func (d *decoder) value() (any, error) {
 		return d.object()
 	case '[':
 		return d.list()
-	case '"':
-		return token.String(), nil
 	case '0':
 		return number(token)
 	case 'n':
@@ -73,14 +75,28 @@ func (d *decoder) value() (any, error) {
 	}
 }
 
+// string allocates only for a string that has escapes.
+func (d *decoder) string() (string, error) {
+	quoted, err := d.ReadValue()
+	if err != nil {
+		return "", err
+	}
+	if bytes.IndexByte(quoted, '\\') >= 0 {
+		unquoted, err := jsontext.AppendUnquote(nil, quoted)
+		return string(unquoted), err
+	}
+	end := int(d.InputOffset())
+	return d.text[end-len(quoted)+1 : end-1], nil
+}
+
 func (d *decoder) object() (any, error) {
 	object := map[string]any{}
 	for d.PeekKind() != '}' {
-		token, err := d.ReadToken()
+		name, err := d.string()
 		if err != nil {
 			return nil, err
 		}
-		name, size := token.String(), len(object)
+		size := len(object)
 		if object[name], err = d.value(); err != nil {
 			return nil, err
 		}
@@ -93,7 +109,7 @@ func (d *decoder) object() (any, error) {
 }
 
 func (d *decoder) list() (any, error) {
-	list := []any{}
+	list := make([]any, 0, 4)
 	for d.PeekKind() != ']' {
 		item, err := d.value()
 		if err != nil {

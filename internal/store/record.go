@@ -6,10 +6,11 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/klauspost/compress/zstd"
+	"github.com/klauspost/compress/s2"
 	"github.com/redis/go-redis/v9"
 
 	"github.com/assay-engine/assay/engine/score"
@@ -34,12 +35,13 @@ var statuses = []score.Status{score.Waiting, score.Processing, score.Processed, 
 //go:embed record.dictionary
 var dictionary []byte
 
-const dictionaryID = 1
+// codec is S2 because zstd, for records a quarter smaller, takes five times as long to write and ten times to read.
+var codec = s2.MakeDict(dictionary, nil)
 
-var (
-	compressor   = must(zstd.NewWriter(nil, zstd.WithEncoderDictRaw(dictionaryID, dictionary), zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<17)))
-	decompressor = must(zstd.NewReader(nil, zstd.WithDecoderDictRaw(dictionaryID, dictionary), zstd.WithDecoderConcurrency(0)))
-)
+// trusted spares the search for duplicate names in JSON that was checked on its way in.
+var trusted = jsontext.AllowDuplicateNames(true)
+
+var scratch = sync.Pool{New: func() any { return new([]byte) }}
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -50,13 +52,16 @@ func must[T any](value T, err error) T {
 
 // encode also gives the JSON, so that a reply need not encode it again.
 func encode(id ID, revision uint32, evaluation *score.Evaluation) (Record, jsontext.Value, error) {
-	text, err := json.Marshal(evaluation)
+	text, err := json.Marshal(evaluation, trusted)
 	if err != nil {
 		return Record{}, nil, fmt.Errorf("encoding evaluation %s: %w", id, err)
 	}
-	data := binary.BigEndian.AppendUint32(make([]byte, 0, headerSize+len(text)/2), revision)
+	room := scratch.Get().(*[]byte)
+	defer scratch.Put(room)
+	*room = codec.Encode((*room)[:cap(*room)], text)
+	data := binary.BigEndian.AppendUint32(make([]byte, 0, headerSize+len(*room)), revision)
 	data = append(data, byte(slices.Index(statuses, evaluation.Status)))
-	return Record{ID: id, data: compressor.EncodeAll(text, data)}, text, nil
+	return Record{ID: id, data: append(data, *room...)}, text, nil
 }
 
 func (r Record) revision() uint32 { return binary.BigEndian.Uint32(r.data) }
@@ -66,7 +71,7 @@ func (r Record) Status() score.Status { return statuses[r.data[revisionSize]] }
 
 // JSON is the evaluation as the API gives it.
 func (r Record) JSON() (jsontext.Value, error) {
-	text, err := decompressor.DecodeAll(r.data[headerSize:], nil)
+	text, err := codec.Decode(nil, r.data[headerSize:])
 	if err != nil {
 		return nil, fmt.Errorf("evaluation %s is damaged: %w", r.ID, err)
 	}
@@ -80,8 +85,7 @@ func (r Record) Evaluation() (*score.Evaluation, error) {
 		return nil, err
 	}
 	evaluation := new(score.Evaluation)
-	// The text is this package's own, so the search for duplicate names is wasted on it.
-	return evaluation, json.Unmarshal(text, evaluation, jsontext.AllowDuplicateNames(true))
+	return evaluation, json.Unmarshal(text, evaluation, trusted)
 }
 
 // Records reads evaluations of any shards in one round trip. They keep their order; those that do not exist are left out.
