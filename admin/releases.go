@@ -1,46 +1,119 @@
 package admin
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
+	"strings"
+	"time"
 
 	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/fault"
 	"github.com/assay-engine/assay/internal/store"
 )
 
 // Releases decides which versions are live. Work in flight keeps the release that it was accepted under.
 type Releases struct{ services }
 
-// Activation is the outcome of making a version live.
+// Activation is the outcome of making a version live. Activating the live version changes nothing, and replaces itself.
 type Activation struct {
-	Name    string `json:"name"`
-	Version int    `json:"version"`
-	Release int    `json:"release"`
+	store.Activation
 
 	// Missing names what the version declares and the server lacks. Runs that ask for it will fail.
 	Missing []string `json:"missing"`
 }
 
-// Activate makes a version live, which is also how to roll back. Every later submission, on any process, uses it.
-func (r Releases) Activate(ctx context.Context, who auth.Identity, name string, number int) (*Activation, error) {
-	if err := who.Require(auth.Admin); err != nil {
-		return nil, err
+// Expectation keeps a person from acting on a state of affairs that someone else has just changed.
+type Expectation struct {
+	// Live is the version that the caller believes to be live, or 0 for none. Nil expects nothing.
+	Live *int `json:"expected_version,omitzero"`
+}
+
+func (e Expectation) check(name string, live int) error {
+	if e.Live != nil && *e.Live != live {
+		return fault.Conflict.Errorf("%s of %s is live, and you expected %s: look at what changed before you go on", versionName(live), name, versionName(*e.Live))
 	}
-	version, err := r.store.Versions().Get(ctx, store.RowID(name, number))
+	return nil
+}
+
+func versionName(number int) string {
+	if number == 0 {
+		return "no version"
+	}
+	return "version " + strconv.Itoa(number)
+}
+
+// Activate makes a version live, which is also how to roll back. Every later submission, on any process, uses it.
+func (r Releases) Activate(ctx context.Context, who auth.Identity, name string, number int, expected Expectation) (*Activation, error) {
+	version, err := r.versionFor(ctx, who, name, number)
 	if err != nil {
 		return nil, err
 	}
-	activation := &Activation{Name: name, Version: number}
+	activation := new(Activation)
 	return activation, r.release(ctx, who, func(tx *store.Tx, release *store.Release) error {
-		if release.Algorithms[name] != number {
-			release = r.store.AddRelease(tx, release, func(next *store.Release) { next.Algorithms[name] = number })
-			tx.Audit("algorithm.activate", name, map[string]string{"version": strconv.Itoa(number), "release": strconv.Itoa(release.Number)})
+		review, err := r.review(ctx, name, number)
+		if err != nil {
+			return err
 		}
-		activation.Release = release.Number
-		activation.Missing, err = r.missing(ctx, version, release)
-		return err
+		live := release.Algorithms[name]
+		if err := cmp.Or(r.mayActivate(who, version, review), expected.check(name, live), checkFresh(version, review, live, expected)); err != nil {
+			return err
+		}
+		activation.Activation = store.Activation{
+			Name: name, Version: number, Release: release.Number, Replaced: live, ActivatedAt: tx.Now, ActivatedBy: tx.Actor,
+			ApprovedBy: approvers(version, review), Rollback: review.FirstLiveAt != nil && live != number,
+		}
+		if activation.Missing, err = r.missing(ctx, version, release); err != nil || live == number {
+			return err
+		}
+		activation.Release = r.store.AddRelease(tx, release, func(next *store.Release) { next.Algorithms[name] = number }).Number
+		r.record(tx, &activation.Activation, review)
+		return r.endShadow(ctx, tx, name, number)
 	})
+}
+
+// mayActivate is the rule of review.
+func (s services) mayActivate(who auth.Identity, version *store.Version, review *store.Review) error {
+	switch {
+	case version.Tests.Failed > 0:
+		return errTestsFail(version)
+	case review.FirstLiveAt != nil, len(approvers(version, review)) > 0, who.Has(auth.Admin) && !s.policy.RequireReview:
+		return nil
+	}
+	return fault.Forbidden.Errorf("version %d of %s needs the approval of a reviewer other than its author, %s", version.Version, version.Name, version.CreatedBy)
+}
+
+// checkFresh keeps a version from undoing, unnoticed, one that went live after it was approved.
+func checkFresh(version *store.Version, review *store.Review, live int, expected Expectation) error {
+	against := expectedLive(review, live)
+	if expected.Live != nil || against == live {
+		return nil
+	}
+	return fault.Conflict.Errorf("version %d of %s was approved while %s was live, and now %s is: compare them, then send expected_version %d",
+		version.Version, version.Name, versionName(against), versionName(live), live)
+}
+
+func (r Releases) record(tx *store.Tx, activation *store.Activation, review *store.Review) {
+	row := store.RowID(activation.Name, activation.Version)
+	review.FirstLiveAt = cmp.Or(review.FirstLiveAt, &tx.Now)
+	r.store.Reviews().Put(tx, row, review)
+	r.store.ReviewRequests().Delete(tx, row)
+	r.store.Activations().Put(tx, store.RowID(activation.Name, activation.Release), activation)
+
+	details := map[string]string{
+		"version": strconv.Itoa(activation.Version), "release": strconv.Itoa(activation.Release),
+		"replaced_version": strconv.Itoa(activation.Replaced), "review": "unreviewed",
+	}
+	if len(activation.ApprovedBy) > 0 {
+		details["review"], details["approved_by"] = "approved", strings.Join(activation.ApprovedBy, " ")
+	}
+	if activation.Rollback {
+		details["rollback"] = "true"
+	}
+	tx.Audit("algorithm.activate", activation.Name, details)
 }
 
 func (r Releases) missing(ctx context.Context, version *store.Version, release *store.Release) (missing []string, err error) {
@@ -81,6 +154,31 @@ func (r Releases) Retire(ctx context.Context, who auth.Identity, name string) er
 // List gives the releases, newest first.
 func (r Releases) List(ctx context.Context, paging store.Paging) (store.Page[store.Release], error) {
 	return r.store.Releases().Page(ctx, store.Rows{Backward: true, Paging: paging})
+}
+
+// Live is what was in force at a time.
+type Live struct {
+	At         time.Time          `json:"at"`
+	Release    int                `json:"release"`
+	Algorithms []store.Activation `json:"algorithms"` // in order of name
+	Lists      map[string]int     `json:"lists"`
+}
+
+// LiveAt tells which versions were live at a time, who activated them and who had approved them.
+func (r Releases) LiveAt(ctx context.Context, at time.Time) (*Live, error) {
+	release, err := r.store.ReleaseAt(ctx, at)
+	if err != nil {
+		return nil, err
+	}
+	live := &Live{At: at, Release: release.Number, Lists: release.Lists}
+	for _, name := range slices.Sorted(maps.Keys(release.Algorithms)) {
+		activation, err := r.store.ActivationIn(ctx, release, name)
+		if err != nil {
+			return nil, err
+		}
+		live.Algorithms = append(live.Algorithms, *activation)
+	}
+	return live, nil
 }
 
 // release makes a change that may add a release, and returns once every process is bound to the newest.

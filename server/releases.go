@@ -1,25 +1,33 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
 )
 
 func (s *Server) releaseRoutes() []route {
 	return []route{
-		on("POST /admin/algorithms/:name/versions/:version/activate", "activateVersion", staff, "Make a version live, or roll back to it", s.activate),
+		on("POST /admin/algorithms/:name/versions/:version/activate", "activateVersion", staff, "Make a version live, or roll back to it", onVersionWith(s.admin.Releases.Activate)),
 		on("POST /admin/algorithms/:name/retire", "retireAlgorithm", admins, "Take an algorithm out of use", acting(s.admin.Releases.Retire)),
 		on("GET /admin/releases", "listReleases", staff, "List the sets of versions that have been live, newest first", listing(s.admin.Releases.List)),
+		on("GET /admin/live", "getLiveVersions", staff, "Tell which versions were live at a time, and who approved them", s.getLive),
 		on("GET /release", "getRelease", anyRole, "Name the algorithms that are live", s.getRelease),
 	}
 }
 
-func (s *Server) activate(ctx context.Context, who auth.Identity, in versionID) (*admin.Activation, error) {
-	return s.admin.Releases.Activate(ctx, who, in.Name, in.Version)
+type momentInput struct {
+	At time.Time `query:"at" doc:"A time, or a date for the start of that day in UTC. Now unless told."`
+}
+
+func (s *Server) getLive(ctx context.Context, _ auth.Identity, in momentInput) (*admin.Live, error) {
+	return s.admin.Releases.LiveAt(ctx, cmp.Or(in.At, score.Now()))
 }
 
 type liveRelease struct {

@@ -1,3 +1,7 @@
 package server
 
-func (s *Server) reviewingRoutes() []route { return nil }
+import "slices"
+
+func (s *Server) reviewingRoutes() []route {
+	return slices.Concat(s.reviewRoutes(), s.backtestRoutes(), s.commentRoutes())
+}

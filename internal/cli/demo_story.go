@@ -67,7 +67,7 @@ func (d demoStory) setUp(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if _, err := d.Admin.Releases.Activate(ctx, demoAdmin, version.Name, version.Version); err != nil {
+		if _, err := d.Admin.Releases.Activate(ctx, demoAdmin, version.Name, version.Version, admin.Expectation{}); err != nil {
 			return err
 		}
 	}

@@ -1,0 +1,133 @@
+package admin
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/store"
+)
+
+// Diffs compares the texts of versions.
+type Diffs struct{ services }
+
+// Diff is what changes from one version to another.
+type Diff struct {
+	Name    string          `json:"name"`
+	From    int             `json:"from"` // 0 stands for nothing, so that a first version has a diff too
+	To      int             `json:"to"`
+	Changes DeclaredChanges `json:"changes"`
+	Unified string          `json:"unified"`
+	Hunks   []Hunk          `json:"hunks"`
+}
+
+// DeclaredChanges has a field for each part of the declaration that differs.
+type DeclaredChanges struct {
+	Selector *FromTo[string]   `json:"should_run_for,omitzero"`
+	Weight   *FromTo[float64]  `json:"weight,omitzero"`
+	Sources  *FromTo[[]string] `json:"sources,omitzero"`
+	Lists    *FromTo[[]string] `json:"lists,omitzero"`
+	Links    *FromTo[bool]     `json:"links,omitzero"`
+}
+
+// FromTo is a value in each of two versions.
+type FromTo[T any] struct {
+	From T `json:"from"`
+	To   T `json:"to"`
+}
+
+// Hunk is some changed lines with those around them.
+type Hunk struct {
+	Lines []DiffLine `json:"lines"`
+}
+
+// DiffLine has the line's number in each version that has it.
+type DiffLine struct {
+	Kind string `json:"kind"` // equal, delete or insert
+	From int    `json:"from_line,omitzero"`
+	To   int    `json:"to_line,omitzero"`
+	Text string `json:"text"` // without its line ending
+}
+
+// Between compares two versions. To is the newest if it is 0. From is the live one if it is nil,
+// or the one before to if that is itself live or none is.
+func (d Diffs) Between(ctx context.Context, name string, from *int, to int) (*Diff, error) {
+	algorithm, err := Algorithms(d).Get(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	to = cmp.Or(to, algorithm.LatestVersion)
+	if live := algorithm.ActiveVersion; from == nil && live != nil && *live != to {
+		from = live
+	}
+	from = cmp.Or(from, new(to-1))
+
+	after, err := d.store.Versions().Get(ctx, store.RowID(name, to))
+	before := new(store.Version)
+	if err == nil && *from != 0 {
+		before, err = d.store.Versions().Get(ctx, store.RowID(name, *from))
+	}
+	if err != nil {
+		return nil, err
+	}
+	return diffOf(before, after)
+}
+
+func diffOf(before, after *store.Version) (*Diff, error) {
+	label := func(version *store.Version) string { return fmt.Sprintf("%s v%d", after.Name, version.Version) }
+	edits := udiff.Lines(before.Source, after.Source)
+	unified, err := udiff.ToUnifiedDiff(label(before), label(after), before.Source, edits, udiff.DefaultContextLines)
+	diff := &Diff{
+		Name: after.Name, From: before.Version, To: after.Version,
+		Changes: declaredChanges(before.Declaration, after.Declaration), Unified: unified.String(),
+	}
+	for _, hunk := range unified.Hunks {
+		diff.Hunks = append(diff.Hunks, numbered(hunk))
+	}
+	return diff, err
+}
+
+func numbered(hunk *udiff.Hunk) Hunk {
+	lines := make([]DiffLine, len(hunk.Lines))
+	from, to := hunk.FromLine, hunk.ToLine
+	for i, line := range hunk.Lines {
+		lines[i] = DiffLine{Kind: line.Kind.String(), Text: strings.TrimRight(line.Content, "\r\n")}
+		if line.Kind != udiff.Insert {
+			lines[i].From, from = from, from+1
+		}
+		if line.Kind != udiff.Delete {
+			lines[i].To, to = to, to+1
+		}
+	}
+	return Hunk{lines}
+}
+
+func declaredChanges(before, after score.Declaration) DeclaredChanges {
+	return DeclaredChanges{
+		Selector: changedValue(before.Selector, after.Selector),
+		Weight:   changedValue(before.Weight, after.Weight),
+		Sources:  changedSet(before.Sources, after.Sources),
+		Lists:    changedSet(before.Lists, after.Lists),
+		Links:    changedValue(before.Links, after.Links),
+	}
+}
+
+func changedValue[T comparable](from, to T) *FromTo[T] {
+	if from == to {
+		return nil
+	}
+	return &FromTo[T]{from, to}
+}
+
+func changedSet(from, to []string) *FromTo[[]string] {
+	from, to = slices.Sorted(slices.Values(from)), slices.Sorted(slices.Values(to))
+	if slices.Equal(from, to) {
+		return nil
+	}
+	return &FromTo[[]string]{from, to}
+}

@@ -1,0 +1,68 @@
+package server
+
+import (
+	"context"
+
+	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/internal/auth"
+)
+
+func (s *Server) reviewRoutes() []route {
+	reviews := s.admin.Reviews
+	return []route{
+		on("GET /admin/algorithms/:name/diff", "diffVersions", staff, "Compare the sources and declarations of two versions", s.diff),
+		on("GET /admin/algorithms/:name/versions/:version/review", "getStanding", staff, "Tell where a version stands, and who approved it", onVersion(reviews.Standing)),
+		on("POST /admin/algorithms/:name/versions/:version/review_request", "requestReview", staff, "Ask reviewers to approve a version", onVersionWith(reviews.Request)),
+		on("DELETE /admin/algorithms/:name/versions/:version/review_request", "withdrawReviewRequest", staff, "Take back a request for review", s.withdrawRequest),
+		on("GET /admin/review_requests", "listReviewRequests", staff, "List the versions that await review", listing(reviews.Awaiting)),
+		on("POST /admin/algorithms/:name/versions/:version/approve", "approveVersion", reviewers, "Approve another person's version", onVersionWith(reviews.Approve)),
+		on("GET /me/notifications", "listNotifications", staff, "List your notifications, newest first", s.admin.Notifications.List),
+		on("POST /me/notifications/read", "markAllNotificationsRead", staff, "Mark all your notifications as read", s.markAllRead),
+		on("POST /me/notifications/:id/read", "markNotificationRead", staff, "Mark a notification as read", onNumbered(s.admin.Notifications.MarkRead)),
+	}
+}
+
+type versionBody[T any] struct {
+	versionID
+	jsonBody[T]
+}
+
+type numberedID struct {
+	ID int `path:"id"`
+}
+
+func onVersion[Out any](act func(context.Context, auth.Identity, string, int) (Out, error)) handler[versionID, Out] {
+	return func(ctx context.Context, who auth.Identity, in versionID) (Out, error) {
+		return act(ctx, who, in.Name, in.Version)
+	}
+}
+
+func onVersionWith[In, Out any](act func(context.Context, auth.Identity, string, int, In) (Out, error)) handler[versionBody[In], Out] {
+	return func(ctx context.Context, who auth.Identity, in versionBody[In]) (Out, error) {
+		return act(ctx, who, in.Name, in.Version, in.Body)
+	}
+}
+
+func onNumbered(act func(context.Context, auth.Identity, int) error) handler[numberedID, none] {
+	return func(ctx context.Context, who auth.Identity, in numberedID) (none, error) {
+		return none{}, act(ctx, who, in.ID)
+	}
+}
+
+type diffInput struct {
+	named
+	From *int `query:"from" doc:"The live version unless told, or else the one before to. 0 stands for nothing."`
+	To   int  `query:"to" doc:"The newest version unless told."`
+}
+
+func (s *Server) diff(ctx context.Context, _ auth.Identity, in diffInput) (*admin.Diff, error) {
+	return s.admin.Diffs.Between(ctx, in.Name, in.From, in.To)
+}
+
+func (s *Server) withdrawRequest(ctx context.Context, who auth.Identity, in versionID) (none, error) {
+	return none{}, s.admin.Reviews.Withdraw(ctx, who, in.Name, in.Version)
+}
+
+func (s *Server) markAllRead(ctx context.Context, who auth.Identity, _ none) (none, error) {
+	return none{}, s.admin.Notifications.MarkAllRead(ctx, who)
+}
