@@ -21,6 +21,8 @@ type Release struct {
 	Number     int
 	Algorithms []*Algorithm // in order of name
 	Lists      map[string]List
+
+	restraints map[*Algorithm]*restraint
 }
 
 // List is one version of a watch list.
@@ -35,7 +37,7 @@ type Outside func(ctx context.Context, company *score.Company, request score.Req
 // NewRelease makes a release of algorithms with distinct names. Lists may be nil.
 func NewRelease(algorithms []*Algorithm, lists map[string]List) *Release {
 	byName := func(a, b *Algorithm) int { return strings.Compare(a.Name, b.Name) }
-	return &Release{Algorithms: slices.SortedFunc(slices.Values(algorithms), byName), Lists: lists}
+	return &Release{Algorithms: slices.SortedFunc(slices.Values(algorithms), byName), Lists: lists, restraints: newRestraints(algorithms)}
 }
 
 // Algorithm finds an algorithm by name, or gives nil.
@@ -67,7 +69,7 @@ func (r *Release) Evaluate(ctx context.Context, company *score.Company, now time
 	return evaluation
 }
 
-// Begin selects the algorithms and runs those that do not call out. The others are left waiting for [Release.Run].
+// Begin selects the algorithms and runs those that neither call out nor are restrained. The others are left waiting for [Release.Run].
 // Runs already in the evaluation, as in a retry, are kept if this release would use the same versions.
 func (r *Release) Begin(evaluation *score.Evaluation, company *score.Company) {
 	evaluation.Start(score.Now())
@@ -85,24 +87,39 @@ func (r *Release) Begin(evaluation *score.Evaluation, company *score.Company) {
 		}
 		runs = append(runs, run)
 		if run.Status == score.Waiting && !algorithm.CallsOut() {
-			r.Run(context.Background(), &runs[len(runs)-1], company, evaluation.FixedTime(), nil)
+			if turn := r.restraints[algorithm].turn(); turn != nil {
+				r.run(context.Background(), algorithm, turn, &runs[len(runs)-1], company, evaluation.FixedTime(), nil)
+			}
 		}
 	}
 	evaluation.Runs = runs
 	evaluation.Settle(score.Now())
 }
 
-// Run finishes a run that [Release.Begin] left waiting.
+// Run finishes a run that [Release.Begin] left waiting. It stays so if ctx ends before its turn comes.
 func (r *Release) Run(ctx context.Context, run *score.Run, company *score.Company, now time.Time, outside Outside) {
-	r.Algorithm(run.Name).execute(run, company, now, func(request score.Request) (jsontext.Value, error) {
+	algorithm := r.Algorithm(run.Name)
+	if turn := r.restraints[algorithm].anyTurn(ctx); turn != nil {
+		r.run(ctx, algorithm, turn, run, company, now, outside)
+	}
+}
+
+// run uses up a turn. It holds none while it waits for the world.
+func (r *Release) run(ctx context.Context, algorithm *Algorithm, turn lane, run *score.Run, company *score.Company, now time.Time, outside Outside) {
+	restraint := r.restraints[algorithm]
+	defer func() { turn.leave() }()
+	algorithm.execute(run, company, now, func(request score.Request) (jsontext.Value, error) {
 		switch {
 		case request.ReadsList():
 			return r.readList(request)
 		case outside == nil:
 			return nil, errors.New("no sources or links are set up")
 		}
+		turn.leave()
+		defer func() { turn = restraint.anyTurn(ctx) }()
 		return outside(ctx, company, request)
 	}, nil)
+	restraint.judge(run)
 }
 
 func (r *Release) readList(request score.Request) (jsontext.Value, error) {

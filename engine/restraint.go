@@ -1,0 +1,93 @@
+package engine
+
+import (
+	"context"
+	"runtime"
+	"sync/atomic"
+	"time"
+
+	"github.com/assay-engine/assay/engine/score"
+)
+
+// Each run that hits a limit adds to its version's debt, which time pays off. Three in quick succession restrain it.
+const (
+	debtPerHit    = 10 * time.Second
+	debtTolerated = 25 * time.Second
+	greatestDebt  = time.Minute
+)
+
+// restraint keeps one algorithm from taking the processors or the memory that the others need.
+// It decides only when a run is made, and so never changes a result.
+type restraint struct {
+	turns  lane         // bounds its runs that compute at once, and with them their memory
+	apart  lane         // the narrow one that all restrained algorithms share
+	paidAt atomic.Int64 // when its debt runs out, in Unix nanoseconds
+}
+
+func newRestraints(algorithms []*Algorithm) map[*Algorithm]*restraint {
+	processors := runtime.GOMAXPROCS(0)
+	apart := make(lane, max(1, processors/4))
+	restraints := make(map[*Algorithm]*restraint, len(algorithms))
+	for _, algorithm := range algorithms {
+		restraints[algorithm] = &restraint{turns: make(lane, 2*processors), apart: apart}
+	}
+	return restraints
+}
+
+// Restrained gives the versions that keep hitting limits in this process. [Release.Begin] leaves their runs waiting,
+// and [Release.Run] makes them a few at a time.
+func (r *Release) Restrained() (versions []score.AlgorithmVersion) {
+	for _, algorithm := range r.Algorithms {
+		if r.restraints[algorithm].holds() {
+			versions = append(versions, algorithm.ID())
+		}
+	}
+	return versions
+}
+
+func (r *restraint) holds() bool {
+	paidAt := r.paidAt.Load()
+	return paidAt != 0 && time.Until(time.Unix(0, paidAt)) > debtTolerated
+}
+
+func (r *restraint) judge(run *score.Run) {
+	for done := run.Error == nil || run.Error.Limit == ""; !done; {
+		now, paidAt := time.Now().UnixNano(), r.paidAt.Load()
+		done = r.paidAt.CompareAndSwap(paidAt, min(max(paidAt, now)+int64(debtPerHit), now+int64(greatestDebt)))
+	}
+}
+
+// turn waits for one of the algorithm's own turns. It gives nil if the algorithm is restrained by then.
+func (r *restraint) turn() lane {
+	if r.holds() {
+		return nil
+	}
+	r.turns <- struct{}{}
+	if r.holds() {
+		r.turns.leave()
+		return nil
+	}
+	return r.turns
+}
+
+// anyTurn waits among the restrained if need be. It gives nil if ctx ends first.
+func (r *restraint) anyTurn(ctx context.Context) lane {
+	if own := r.turn(); own != nil {
+		return own
+	}
+	select {
+	case r.apart <- struct{}{}:
+		return r.apart
+	case <-ctx.Done():
+		return nil
+	}
+}
+
+// lane has a place for each run that may compute at once.
+type lane chan struct{}
+
+func (l lane) leave() {
+	if l != nil {
+		<-l
+	}
+}
