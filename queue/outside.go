@@ -3,6 +3,7 @@ package queue
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -10,6 +11,7 @@ import (
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/links"
+	"github.com/assay-engine/assay/internal/store"
 )
 
 // WithOutside lends the sources and links to some runs. An error means that Assay itself was cut off, from Redis
@@ -34,7 +36,12 @@ func (q *Queue) WithOutside(ctx context.Context, use func(context.Context, engin
 		if config == nil {
 			return nil, fmt.Errorf("the source %q has not been set up", request.Target)
 		}
-		return q.Sources.Ask(ctx, config, request)
+		asked := time.Now()
+		answer, err := q.Sources.Ask(ctx, config, request)
+		if err != nil && q.Store.FalteredSince(asked) {
+			spoil(store.ErrUnreachable) // the source's cache and rate limit are in Redis
+		}
+		return answer, err
 	})
 	return context.Cause(ctx)
 }

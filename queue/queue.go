@@ -5,6 +5,7 @@
 //   - [Queue.Work] runs jobs under leases (worker.go, leases.go): selecting and running in place (begin.go),
 //     runs that call out (runs.go), and any kind that another package adds with [Queue.Handle].
 //   - The sweep hands out the jobs of dead workers again and closes evaluations past their deadline (sweep.go).
+//   - What finishes is counted in tally.go, and [Queue.Announce] shares the counts with the other processes.
 //   - [Queue.Follow] reads the feed of finished evaluations, for all that is derived from them.
 package queue
 
@@ -46,6 +47,8 @@ type Queue struct {
 	slots       slots
 	backlog     backlog
 	finished    signal
+	tally       tally
+	reporter    reporter
 	dispatching sync.WaitGroup
 	lastLive    atomic.Int64 // when this process last had a small submission, in Unix milliseconds
 }

@@ -12,15 +12,22 @@ import (
 	"github.com/assay-engine/assay/internal/store"
 )
 
-// runsAtOnce is how many runs of one algorithm may be waiting on the world in one process.
-// Each algorithm has its own allowance, so one whose source hangs holds up no other.
-const runsAtOnce = 256
+// Each algorithm has its own allowance in each process, so one that is slow, or whose source hangs, holds up no other.
+const (
+	runsAtOnce = 256
+	jobsAtOnce = 2 * runsAtOnce // those that wait for their runs included, since each has one of the pool's workers
+)
+
+// errCrowded hands a job back for later.
+var errCrowded = errors.New("the algorithm has used up its allowance")
+
+type allowance struct{ runs, jobs *semaphore.Weighted }
 
 type slots struct{ byAlgorithm sync.Map }
 
-func (s *slots) of(algorithm string) *semaphore.Weighted {
-	allowance, _ := s.byAlgorithm.LoadOrStore(algorithm, semaphore.NewWeighted(runsAtOnce))
-	return allowance.(*semaphore.Weighted)
+func (s *slots) of(algorithm string) allowance {
+	found, _ := s.byAlgorithm.LoadOrStore(algorithm, allowance{semaphore.NewWeighted(runsAtOnce), semaphore.NewWeighted(jobsAtOnce)})
+	return found.(allowance)
 }
 
 type finishedRun struct {
@@ -32,16 +39,20 @@ type finishedRun struct {
 // run does one algorithm's runs for some evaluations, side by side, and stores each as it ends.
 func (q *Queue) run(ctx context.Context, job *store.Job) error {
 	allowance := q.slots.of(job.Subject)
-	if err := allowance.Acquire(ctx, int64(len(job.Evaluations))); err != nil {
+	if !allowance.jobs.TryAcquire(1) {
+		return errCrowded
+	}
+	defer allowance.jobs.Release(1)
+	if err := allowance.runs.Acquire(ctx, int64(len(job.Evaluations))); err != nil {
 		return err
 	}
 	records, err := q.Store.Records(ctx, job.Evaluations)
-	allowance.Release(int64(len(job.Evaluations) - len(records)))
+	allowance.runs.Release(int64(len(job.Evaluations) - len(records)))
 
 	ended := make(chan finishedRun, len(records))
 	for _, record := range records {
 		go func() {
-			defer allowance.Release(1)
+			defer allowance.runs.Release(1)
 			run, err := q.runOne(ctx, record, job.Subject)
 			ended <- finishedRun{record.ID, run, err}
 		}()
@@ -87,7 +98,7 @@ func (q *Queue) storeRuns(ctx context.Context, runs []finishedRun) error {
 	return errors.Join(failure, q.update(ctx, store.Update{IDs: ids, Change: func(evaluation *score.Evaluation) (bool, error) {
 		result := results[store.IDOf(evaluation)]
 		stored := evaluation.Run(result.Name)
-		if stored.Status != score.Waiting {
+		if stored == nil || stored.Status != score.Waiting {
 			return false, nil // timed out, or another worker was first
 		}
 		*stored = *result

@@ -16,12 +16,15 @@ const sweepInterval = 500 * time.Millisecond
 // sweep runs in every worker, so that none is special.
 func (q *Queue) sweep(ctx context.Context) {
 	inspector := asynq.NewInspectorFromRedisClient(q.Tasks)
-	for failing := false; Sleep(ctx, sweepInterval) == nil; {
+	for failing, pause := false, sweepInterval; Sleep(ctx, pause) == nil; {
+		pause = sweepInterval
 		err := q.catchUpRelease(ctx)
+		// A little of each shard in turn, so that one that is crowded or failing does not keep the sweep from the others.
 		for shard := range store.Control + 1 {
-			// One master of a cluster being down is no reason to neglect the others.
-			if shardErr := q.sweepShard(ctx, shard, inspector); shardErr != nil {
+			if more, shardErr := q.sweepShard(ctx, shard, inspector); shardErr != nil {
 				err = shardErr
+			} else if more {
+				pause = 0
 			}
 		}
 		if err != nil && !failing && ctx.Err() == nil {
@@ -40,22 +43,17 @@ func (q *Queue) catchUpRelease(ctx context.Context) error {
 	return q.Catalog.Refresh(ctx)
 }
 
-func (q *Queue) sweepShard(ctx context.Context, shard store.Shard, inspector *asynq.Inspector) error {
-	for {
-		found, err := q.Store.Sweep(ctx, shard)
-		if err != nil {
-			return err
-		}
-		for _, job := range found.Jobs {
-			if err := q.revive(ctx, job, inspector); err != nil {
-				return err
-			}
-		}
-		err = q.update(ctx, store.Update{IDs: found.Overdue, Change: timeOut})
-		if err != nil || max(len(found.Jobs), len(found.Overdue)) < store.SweepLimit {
-			return err
+func (q *Queue) sweepShard(ctx context.Context, shard store.Shard, inspector *asynq.Inspector) (more bool, err error) {
+	found, err := q.Store.Sweep(ctx, shard)
+	if err != nil {
+		return false, err
+	}
+	for _, job := range found.Jobs {
+		if err := q.revive(ctx, job, inspector); err != nil {
+			return false, err
 		}
 	}
+	return max(len(found.Jobs), len(found.Overdue)) == store.SweepLimit, q.update(ctx, store.Update{IDs: found.Overdue, Change: timeOut})
 }
 
 func timeOut(evaluation *score.Evaluation) (bool, error) {
@@ -68,6 +66,9 @@ func timeOut(evaluation *score.Evaluation) (bool, error) {
 
 // revive sends a new task for a quiet job, unless its task is merely waiting its turn: a backlog would double.
 func (q *Queue) revive(ctx context.Context, job store.QuietJob, inspector *asynq.Inspector) error {
+	if job.Task > 0 {
+		job.Queue = requeued(job.Queue)
+	}
 	if !job.Taken {
 		task, err := inspector.GetTaskInfo(q.lane(job.Queue, job.Shard), taskID(job.JobRef, job.Task))
 		if err == nil && task.State == asynq.TaskStatePending {
@@ -81,8 +82,14 @@ func (q *Queue) revive(ctx context.Context, job store.QuietJob, inspector *asynq
 	if err != nil || number == 0 {
 		return err
 	}
-	if job.Queue == bulkQueue {
-		job.Queue = liveQueue // it has queued once already
-	}
+	job.Queue = requeued(job.Queue)
 	return q.enqueue(ctx, job.Job, number)
+}
+
+// requeued spares a bulk job a second wait in its long queue.
+func requeued(queue string) string {
+	if queue == bulkQueue {
+		return liveQueue
+	}
+	return queue
 }

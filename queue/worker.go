@@ -3,7 +3,9 @@ package queue
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
+	mathrand "math/rand/v2"
 	"runtime"
 	"runtime/debug"
 	"sync"
@@ -39,7 +41,7 @@ func (q *Queue) Work(ctx context.Context) error {
 	for _, pool := range []workerPool{
 		{liveQueue, 8 * processors, 10 * time.Millisecond, graced},
 		{bulkQueue, 2 * processors, 50 * time.Millisecond, graced},
-		{runsQueue, 4096, 20 * time.Millisecond, graced}, // these mostly wait; runsAtOnce bounds the work
+		{runsQueue, 4096, 20 * time.Millisecond, graced}, // these mostly wait; each algorithm's allowance bounds the work
 		{backgroundQueue, 4096, 200 * time.Millisecond, ctx},
 	} {
 		server, err := q.start(pool, held)
@@ -97,13 +99,29 @@ func (q *Queue) work(ctx context.Context, ref store.JobRef, held *leases) error 
 	leased, release := held.hold(ctx, holding)
 	defer release()
 
+	giveBack := func(delay time.Duration) error {
+		return outlast(leased, func() error { return q.Store.ReturnJob(lasting, holding, delay) })
+	}
 	switch err := q.handle(leased, job); {
 	case err == nil:
-		return q.Store.FinishJob(lasting, ref)
+		return outlast(leased, func() error { return q.Store.FinishJob(lasting, ref) })
 	case leased.Err() != nil:
-		return q.Store.ReturnJob(lasting, holding, 0)
+		return giveBack(0)
+	case errors.Is(err, errCrowded):
+		return giveBack(time.Second + mathrand.N(store.Lease))
+	case store.IsOutage(err):
+		return errors.Join(err, giveBack(time.Second)) // no fault of the job, so it costs no attempt
 	default:
 		return err
+	}
+}
+
+// outlast repeats a write for as long as Redis is out and ctx lasts.
+func outlast(ctx context.Context, write func() error) error {
+	for {
+		if err := write(); !store.IsOutage(err) || Sleep(ctx, sweepInterval) != nil {
+			return err
+		}
 	}
 }
 

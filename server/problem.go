@@ -20,7 +20,10 @@ func (s *Server) sendProblem(c *fiber.Ctx, err error) error {
 		}
 	}
 	document := problem.Of(err)
-	document.RequestID = c.GetRespHeader(fiber.HeaderXRequestID)
+	if document.RequestID = c.GetRespHeader(fiber.HeaderXRequestID); document.RequestID == "" {
+		document.RequestID = requestID(c) // refused before any handler
+		c.Set(fiber.HeaderXRequestID, document.RequestID)
+	}
 	switch document.Status {
 	case fiber.StatusInternalServerError:
 		// The route, not the path, which may hold a company's identifier.

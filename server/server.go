@@ -7,7 +7,6 @@ package server
 
 import (
 	"context"
-	"crypto/rand"
 	"log/slog"
 	"net"
 	"runtime/debug"
@@ -16,6 +15,8 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 	"github.com/gofiber/fiber/v2/middleware/recover"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/valyala/fasthttp"
 
 	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/internal/auth"
@@ -27,6 +28,13 @@ import (
 // MaxBodyBytes is the largest request body.
 const MaxBodyBytes = 32 << 20
 
+// A slow client costs a connection and its buffers, and these bound how many and for how long.
+const (
+	maxConnections = 16 << 10
+	readTimeout    = 10 * time.Second
+	slowestUpload  = 128 << 10 // bytes a second
+)
+
 // Server serves the API.
 type Server struct {
 	store *store.Store
@@ -35,25 +43,29 @@ type Server struct {
 	log   *slog.Logger
 	app   *fiber.App
 
+	requests *prometheus.HistogramVec
+
 	// stopping ends when shutdown begins. Handlers that wait use it, so that they answer in time.
 	stopping context.Context
 }
 
 // New makes a server.
 func New(q *queue.Queue, a *admin.Admin) *Server {
-	s := &Server{store: q.Store, queue: q, admin: a, log: q.Log}
+	s := &Server{store: q.Store, queue: q, admin: a, log: q.Log, requests: newRequestHistogram()}
 	s.app = fiber.New(fiber.Config{
 		CaseSensitive:                true,
 		DisableStartupMessage:        true,
 		DisablePreParseMultipartForm: true,
 		BodyLimit:                    MaxBodyBytes,
 		ReadBufferSize:               16 << 10, // proxies add headers
-		ReadTimeout:                  30 * time.Second,
+		ReadTimeout:                  readTimeout,
+		Concurrency:                  maxConnections,
 		WriteTimeout:                 time.Minute,
 		IdleTimeout:                  2 * time.Minute,
 		ErrorHandler:                 s.sendProblem,
 	})
-	s.app.Use(recover.New(recover.Config{EnableStackTrace: true, StackTraceHandler: s.logPanic}), screen)
+	s.app.Server().HeaderReceived = timeToSend
+	s.app.Use(s.record, recover.New(recover.Config{EnableStackTrace: true, StackTraceHandler: s.logPanic}), screen)
 	for _, route := range s.routes() {
 		s.app.Add(route.method, route.path, s.guard(route))
 	}
@@ -75,9 +87,20 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	}
 }
 
+// timeToSend gives a large body, or one of unknown length, longer than readTimeout.
+func timeToSend(header *fasthttp.RequestHeader) (config fasthttp.RequestConfig) {
+	const chunked = -1
+	switch length := header.ContentLength(); {
+	case length == chunked:
+		config.ReadTimeout = time.Minute
+	case length > slowestUpload:
+		config.ReadTimeout = readTimeout + time.Duration(length/slowestUpload)*time.Second
+	}
+	return config
+}
+
 // screen does what every request needs before its route.
 func screen(c *fiber.Ctx) error {
-	c.Set(fiber.HeaderXRequestID, rand.Text())
 	c.Set(fiber.HeaderXContentTypeOptions, "nosniff")
 	// Fiber would inflate a compressed body with no limit.
 	if encoding := c.Get(fiber.HeaderContentEncoding); encoding != "" && encoding != "identity" {

@@ -1,3 +1,3 @@
 package server
 
-func (s *Server) operatingRoutes() []route { return nil }
+func (s *Server) operatingRoutes() []route { return s.statisticsRoutes() }

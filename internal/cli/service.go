@@ -83,11 +83,12 @@ func OpenService(ctx context.Context, redisURL string, settings Settings, log *s
 
 // Run serves the API if there is a listener, and works if asked to, until ctx ends and both have wound down.
 func (s *Service) Run(ctx context.Context, listener net.Listener, work bool) error {
+	stopWatching := s.Store.Watch(s.Queue.Log)
+	defer stopWatching()
+	leave := s.Queue.Announce(listener != nil, work)
+	defer leave()
+
 	parts, ctx := errgroup.WithContext(ctx)
-	parts.Go(func() error {
-		s.Store.Watch(ctx)
-		return nil
-	})
 	if listener != nil {
 		parts.Go(func() error { return server.New(s.Queue, s.Admin).Serve(ctx, listener) })
 	}

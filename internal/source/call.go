@@ -112,7 +112,7 @@ func (s *source) takeToken(ctx context.Context) error {
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case err != nil:
-			return failed("not called, because its rate limit could not be checked")
+			return errors.New("not called, because its rate limit could not be checked") // no failure of the source
 		case wait == 0:
 			return nil
 		case !fits(ctx, wait):

@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"net"
-	"net/url"
 	"strings"
 	"time"
 
@@ -16,68 +13,77 @@ import (
 // A client that waits on a dead Redis should hear of it soon.
 const (
 	dialTimeout = time.Second
-	ioTimeout   = 5 * time.Second
+	ioTimeout   = 4 * time.Second
 	poolSize    = 128
+
+	// A dead master redirects nobody, so only a fresh look at the cluster finds its successor.
+	topologyInterval = time.Second
 )
 
 // Connect makes a client from a redis://, rediss:// or unix:// URL. With ?master_name= the URL names Sentinels.
 // A server that is part of a cluster is taken as the way into it. More addresses follow as ?addr=.
-func Connect(ctx context.Context, address string) (redis.UniversalClient, error) {
-	client, err := clientFor(ctx, address)
+// docs/operations.md has the other parameters.
+func Connect(ctx context.Context, url string) (redis.UniversalClient, error) {
+	client, _, err := connect(ctx, url)
+	return client, err
+}
+
+func connect(ctx context.Context, url string) (redis.UniversalClient, *address, error) {
+	address, err := parseAddress(url)
 	if err != nil {
-		if parse, ok := errors.AsType[*url.Error](err); ok {
-			err = parse.Err // the whole error quotes the URL, with its password
-		}
-		return nil, fmt.Errorf("the Redis URL: %w", err)
+		return nil, nil, fmt.Errorf("the Redis URL: %w", err)
+	}
+	client, err := address.client(ctx)
+	if err != nil {
+		return nil, nil, fmt.Errorf("the Redis URL: %w", err)
 	}
 	if err := client.Ping(ctx).Err(); err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot reach Redis: %w", err), client.Close())
+		return nil, nil, errors.Join(fmt.Errorf("cannot reach Redis: %w", err), client.Close())
 	}
-	return client, nil
+	return client, address, nil
 }
 
-func clientFor(ctx context.Context, address string) (redis.UniversalClient, error) {
-	parsed, err := url.Parse(address)
-	if err != nil {
-		return nil, err
-	}
-	switch query := parsed.Query(); {
+func (a *address) client(ctx context.Context) (redis.UniversalClient, error) {
+	switch query := a.url.Query(); {
 	case query.Has("master_name"):
-		return sentinelClient(address)
+		return a.sentinelClient()
 	case query.Has("addr"):
-		return clusterClient(address)
+		return a.clusterClient()
 	}
-	options, err := redis.ParseURL(address)
+	options, err := redis.ParseURL(a.url.String())
 	if err != nil {
 		return nil, err
 	}
-	options.ContextTimeoutEnabled, options.DialerRetries = true, 1
+	options.ContextTimeoutEnabled, options.DialerRetries, options.TLSConfig = true, 1, a.tls
 	options.DialTimeout, options.ReadTimeout, options.PoolSize = dialTimeout, ioTimeout, poolSize
 	client := redis.NewClient(options)
+	ctx, cancel := context.WithTimeout(ctx, ioTimeout)
+	defer cancel()
 	if strings.Contains(client.Info(ctx, "cluster").Val(), "cluster_enabled:1") {
 		_ = client.Close()
-		return clusterClient(address)
+		return a.clusterClient()
 	}
 	return client, nil
 }
 
-func sentinelClient(address string) (redis.UniversalClient, error) {
-	options, err := redis.ParseFailoverURL(address)
+func (a *address) sentinelClient() (redis.UniversalClient, error) {
+	options, err := redis.ParseFailoverURL(a.url.String())
 	if err != nil {
 		return nil, err
 	}
-	options.ContextTimeoutEnabled, options.DialerRetries = true, 1
+	options.ContextTimeoutEnabled, options.DialerRetries, options.TLSConfig = true, 1, a.tls
 	options.DialTimeout, options.ReadTimeout, options.PoolSize = dialTimeout, ioTimeout, poolSize
 	return redis.NewFailoverClient(options), nil
 }
 
-func clusterClient(address string) (redis.UniversalClient, error) {
-	options, err := redis.ParseClusterURL(address)
+func (a *address) clusterClient() (redis.UniversalClient, error) {
+	options, err := redis.ParseClusterURL(a.url.String())
 	if err != nil {
 		return nil, err
 	}
-	options.ContextTimeoutEnabled, options.DialerRetries = true, 1
+	options.ContextTimeoutEnabled, options.DialerRetries, options.TLSConfig = true, 1, a.tls
 	options.DialTimeout, options.ReadTimeout, options.PoolSize = dialTimeout, ioTimeout, poolSize
+	options.ClusterStateReloadInterval = topologyInterval
 	return redis.NewClusterClient(options), nil
 }
 
@@ -85,26 +91,4 @@ func clusterClient(address string) (redis.UniversalClient, error) {
 func (s *Store) IsCluster() bool {
 	_, is := s.redis.(*redis.ClusterClient)
 	return is
-}
-
-// IsOutage reports whether err means that Redis cannot serve just now, so that trying later may work.
-func IsOutage(err error) bool {
-	if _, ok := errors.AsType[net.Error](err); ok {
-		return true
-	}
-	for _, cause := range []error{io.EOF, io.ErrUnexpectedEOF, redis.ErrPoolTimeout, redis.ErrClosed} {
-		if errors.Is(err, cause) {
-			return true
-		}
-	}
-	reply, ok := errors.AsType[redis.Error](err)
-	if !ok {
-		return false
-	}
-	code, _, _ := strings.Cut(reply.Error(), " ")
-	switch code {
-	case "LOADING", "OOM", "READONLY", "CLUSTERDOWN", "MASTERDOWN", "TRYAGAIN", "MOVED", "MISCONF", "NOREPLICAS", "BUSY":
-		return true
-	}
-	return false
 }

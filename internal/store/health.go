@@ -1,11 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"strconv"
-	"strings"
+	"log/slog"
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -17,116 +16,135 @@ import (
 
 const (
 	probeInterval = 250 * time.Millisecond
+	probeTimeout  = 2 * time.Second
 
-	// fullShare of Redis's memory cap closes the door, which leaves the rest for accepted work to finish in.
+	// fullShare of Redis's capacity closes the door, which leaves the rest for accepted work to finish in.
 	fullShare = 0.75
+
+	// evaluationBytes is set aside for each evaluation that INFO does not yet show at its finished size.
+	evaluationBytes = 2 << 10
 )
 
+var (
+	errLoading   = unavailable("Redis is loading its data")
+	errFull      = unavailable("Redis is nearly full")
+	errNoDisk    = unavailable("Redis cannot write its append-only file")
+	errNotMaster = unavailable("Redis is a replica, and takes no writes")
+)
+
+// health is what this process knows of Redis without asking.
 type health struct {
-	refusal    atomic.Pointer[fault.Error] // nil while new work is welcome
-	replicated atomic.Bool                 // stays set, because a master that lost its replicas may be about to be replaced
+	state      atomic.Pointer[state]
+	falteredAt atomic.Int64 // Unix nanoseconds
+}
+
+// state is what one probe found.
+type state struct {
+	down     *fault.Error // why nothing can be served
+	refusal  *fault.Error // why no new work is taken, though the rest is served
+	fullness float64
+	room     atomic.Int64 // how many more evaluations fit
+	replicated
+}
+
+func (s *state) reason() error {
+	if reason := cmp.Or(s.down, s.refusal); reason != nil {
+		return reason
+	}
+	return nil
 }
 
 // Ready gives the reason to refuse new work, if there is one, without asking Redis.
 func (s *Store) Ready() error {
-	if refusal := s.health.refusal.Load(); refusal != nil {
-		return refusal
+	state := s.health.state.Load()
+	if err := state.reason(); err != nil || state.room.Load() > 0 {
+		return err
 	}
-	return nil
+	return errFull
 }
 
-// Watch keeps [Store.Ready] current until ctx ends.
-func (s *Store) Watch(ctx context.Context) {
-	ticks := time.Tick(probeInterval)
-	for {
-		select {
-		case <-ticks:
-			s.probe(ctx)
-		case <-ctx.Done():
-			return
-		}
-	}
-}
+// Occupy notes a new evaluation, so that a burst cannot fill Redis between two probes.
+func (s *Store) Occupy() { s.health.state.Load().room.Add(-1) }
 
-func (s *Store) probe(ctx context.Context) {
-	masters, err := s.Masters(ctx)
-	var reason string
-	if err != nil {
-		reason = "Redis is not answering"
-	}
-	for _, master := range masters {
-		if master.Number("connected_slaves") > 0 {
-			s.health.replicated.Store(true)
-		}
-		if limit := master.Number("maxmemory"); limit > 0 && master.Number("used_memory") > fullShare*limit {
-			reason = "Redis is nearly full"
-		}
-		if master["loading"] == "1" {
-			reason = "Redis is loading its data"
-		}
-	}
-	if reason == "" {
-		s.health.refusal.Store(nil)
-		return
-	}
-	s.health.refusal.Store(&fault.Error{Kind: fault.Unavailable, Message: reason, RetryAfter: time.Second})
-}
+// Fullness is that of the fullest master, where 1 is the point at which new work is refused.
+func (s *Store) Fullness() float64 { return s.health.state.Load().fullness }
 
-// Info is the fields of one server's INFO.
-type Info map[string]string
-
-// Number gives 0 for a field that is absent.
-func (i Info) Number(field string) float64 {
-	number, _ := strconv.ParseFloat(i[field], 64)
-	return number
-}
-
-// Masters gives the INFO of every master.
-func (s *Store) Masters(ctx context.Context) ([]Info, error) {
-	var masters []Info
-	var mu sync.Mutex
-	err := s.eachMaster(ctx, func(ctx context.Context, master *redis.Client) error {
-		text, err := master.Info(ctx).Result()
-		info := Info{}
-		for line := range strings.Lines(text) {
-			if field, value, ok := strings.Cut(strings.TrimSpace(line), ":"); ok {
-				info[field] = value
+// Watch keeps [Store.Ready] current, and logs its changes, until stop is called.
+func (s *Store) Watch(log *slog.Logger) (stop func()) {
+	done := make(chan struct{})
+	var watching sync.WaitGroup
+	watching.Go(func() {
+		var before error
+		for ticks := time.Tick(probeInterval); ; {
+			select {
+			case <-ticks:
+			case <-done:
+				return
 			}
+			next, cause := s.probe(context.Background())
+			s.health.state.Store(next)
+			switch reason := next.reason(); {
+			case reason == before: //nolint:errorlint // each reason is one value
+			case reason == nil:
+				log.Info("taking new work again")
+			default:
+				log.Warn("refusing new work", "reason", reason, "cause", cause)
+			}
+			before = next.reason()
 		}
-		mu.Lock()
-		defer mu.Unlock()
-		masters = append(masters, info)
-		return err
 	})
-	return masters, err
-}
-
-// eachMaster may call visit concurrently.
-func (s *Store) eachMaster(ctx context.Context, visit func(context.Context, *redis.Client) error) error {
-	if cluster, ok := s.redis.(*redis.ClusterClient); ok {
-		return cluster.ForEachMaster(ctx, visit)
+	return func() {
+		close(done)
+		watching.Wait()
 	}
-	return visit(ctx, s.redis.(*redis.Client))
 }
 
-// CheckDurable refuses a Redis that could drop what it has acknowledged, and names the setting.
-// It reads INFO, because managed services hide CONFIG.
-func (s *Store) CheckDurable(ctx context.Context) error {
+// probe gives a state even with an error, which is then the private cause of its being down.
+func (s *Store) probe(ctx context.Context) (*state, error) {
+	ctx, cancel := context.WithTimeout(context.WithValue(ctx, probing{}, true), probeTimeout)
+	defer cancel()
+	next := &state{replicated: s.health.state.Load().replicated}
 	masters, err := s.Masters(ctx)
-	if err != nil {
-		return err
+	if err == nil {
+		next.judge(masters, s.address.replicaWait)
+		err = s.measure(ctx, next, masters)
 	}
+	if redis.IsLoadingError(err) {
+		next.down = errLoading
+	} else if err != nil {
+		next.down = cmp.Or(next.down, ErrUnreachable)
+	}
+	return next, err
+}
+
+func (s *state) judge(masters []Master, replicaWait string) {
+	s.replicated = s.next(masters, replicaWait)
 	for _, master := range masters {
-		var faults []error
-		if policy := master["maxmemory_policy"]; policy != "noeviction" {
-			faults = append(faults, fmt.Errorf("this Redis would drop decisions when full: set maxmemory-policy to noeviction (it is %q)", policy))
-		}
-		if master["aof_enabled"] != "1" {
-			faults = append(faults, errors.New("this Redis would lose decisions in a crash: set appendonly to yes"))
-		}
-		if faults != nil {
-			return errors.Join(faults...)
+		switch {
+		case master.Info["loading"] == "1":
+			s.down = errLoading
+		case master.Info["role"] == "slave":
+			s.refusal = errNotMaster
+		case master.Info["aof_last_write_status"] == "err":
+			s.refusal = errNoDisk
+		case s.awaits(master.Address) && master.Replicas() == 0:
+			s.refusal = errNoReplica
 		}
 	}
-	return nil
+}
+
+// measure finds how much room is left once the backlog has finished.
+func (s *Store) measure(ctx context.Context, next *state, masters []Master) error {
+	backlog, err := s.Backlog(ctx)
+	count, room := float64(len(masters)), float64(math.MaxInt32)
+	for _, master := range masters {
+		if allowed := fullShare * master.Capacity(); allowed > 0 {
+			needed := master.Number("used_memory") + float64(backlog)*evaluationBytes/count
+			next.fullness, room = max(next.fullness, needed/allowed), min(room, count*(allowed-needed)/evaluationBytes)
+		}
+	}
+	if next.room.Store(int64(room)); room < 1 {
+		next.refusal = cmp.Or(next.refusal, errFull)
+	}
+	return err
 }

@@ -1,0 +1,142 @@
+package admin
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/source"
+	"github.com/assay-engine/assay/internal/store"
+)
+
+// Statistics is how the whole service is doing. It holds no company data, and lags other processes by about a second.
+type Statistics struct{ services }
+
+// Statistics gives that feature.
+func (a *Admin) Statistics() Statistics { return Statistics{a.Algorithms.services} }
+
+// Status is the service at this moment.
+type Status struct {
+	Refusal string `json:"refusal,omitempty"` // why this process takes no new work
+
+	Backlog           int64   `json:"backlog"`             // evaluations that have yet to finish
+	BacklogAgeSeconds float64 `json:"backlog_age_seconds"` // of the oldest
+
+	Totals     store.Totals    `json:"totals"`
+	Algorithms []VersionStatus `json:"algorithms"` // the live versions
+	Sources    []source.Health `json:"sources"`    // summed over the live processes, with the worst of their breakers
+	Processes  []store.Process `json:"processes"`
+}
+
+// VersionStatus is how one version has fared.
+type VersionStatus struct {
+	store.VersionStatistics
+
+	// Restrained is set while it keeps hitting limits, and some process therefore runs it apart from the others.
+	Restrained bool `json:"restrained"`
+}
+
+// Status reads the present state.
+func (s Statistics) Status(ctx context.Context) (*Status, error) {
+	s.catchUp(ctx)
+	processes, err := s.store.Processes(ctx)
+	if err != nil {
+		return nil, err
+	}
+	status := &Status{Processes: processes, Sources: sourcesOf(processes)}
+	if refusal := s.store.Ready(); refusal != nil {
+		status.Refusal = refusal.Error()
+	}
+	if status.Totals, err = s.store.Totals(ctx); err != nil {
+		return nil, err
+	}
+	if status.Algorithms, err = s.liveVersions(ctx, processes); err != nil {
+		return nil, err
+	}
+	if status.Backlog, err = s.store.Backlog(ctx); err != nil {
+		return nil, err
+	}
+	oldest, err := s.store.OldestOpen(ctx)
+	if !oldest.IsZero() {
+		status.BacklogAgeSeconds = time.Since(oldest).Round(time.Millisecond).Seconds()
+	}
+	return status, err
+}
+
+// Minutes gives the last so many minutes, oldest first and with no gaps.
+func (s Statistics) Minutes(ctx context.Context, count int) ([]store.Minute, error) {
+	if count < 1 || count > store.MinutesKept {
+		return nil, score.Invalid("minutes", "must be from 1 to %d", store.MinutesKept)
+	}
+	s.catchUp(ctx)
+	return s.store.Minutes(ctx, count)
+}
+
+// Versions gives every version of an algorithm that has run, oldest first.
+func (s Statistics) Versions(ctx context.Context, name string) ([]VersionStatus, error) {
+	if _, err := s.store.Versions().Get(ctx, store.RowID(name, 1)); err != nil {
+		return nil, err
+	}
+	s.catchUp(ctx)
+	processes, err := s.store.Processes(ctx)
+	if err != nil {
+		return nil, err
+	}
+	counted, err := s.store.VersionStatistics(ctx, name)
+	versions := make([]VersionStatus, len(counted))
+	for i, version := range counted {
+		versions[i] = statusOf(version, processes)
+	}
+	return versions, err
+}
+
+// catchUp lets a caller see what this process has just done for it. A Redis too full to be told can still be read.
+func (s Statistics) catchUp(ctx context.Context) { _ = s.queue.Report(ctx) }
+
+func (s Statistics) liveVersions(ctx context.Context, processes []store.Process) ([]VersionStatus, error) {
+	release, err := s.store.CurrentRelease(ctx)
+	if err != nil {
+		return nil, err
+	}
+	names := slices.Sorted(maps.Keys(release.Algorithms))
+	counted, err := s.store.VersionStatistics(ctx, names...)
+	versions := make([]VersionStatus, len(names))
+	for i, name := range names {
+		live := store.VersionStatistics{AlgorithmVersion: score.AlgorithmVersion{Name: name, Version: release.Algorithms[name]}}
+		if at := slices.IndexFunc(counted, func(v store.VersionStatistics) bool { return v.AlgorithmVersion == live.AlgorithmVersion }); at >= 0 {
+			live = counted[at]
+		}
+		versions[i] = statusOf(live, processes)
+	}
+	return versions, err
+}
+
+func statusOf(version store.VersionStatistics, processes []store.Process) VersionStatus {
+	return VersionStatus{version, slices.ContainsFunc(processes, func(process store.Process) bool {
+		return slices.Contains(process.Restrained, version.AlgorithmVersion)
+	})}
+}
+
+func sourcesOf(processes []store.Process) (all []source.Health) {
+	badness := map[string]int{"closed": 1, "half-open": 2, "open": 3}
+	sums := map[string]source.Health{}
+	for _, process := range processes {
+		for _, seen := range process.Sources {
+			sum := sums[seen.Name]
+			sum.Name, sum.Calls, sum.CacheHits, sum.Failures = seen.Name, sum.Calls+seen.Calls, sum.CacheHits+seen.CacheHits, sum.Failures+seen.Failures
+			if badness[seen.Breaker] > badness[sum.Breaker] {
+				sum.Breaker = seen.Breaker
+			}
+			if seen.LastErrorAt.After(sum.LastErrorAt) {
+				sum.LastError, sum.LastErrorAt = seen.LastError, seen.LastErrorAt
+			}
+			sums[seen.Name] = sum
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(sums)) {
+		all = append(all, sums[name])
+	}
+	return all
+}
