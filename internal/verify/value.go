@@ -23,7 +23,7 @@ const (
 type value struct {
 	kind  kind
 	line  int
-	size  int      // about its bytes as JSON
+	size  int      // what it counts toward the limit
 	text  string   // of a scalar
 	keys  []*value // of an object
 	items []*value

@@ -77,7 +77,7 @@ func (r *reader) documents(file string) (documents []*value) {
 }
 
 func (r *reader) value(node *yaml.Node) *value {
-	const overhead = 4
+	const overhead = 16 // of any value, in memory
 	v, before := &value{kind: null, line: node.Line}, r.expanded
 	if !r.spend(node.Line, len(node.Value)+overhead) {
 		return v
