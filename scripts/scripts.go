@@ -6,5 +6,5 @@ import "embed"
 
 // Files is NAME.lua and NAME_test.yaml for each algorithm.
 //
-//go:embed *.lua
+//go:embed *.lua *_test.yaml
 var Files embed.FS
