@@ -96,3 +96,22 @@ func TestKnownDifferences(t *testing.T) {
 		})
 	}
 }
+
+// expect takes the context as JSON, or "error: " and a part of the error.
+func expect(t *testing.T, name string, got Outcome, want string) {
+	t.Helper()
+	if message, isError := strings.CutPrefix(want, "error: "); isError {
+		if got.Error == nil || !strings.Contains(got.Error.Error(), message) {
+			t.Errorf("%s\ngot %s (%v), want %s", name, got.Context, got.Error, want)
+		}
+	} else if string(got.Context) != want {
+		t.Errorf("%s\ngot %s (%v), want %s", name, got.Context, got.Error, want)
+	}
+}
+
+func expectAll(t *testing.T, cases map[string]string) {
+	t.Helper()
+	for body, want := range cases {
+		expect(t, body, generate(t, body), want)
+	}
+}

@@ -60,12 +60,16 @@ func (t *Trace) tracerFor(script *compile.Script) *vm.Tracer {
 }
 
 func (t *Trace) noteRead(path string, data any) {
-	if len(t.reads) < maxReads && !t.seen[path] {
-		value, err := json.Marshal(data, json.Deterministic(true))
-		if err != nil || len(value) > maxReadBytes {
-			value = []byte(`"(too long to show)"`)
-		}
-		t.seen[path], t.reads = true, append(t.reads, Read{path, value})
+	if t.seen[path] {
+		return
+	}
+	value, err := json.Marshal(data, json.Deterministic(true))
+	if err != nil || len(value) > maxReadBytes {
+		value = []byte(`"(too long to show)"`)
+	}
+	t.seen[path], t.reads = true, append(t.reads, Read{path, value})
+	if len(t.reads) == maxReads {
+		t.tracer.Read = nil
 	}
 }
 

@@ -67,6 +67,7 @@ func Source(source string, library map[string]vm.Value) (script *Script, faults 
 		return nil, score.Diagnostics{*fault}
 	}
 	c := &compiler{script: &Script{KeyLines: map[string]int{}, ReturnLine: 1}, library: library, globals: map[string]*global{}}
+	c.script.Lines = []int{0} // instructions count from 1
 	defer func() {
 		switch thrown := recover().(type) {
 		case nil:

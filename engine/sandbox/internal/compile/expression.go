@@ -11,8 +11,6 @@ import (
 // maxPending is how many values of one constructor or concatenation wait in registers at a time.
 const maxPending = 50
 
-var arithmetic = map[string]int{"+": lua.OP_ADD, "-": lua.OP_SUB, "*": lua.OP_MUL, "/": lua.OP_DIV}
-
 // literal gives the value of an expression that is known now, or a Go nil.
 func (f *function) literal(e ast.Expr) vm.Value {
 	switch e := e.(type) {
@@ -57,11 +55,7 @@ func (f *function) push(e ast.Expr) int {
 	case *ast.TableExpr:
 		f.table(e)
 	case *ast.ArithmeticOpExpr:
-		if op, ok := arithmetic[e.Operator]; ok {
-			f.compute(op, target, f.operand(e.Lhs), f.operand(e.Rhs))
-		} else {
-			f.operate(vm.Operators[e.Operator], 1, e.Lhs, e.Rhs)
-		}
+		f.arithmetic(e)
 	case *ast.StringConcatOpExpr:
 		f.concat(e)
 	case *ast.RelationalOpExpr:
@@ -76,6 +70,19 @@ func (f *function) push(e ast.Expr) int {
 		f.operate(vm.Operators["#"], 1, e.Expr)
 	}
 	return target
+}
+
+// arithmetic leaves to gopher-lua only what cannot give -0, which its instructions turn into 0.
+func (f *function) arithmetic(e *ast.ArithmeticOpExpr) {
+	step, _ := f.literal(e.Rhs).(lua.LNumber)
+	switch target := f.top; {
+	case e.Operator == "+" && step != 0:
+		f.compute(lua.OP_ADD, target, f.operand(e.Lhs), f.operand(e.Rhs))
+	case e.Operator == "-" && step != 0:
+		f.compute(lua.OP_SUB, target, f.operand(e.Lhs), f.operand(e.Rhs))
+	default:
+		f.operate(vm.Operators[e.Operator], 1, e.Lhs, e.Rhs)
+	}
 }
 
 // compute emits an instruction whose result takes the place of the temporaries from target upward.
@@ -129,7 +136,7 @@ func (f *function) callWith(operation vm.Value, registers ...int) {
 }
 
 func (f *function) field(e *ast.AttrGetExpr) {
-	site := &vm.Site{Text: spelling(e), Line: f.line}
+	site := &vm.Site{Object: spelling(e.Object), Text: spelling(e), Line: f.line}
 	if key := f.literal(e.Key); key != nil {
 		f.operate(site.Getter(key), 1, e.Object)
 	} else {
@@ -186,7 +193,7 @@ func (f *function) prepareCall(e *ast.FuncCallExpr) (base int, open bool) {
 		f.checkCallee(e.Func)
 		f.push(e.Func)
 	} else {
-		site := &vm.Site{Text: spelling(e.Receiver) + ":" + e.Method, Line: f.line}
+		site := &vm.Site{Object: spelling(e.Receiver), Text: "the method " + e.Method, Line: f.line}
 		f.operate(site.Method(lua.LString(e.Method)), 2, e.Receiver)
 	}
 	return base, f.pushAll(e.Args)

@@ -1,6 +1,8 @@
 package compile
 
 import (
+	"slices"
+
 	lua "github.com/yuin/gopher-lua"
 	"github.com/yuin/gopher-lua/ast"
 
@@ -84,11 +86,13 @@ func (f *function) assignment(targets, values []ast.Expr) {
 		f.noteKey(field.Key)
 		return
 	}
-	objects := make([]int, len(targets))
+	if len(targets) > maxRegisters {
+		f.abandon("an assignment has more targets than the limit of %d", maxRegisters)
+	}
+	objects, keys := make([]int, len(targets)), make([]int, len(targets))
 	for i, target := range targets {
 		if field, ok := target.(*ast.AttrGetExpr); ok {
-			objects[i] = f.push(field.Object)
-			f.push(field.Key)
+			objects[i], keys[i] = f.hold(field.Object, targets[i:]), f.hold(field.Key, targets[i:])
 		}
 	}
 	first := f.top
@@ -97,9 +101,18 @@ func (f *function) assignment(targets, values []ast.Expr) {
 		if name, ok := targets[i].(*ast.IdentExpr); ok {
 			f.writeName(name.Value, first+i)
 		} else {
-			f.callWith(vm.Setter, objects[i], objects[i]+1, first+i)
+			f.callWith(vm.Setter, objects[i], keys[i], first+i)
 		}
 	}
+}
+
+// hold gives a register for e that storing to these targets will not change.
+func (f *function) hold(e ast.Expr, targets []ast.Expr) int {
+	register := f.localOf(e)
+	if register < 0 || slices.ContainsFunc(targets, func(target ast.Expr) bool { return f.localOf(target) == register }) {
+		return f.push(e)
+	}
+	return register
 }
 
 func (f *function) returnStatement(values []ast.Expr) {

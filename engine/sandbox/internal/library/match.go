@@ -28,24 +28,25 @@ func (s *search) find(from int) (found bool) {
 // after is where the next match may start: one byte further on, if this one was empty.
 func (s *search) after() int { return max(s.whole.End, s.whole.Start+1) }
 
-func (s *search) values(c vm.Call, captures ...pattern.Capture) []vm.Value {
-	values := make([]vm.Value, len(captures))
-	for i, capture := range captures {
-		if capture.IsPosition {
-			values[i] = vm.Int(capture.Start + 1)
-		} else {
-			values[i] = substring(c, s.subject[capture.Start:capture.End])
-		}
+// result gives a capture, counting from 0. In a pattern with none, the whole match stands for the first.
+func (s *search) result(c vm.Call, i int) vm.Value {
+	capture := s.whole
+	if i > 0 || s.Captures() > 0 {
+		capture = s.Capture(i)
 	}
-	return values
+	if capture.IsPosition {
+		return vm.Int(capture.Start + 1)
+	}
+	return substring(c, s.subject[capture.Start:capture.End])
 }
 
-// results are the captures, or the whole match if the pattern has none.
-func (s *search) results(c vm.Call) []vm.Value {
-	if captures := s.Captures(); len(captures) > 0 {
-		return s.values(c, captures...)
+// results gives all the captures, and at least so many.
+func (s *search) results(c vm.Call, least int) []vm.Value {
+	values := make([]vm.Value, max(s.Captures(), least))
+	for i := range values {
+		values[i] = s.result(c, i)
 	}
-	return s.values(c, s.whole)
+	return values
 }
 
 func startOf(c vm.Call, subject string) int {
@@ -71,14 +72,14 @@ func stringFind(c vm.Call) int {
 			return c.Return(vm.Int(from+at+1), vm.Int(from+at+len(text)))
 		}
 	} else if s := newSearch(c, subject, text); s.find(from) {
-		return c.Return(vm.Int(s.whole.Start+1), vm.Int(s.whole.End)) + c.Return(s.values(c, s.Captures()...)...)
+		return c.Return(vm.Int(s.whole.Start+1), vm.Int(s.whole.End)) + c.Return(s.results(c, 0)...)
 	}
 	return c.Return(lua.LNil)
 }
 
 func stringMatch(c vm.Call) int {
 	if s := newSearch(c, c.Text(1), c.Text(2)); s.find(startOf(c, s.subject)) {
-		return c.Return(s.results(c)...)
+		return c.Return(s.results(c, 1)...)
 	}
 	return c.Return(lua.LNil)
 }
@@ -97,7 +98,7 @@ func stringGmatch(c vm.Call) int {
 			return 0
 		}
 		from = s.after()
-		return c.Return(s.results(c)...)
+		return c.Return(s.results(c, 1)...)
 	}))
 }
 
@@ -125,9 +126,9 @@ func (s *search) replace(c vm.Call, out *strings.Builder) {
 	var replacement vm.Value
 	switch source := c.Arg(3).(type) {
 	case *lua.LFunction:
-		replacement = c.Call1(source, s.results(c)...)
+		replacement = c.Call1(source, s.results(c, 1)...)
 	case *vm.Table:
-		replacement = c.Index(source, s.results(c)[0])
+		replacement = c.Index(source, s.result(c, 0))
 	default:
 		s.expand(c, out, c.Text(3))
 		return
@@ -143,7 +144,6 @@ func (s *search) replace(c vm.Call, out *strings.Builder) {
 
 // expand writes a replacement in which %0 to %9 stand for captures.
 func (s *search) expand(c vm.Call, out *strings.Builder, template string) {
-	var results []vm.Value
 	for template != "" {
 		plain, rest, escaped := strings.Cut(template, "%")
 		if c.Write(out, plain); !escaped {
@@ -157,13 +157,7 @@ func (s *search) expand(c vm.Call, out *strings.Builder, template string) {
 		case rest[0] < '0' || rest[0] > '9':
 			c.Write(out, rest[:1])
 		default:
-			if results == nil {
-				results = s.results(c)
-			}
-			if int(rest[0]-'1') >= len(results) {
-				c.Fail("invalid capture index")
-			}
-			c.Write(out, c.ToString(results[rest[0]-'1']))
+			c.Write(out, c.ToString(s.result(c, int(rest[0]-'1'))))
 		}
 		template = rest[1:]
 	}

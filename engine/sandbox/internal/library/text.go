@@ -83,8 +83,14 @@ func textSplit(c vm.Call) int {
 }
 
 func namesSimilarity(c vm.Call) int {
-	const longestCompared = 256 // package names reads no further
 	a, b := c.Text(1), c.Text(2)
-	c.Burn(100 + 4*(len(a)+len(b)) + min(len(a), longestCompared)*min(len(b), longestCompared)/2)
+	c.Burn(100 + 4*(len(a)+len(b)))
+	c.Burn(lettersCompared(a) * lettersCompared(b) / 2)
 	return c.Return(vm.Number(names.Similarity(a, b)))
+}
+
+// lettersCompared follows package names, which folds the start of a name and reads no further.
+func lettersCompared(name string) int {
+	const mostBytes, mostLetters = 2048, 256
+	return min(utf8.RuneCountInString(names.Fold(name[:min(len(name), mostBytes)])), mostLetters)
 }

@@ -60,14 +60,18 @@ func (m *Matcher) Find(from int) (whole Capture, found bool) {
 	return Capture{}, false
 }
 
-// Captures are those of the last match.
-func (m *Matcher) Captures() []Capture {
-	for _, capture := range m.captures {
-		if capture.End == noMatch {
-			m.host.Fail("unfinished capture")
-		}
+// Captures is the number of them in the last match.
+func (m *Matcher) Captures() int { return len(m.captures) }
+
+// Capture gives one of them, counting from 0.
+func (m *Matcher) Capture(i int) Capture {
+	if i >= len(m.captures) {
+		m.host.Fail("invalid capture index")
 	}
-	return m.captures
+	if m.captures[i].End == noMatch {
+		m.host.Fail("unfinished capture")
+	}
+	return m.captures[i]
 }
 
 // match gives the end of a match of pattern[p:] at subject[s:].

@@ -2,8 +2,11 @@ package vm
 
 import (
 	"fmt"
+	"reflect"
 	"strings"
 	"time"
+
+	lua "github.com/yuin/gopher-lua"
 
 	"github.com/assay-engine/assay/engine/score"
 )
@@ -27,6 +30,8 @@ const (
 	callFuel     = 3
 	errorFuel    = 300
 	bytesPerFuel = 64 // of copying, comparing or hashing
+
+	upvaluesPerFuel = 32 // of a return, which walks all those that are open
 )
 
 // Prices in bytes, with the slack of slices and maps that grow by doubling.
@@ -85,6 +90,7 @@ func (m *Machine) BurnBytes(count int) { m.Burn(count / bytesPerFuel) }
 
 func (m *Machine) refill() {
 	m.burned += min(tankSize, MaxFuel-m.burned) - m.tank
+	m.burned += tankSize * (openUpvalues(m.state) / upvaluesPerFuel)
 	if m.burned > MaxFuel {
 		m.Stop("fuel", "the script ran past the fuel limit of %d steps", MaxFuel)
 	}
@@ -92,6 +98,14 @@ func (m *Machine) refill() {
 	if m.pace.stalled(time.Now()) {
 		m.Stop(score.ClockLimit, "the script ran past the clock limit of %v", maxSlowTime)
 	}
+}
+
+// openUpvalues counts the locals of running functions that closures have captured. gopher-lua does not export them.
+func openUpvalues(state *lua.LState) (count int) {
+	for link := reflect.ValueOf(state).Elem().FieldByName("uvcache"); !link.IsNil(); count++ {
+		link = link.Elem().FieldByName("next")
+	}
+	return count
 }
 
 // pace is the present streak of slow tanks.

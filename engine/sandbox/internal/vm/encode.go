@@ -106,7 +106,7 @@ func (e *encoder) table(t *Table) {
 		e.data(nil)
 		return
 	case t.data != nil:
-		if t.watched {
+		if e.watches(t) {
 			e.tracer.Read(t.path(), t.data)
 		}
 		e.data(t.data)

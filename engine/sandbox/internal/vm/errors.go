@@ -43,10 +43,10 @@ func onError(state *lua.LState) {
 	m, thrown := machineOf(state), state.Get(-1)
 	if !m.raising {
 		_, message, _ := strings.Cut(thrown.String(), " ") // its place is an instruction, not a line
+		if strings.HasSuffix(message, " overflow") {
+			m.stopTooDeep()
+		}
 		thrown = lua.LString(m.Where(0) + m.explainNil(message))
-	}
-	if text, ok := thrown.(lua.LString); ok && !m.raising && strings.HasSuffix(string(text), " overflow") {
-		m.Stop("depth", "the script ran past the depth limit of %d calls or %d values on the stack", MaxCallDepth, maxStackSlots)
 	}
 	m.raising, m.raisedAt = false, m.Line()
 	m.Burn(errorFuel)
@@ -56,17 +56,31 @@ func onError(state *lua.LState) {
 	unwind(thrown)
 }
 
+func (m *Machine) stopTooDeep() {
+	m.Stop("depth", "the script ran past the depth limit of %d calls or %d values on the stack", MaxCallDepth, maxStackSlots)
+}
+
 // unwind leaves for the nearest protected call. A stack trace that is not empty saves gopher-lua from building one.
 func unwind(thrown Value) {
 	panic(&lua.ApiError{Type: lua.ApiErrorRun, Object: thrown, StackTrace: "-"})
 }
 
 // trampoline runs inside PCall, which has just put its own error hook in place of ours.
-var trampoline = &lua.LFunction{IsG: true, GFunction: func(state *lua.LState) int {
+var trampoline = &lua.LFunction{IsG: true, GFunction: runBody}
+
+func runBody(state *lua.LState) int {
+	m, returned := machineOf(state), false
+	defer func() {
+		// When a tail call overflows the stack, gopher-lua panics as it looks for the line of a function that has not begun.
+		if !returned && m.stopped == nil && instructionAt(state, 0) == notBegun {
+			m.stopTooDeep()
+		}
+	}()
 	state.Panic = onError
-	machineOf(state).body()
+	m.body()
+	returned = true
 	return 0
-}}
+}
 
 // protect runs body and gives what it threw, or a Go nil. Each level has a state of its own,
 // because an error makes gopher-lua close all the upvalues of a state, those of the callers too.
@@ -108,12 +122,18 @@ func (m *Machine) Try(function Value, args ...Value) (results []Value, thrown Va
 	return results, thrown
 }
 
+// What stands for an instruction where there is none.
+const (
+	notBegun    = 0
+	inGo        = -1
+	beyondStack = -2
+)
+
 // instructionAt gives the instruction that the function so many levels up the stack is running.
-// It is -1 for a Go function, and -2 beyond the stack.
 func instructionAt(state *lua.LState, level int) int {
 	frame, ok := state.GetStack(level)
 	if !ok {
-		return -2
+		return beyondStack
 	}
 	_, _ = state.GetInfo("l", frame, nil) // fails only on an unknown letter
 	return frame.CurrentLine
@@ -122,11 +142,12 @@ func instructionAt(state *lua.LState, level int) int {
 // lineIn gives the line of the nearest script function at or above a level of the stack, or 0.
 func (m *Machine) lineIn(state *lua.LState, level int) int {
 	for ; level <= MaxCallDepth; level++ {
-		switch instruction := instructionAt(state, level); {
-		case instruction >= 0:
-			return m.chunk.Lines[instruction]
-		case instruction < -1:
+		switch instruction := instructionAt(state, level); instruction {
+		case inGo, notBegun:
+		case beyondStack:
 			return 0
+		default:
+			return m.chunk.Lines[instruction]
 		}
 	}
 	return 0

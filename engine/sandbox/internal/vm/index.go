@@ -84,11 +84,15 @@ func operation(body func(m *Machine, state *lua.LState) Value) *lua.LFunction {
 
 // Site is a place where the script reads a field. An error about nil is explained by the last one that gave nil.
 type Site struct {
-	Text string // as in "company.address"
-	Line int
+	Object string // as in "company"; empty if it is too involved to spell
+	Text   string // as in "company.address"
+	Line   int
 }
 
 func (s *Site) read(m *Machine, object, key Value) Value {
+	if object == lua.LNil && s.Object != "" {
+		m.lastNil = &Site{Text: s.Object, Line: s.Line}
+	}
 	value := m.Index(object, key)
 	if value == lua.LNil {
 		m.lastNil = s

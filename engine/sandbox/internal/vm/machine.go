@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"sync"
@@ -27,7 +28,7 @@ type Chunk struct {
 // Tracer watches a run. It costs the run no budget.
 type Tracer struct {
 	Ran  []bool                      // by instruction
-	Read func(path string, data any) // told of each value read from a watched view
+	Read func(path string, data any) // told of each value read from a watched view, until it is set to nil
 }
 
 // Machine is the state of one run. Nothing in it outlives [Machine.Release].
@@ -88,14 +89,11 @@ func (m *Machine) Release() {
 
 // Run calls body, inside which the machine's other methods may be used, and gives the error that ended it, if any.
 func (m *Machine) Run(body func()) *score.Diagnostic {
-	thrown := m.protect(body)
-	switch {
-	case m.stopped != nil:
-		return m.stopped
-	case thrown != nil:
-		return m.diagnose(thrown)
+	var fault *score.Diagnostic
+	if thrown := m.protect(body); thrown != nil && m.stopped == nil {
+		fault = m.diagnose(thrown) // which may run the script's __tostring, and be stopped
 	}
-	return nil
+	return cmp.Or(m.stopped, fault)
 }
 
 // Call1 calls a function, or a table with __call, and gives its first result.
@@ -155,7 +153,7 @@ func init() {
 	state := lua.NewState(lua.Options{SkipOpenLibs: true})
 	handlers := state.NewTable()
 	handlers.RawSetString("__call", Function("call", callOther))
-	for _, operator := range arithmetic {
+	for _, operator := range []operator{add, subtract, negate} {
 		handlers.RawSetString(operator.event.String(), Function("arithmetic", operator.apply))
 	}
 	for _, sample := range []Value{lua.LNil, lua.LTrue, lua.LString(""), trampoline, &Table{}} {

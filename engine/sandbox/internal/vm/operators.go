@@ -15,14 +15,15 @@ type operator struct {
 	compute func(a, b float64) float64
 }
 
-// arithmetic has the operators that gopher-lua does itself when it is given plain numbers.
-var arithmetic = []operator{
-	{event: lua.LString("__add"), compute: func(a, b float64) float64 { return a + b }},
-	{event: lua.LString("__sub"), compute: func(a, b float64) float64 { return a - b }},
-	{event: lua.LString("__mul"), compute: func(a, b float64) float64 { return a * b }},
-	{event: lua.LString("__div"), compute: func(a, b float64) float64 { return a / b }},
-	{event: lua.LString("__unm"), compute: func(a, _ float64) float64 { return -a }},
-}
+var (
+	add      = operator{event: lua.LString("__add"), compute: func(a, b float64) float64 { return a + b }}
+	subtract = operator{event: lua.LString("__sub"), compute: func(a, b float64) float64 { return a - b }}
+	multiply = operator{event: lua.LString("__mul"), compute: func(a, b float64) float64 { return a * b }}
+	divide   = operator{event: lua.LString("__div"), compute: func(a, b float64) float64 { return a / b }}
+	negate   = operator{event: lua.LString("__unm"), compute: func(a, _ float64) float64 { return -a }}
+	modulo   = operator{event: lua.LString("__mod"), compute: number.Mod}
+	power    = operator{event: lua.LString("__pow"), compute: number.Pow, fuel: SeriesFuel}
+)
 
 func (o operator) apply(c Call) int {
 	left, right := c.Arg(1), c.Arg(c.Count()) // the same one, for a negation
@@ -51,8 +52,12 @@ func (m *Machine) eitherMetamethod(left, right, event Value) Value {
 
 // Operators take their operands in the order of the source.
 var Operators = map[string]*lua.LFunction{
-	"%":  Function("%", operator{event: lua.LString("__mod"), compute: number.Mod}.apply),
-	"^":  Function("^", operator{event: lua.LString("__pow"), compute: number.Pow, fuel: SeriesFuel}.apply),
+	"+":  Function("+", add.apply),
+	"-":  Function("-", subtract.apply),
+	"*":  Function("*", multiply.apply),
+	"/":  Function("/", divide.apply),
+	"%":  Function("%", modulo.apply),
+	"^":  Function("^", power.apply),
 	"==": comparison(func(m *Machine, a, b Value) bool { return m.Equal(a, b) }),
 	"~=": comparison(func(m *Machine, a, b Value) bool { return !m.Equal(a, b) }),
 	"<":  comparison(func(m *Machine, a, b Value) bool { return m.Less(a, b) }),

@@ -76,8 +76,10 @@ func (t *Table) Items() int {
 	return len(items)
 }
 
+func (m *Machine) watches(t *Table) bool { return t.watched && m.tracer.Read != nil }
+
 func (m *Machine) viewLen(t *Table) int {
-	if t.watched {
+	if m.watches(t) {
 		m.tracer.Read("#"+t.path(), float64(t.Items()))
 	}
 	return t.Items()
@@ -106,7 +108,7 @@ func (m *Machine) read(t *Table, key Value) Value {
 	case []any:
 		size = len(container)
 	}
-	if t.watched && size <= 0 {
+	if m.watches(t) && size <= 0 {
 		m.tracer.Read(t.path()+pathStep(key), data)
 	}
 	if size < 0 {
