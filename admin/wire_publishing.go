@@ -1,5 +1,10 @@
 package admin
 
-type publishing struct{}
+type publishing struct {
+	Leaderboards Leaderboards
+	Webhooks     Webhooks
+}
 
-func newPublishing(services) publishing { return publishing{} }
+func newPublishing(shared services) publishing {
+	return publishing{Leaderboards: newLeaderboards(shared), Webhooks: newWebhooks(shared)}
+}

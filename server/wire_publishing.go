@@ -1,3 +1,12 @@
 package server
 
-func (s *Server) publishingRoutes() []route { return nil }
+import "slices"
+
+func (s *Server) publishingRoutes() []route {
+	return slices.Concat(
+		s.leaderboardRoutes(),
+		s.historyRoutes(),
+		s.eventRoutes(),
+		s.webhookRoutes(),
+	)
+}

@@ -67,16 +67,39 @@ func (c *FeedCursor) UnmarshalText(text []byte) error {
 			data = data[size:]
 		}
 	}
+	if len(data) > 0 {
+		return errBadCursor
+	}
 	return nil
 }
 
 // Events gives up to limit evaluations that finished after a cursor, oldest first, and the cursor after them.
 func (s *Store) Events(ctx context.Context, cursor FeedCursor, limit int) ([]ID, FeedCursor, error) {
+	stretch, err := s.stretch(ctx, cursor, limit, limit)
+	return stretch.IDs, stretch.Next, err
+}
+
+// Stretch is a part of the feed.
+type Stretch struct {
+	IDs      []ID
+	Next     FeedCursor
+	CaughtUp bool
+}
+
+// NextStretch is [Store.Events] for a follower. It keeps the order only within each shard, and so fetches
+// far less that it must throw away.
+func (s *Store) NextStretch(ctx context.Context, cursor FeedCursor) (Stretch, error) {
+	const limit, perShard = 512, 128
+	return s.stretch(ctx, cursor, limit, perShard)
+}
+
+func (s *Store) stretch(ctx context.Context, cursor FeedCursor, limit, perShard int) (Stretch, error) {
 	replies, err := eachShard(ctx, s, func(pipe redis.Pipeliner, shard Shard) *redis.XMessageSliceCmd {
-		return pipe.XRangeN(ctx, shard.feedKey(), cursor[shard].next(), "+", int64(limit))
+		return pipe.XRangeN(ctx, shard.feedKey(), cursor[shard].next(), "+", int64(perShard))
 	})
+	stretch := Stretch{Next: cursor, CaughtUp: true}
 	if err != nil {
-		return nil, cursor, err
+		return stretch, err
 	}
 	type event struct {
 		at streamID
@@ -87,14 +110,14 @@ func (s *Store) Events(ctx context.Context, cursor FeedCursor, limit int) ([]ID,
 		for _, message := range reply.Val() {
 			events = append(events, event{streamIDOf(message.ID), idOf(message.Values["id"].(string))})
 		}
+		stretch.CaughtUp = stretch.CaughtUp && len(reply.Val()) < perShard && len(events) <= limit
 	}
 	slices.SortFunc(events, func(a, b event) int { return a.at.compare(b.at) })
-	ids := make([]ID, min(len(events), limit))
-	for i := range ids {
-		ids[i] = events[i].id
-		cursor[ids[i].Shard()] = events[i].at
+	for _, event := range events[:min(len(events), limit)] {
+		stretch.IDs = append(stretch.IDs, event.id)
+		stretch.Next[event.id.Shard()] = event.at
 	}
-	return ids, cursor, nil
+	return stretch, nil
 }
 
 // FeedEnd is the cursor after the last event so far.

@@ -1,0 +1,106 @@
+// Package filter applies the where and rank_by of leaderboards, webhooks and exports to stored evaluations.
+// They meet every evaluation, so only as much of one is decoded as the expressions can read.
+package filter
+
+import (
+	"strings"
+
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/engine/selector"
+	"github.com/assay-engine/assay/internal/store"
+)
+
+// Filter is safe for concurrent use.
+type Filter struct {
+	where, rankBy           *selector.Expression // nil if not given
+	readsCompany, readsRuns bool
+}
+
+// Compile takes two expressions, of which either may be empty. The error is [score.Diagnostics].
+func Compile(where, rankBy string) (*Filter, error) {
+	f := new(Filter)
+	var faults score.Diagnostics
+	f.where = f.compile(&faults, "where", where, "!", "must be true or false, as trust_score > 0 is")
+	f.rankBy = f.compile(&faults, "rank_by", rankBy, "-", "must be a number, as trust_score is")
+	return f, faults.Err()
+}
+
+// compile refuses a result of the wrong type by trying on it an operator that takes only the right one.
+func (f *Filter) compile(faults *score.Diagnostics, field, source, operator, requirement string) *selector.Expression {
+	if source == "" {
+		return nil
+	}
+	expression, err := selector.CompileFilter(source)
+	if err != nil {
+		*faults = append(*faults, inField(field, err)...)
+		return nil
+	}
+	if _, err := selector.CompileFilter(operator + "(" + source + "\n)"); err != nil {
+		faults.Add(field, "%s", requirement)
+	}
+	f.readsCompany = f.readsCompany || expression.UsesCompany()
+	f.readsRuns = f.readsRuns || strings.Contains(source, "results")
+	return expression
+}
+
+func inField(field string, err error) score.Diagnostics {
+	faults := score.DiagnosticsOf(err)
+	for i := range faults {
+		faults[i].Field = field
+	}
+	return faults
+}
+
+// Verdict is what a filter makes of an evaluation.
+type Verdict struct {
+	Complete bool           // the evaluation's
+	Subject  *store.Subject // nil once erased
+	Matches  bool
+	Score    float64
+	Fault    error // an expression failed, and so nothing matches; it may quote the company
+}
+
+// Apply fails only on a damaged record. An erased evaluation matches no expression that reads the company.
+func (f *Filter) Apply(record store.Record) (Verdict, error) {
+	decode := record.Heading
+	if f.readsRuns {
+		decode = record.Evaluation
+	}
+	evaluation, err := decode()
+	if err != nil {
+		return Verdict{}, err
+	}
+	verdict, env := Verdict{Complete: evaluation.Complete}, selector.Env{Evaluation: evaluation}
+	switch {
+	case !f.readsCompany:
+		verdict.Subject, err = store.SubjectOf(evaluation)
+	case evaluation.Company.Kind() == 'n':
+		return verdict, nil
+	default:
+		var company *score.Company
+		if company, err = score.ParseCompany(evaluation.Company); err == nil {
+			env.Company = company.Fields
+			verdict.Subject = &store.Subject{Name: company.Name, NationalID: company.NationalID, Country: company.Country}
+		}
+	}
+	if err == nil {
+		verdict.Matches, verdict.Score, verdict.Fault = f.evaluate(env)
+	}
+	return verdict, err
+}
+
+func (f *Filter) evaluate(env selector.Env) (matches bool, rank float64, err error) {
+	if f.where != nil {
+		if matches, err := f.where.Bool(env); err != nil {
+			return false, 0, inField("where", err)
+		} else if !matches {
+			return false, 0, nil
+		}
+	}
+	if f.rankBy != nil {
+		if rank, err = f.rankBy.Number(env); err != nil {
+			return false, 0, inField("rank_by", err)
+		}
+	}
+	return true, rank, nil
+}

@@ -1,0 +1,164 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/assay-engine/assay/engine"
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/fault"
+	"github.com/assay-engine/assay/internal/store"
+)
+
+// CompanyChanges is all that differs between two evaluations of a company.
+type CompanyChanges struct {
+	From       CompanyScore  `json:"from"`
+	To         CompanyScore  `json:"to"`
+	Company    []ValueChange `json:"company"`
+	Algorithms []RunChange   `json:"algorithms"`
+}
+
+// RunChange is what differs in one algorithm's part. From or To is nil where the algorithm did not run.
+type RunChange struct {
+	Name    string         `json:"algorithm_name"`
+	From    *RunSummary    `json:"from"`
+	To      *RunSummary    `json:"to"`
+	Lists   []ListChange   `json:"lists"`
+	Answers []AnswerChange `json:"answers"`
+	Context []ValueChange  `json:"context"`
+}
+
+// RunSummary is a run without its data.
+type RunSummary struct {
+	Version int          `json:"algorithm_version"`
+	Weight  float64      `json:"weight"`
+	Status  score.Status `json:"status"`
+	Result  score.Result `json:"resulting_score"`
+	Reason  string       `json:"reason"` // or the error of a run that failed
+}
+
+// ListChange is a list of which two runs had different versions; 0 stands for none.
+type ListChange struct {
+	Name string `json:"name"`
+	From int    `json:"from"`
+	To   int    `json:"to"`
+}
+
+// AnswerChange is a question that was answered differently, or that only one of two runs asked.
+// Its paths begin with "answer" or "error".
+type AnswerChange struct {
+	Request score.Request `json:"request"`
+	Changes []ValueChange `json:"changes"`
+}
+
+// Between compares two finished evaluations of a company, given by id. Without to it takes the latest,
+// and without from the one before to.
+func Between(ctx context.Context, s *store.Store, company score.CompanyKey, from, to string) (*CompanyChanges, error) {
+	later, laterScore, err := pick(ctx, s, company, "to", to, "")
+	if err != nil {
+		return nil, err
+	}
+	earlier, earlierScore, err := pick(ctx, s, company, "from", from, later.ID)
+	if err != nil {
+		return nil, err
+	}
+	return &CompanyChanges{
+		From: *earlierScore, To: *laterScore,
+		Company: changedValues("", earlier.Company, later.Company), Algorithms: changedRuns(earlier, later),
+	}, nil
+}
+
+// pick reads the evaluation with an id, or else the company's newest before another.
+func pick(ctx context.Context, s *store.Store, company score.CompanyKey, field, id, before string) (*score.Evaluation, *CompanyScore, error) {
+	if id == "" {
+		page, err := s.List(ctx, store.Filter{Company: new(store.RefOf(company)), Finished: true}, store.Paging{Limit: 1, Cursor: before})
+		if err != nil || len(page.Items) == 0 {
+			return nil, nil, cmp.Or(err, noEvaluation(company, " to compare "+field))
+		}
+		id = page.Items[0].ID.String()
+	}
+	evaluation, err := s.Evaluation(ctx, id)
+	if err != nil || !evaluation.Status.Finished() {
+		return nil, nil, cmp.Or(err, fault.Conflict.Errorf("the evaluation %s has not finished yet", id))
+	}
+	found, err := scoreIn(evaluation)
+	if err != nil || found == nil {
+		return nil, nil, cmp.Or(err, engine.ErrErased)
+	}
+	if found.Key != company {
+		return nil, nil, score.Invalid(field, "is an evaluation of another company")
+	}
+	return evaluation, found, nil
+}
+
+func changedRuns(earlier, later *score.Evaluation) (changes []RunChange) {
+	names := map[string]bool{}
+	for _, run := range slices.Concat(earlier.Runs, later.Runs) {
+		names[run.Name] = true
+	}
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		from, to := earlier.Run(name), later.Run(name)
+		change := RunChange{Name: name, From: summarize(from), To: summarize(to)}
+		if from != nil && to != nil {
+			change.Lists = changedLists(from.ListVersions, to.ListVersions)
+			change.Answers = changedAnswers(from.Calls, to.Calls)
+			change.Context = changedValues("", from.Context, to.Context)
+			if *change.From == *change.To && len(change.Lists)+len(change.Answers)+len(change.Context) == 0 {
+				continue
+			}
+		}
+		changes = append(changes, change)
+	}
+	return changes
+}
+
+func summarize(run *score.Run) *RunSummary {
+	if run == nil {
+		return nil
+	}
+	return &RunSummary{Version: run.Version, Weight: run.Weight, Status: run.Status, Result: run.Result, Reason: run.Explanation()}
+}
+
+func changedLists(from, to map[string]int) (changes []ListChange) {
+	for _, name := range keysOfBoth(from, to) {
+		if from[name] != to[name] {
+			changes = append(changes, ListChange{Name: name, From: from[name], To: to[name]})
+		}
+	}
+	return changes
+}
+
+func changedAnswers(from, to []score.Call) (changes []AnswerChange) {
+	earlier, later, seen := byQuestion(from), byQuestion(to), map[score.Question]bool{}
+	for _, call := range slices.Concat(to, from) {
+		question := call.Question()
+		if seen[question] {
+			continue
+		}
+		seen[question] = true
+		a, b := earlier[question], later[question]
+		if values := slices.Concat(changedValues("answer", a.Answer, b.Answer), changedValues("error", quoted(a.Error), quoted(b.Error))); len(values) > 0 {
+			changes = append(changes, AnswerChange{Request: call.Request, Changes: values})
+		}
+	}
+	return changes
+}
+
+func byQuestion(calls []score.Call) map[score.Question]score.Call {
+	found := make(map[score.Question]score.Call, len(calls))
+	for _, call := range calls {
+		found[call.Question()] = call
+	}
+	return found
+}
+
+func quoted(text string) (value jsontext.Value) {
+	if text != "" {
+		value, _ = jsontext.AppendQuote(nil, text) // it came from JSON
+	}
+	return value
+}

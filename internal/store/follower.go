@@ -1,0 +1,57 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"strconv"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// NewFollower makes a follower that has read nothing.
+func NewFollower() Follower { return Follower(rand.Text()) }
+
+// Progress is how far a follower has come. It is stored by the same script as what the follower derived on the
+// way there, and only if nobody has written since it was read, so each evaluation counts once.
+type Progress struct {
+	Cursor    FeedCursor
+	Ready     bool // it has reached the end of the feed at least once
+	Errors    int  // evaluations on which an expression failed
+	LastError ID
+
+	revision string
+}
+
+// Progress reads a follower's progress. Read it before the records from which anything is derived.
+func (s *Store) Progress(ctx context.Context, follower Follower) (Progress, error) {
+	fields, err := s.redis.HGetAll(ctx, follower.progressKey()).Result()
+	progress := Progress{Ready: fields["ready"] == "1", LastError: idOf(fields["last_error"]), revision: fields["revision"]}
+	progress.Errors, _ = strconv.Atoi(fields["errors"])
+	if cursor, begun := fields["cursor"]; begun {
+		err = progress.Cursor.UnmarshalText([]byte(cursor))
+	}
+	return progress, err
+}
+
+// followerScript is [script] for one that stands behind follower.lua, which takes the follower's progress key.
+func followerScript(name string) *redis.Script {
+	var text []byte
+	for _, part := range []string{"shared", "follower", name} {
+		text = append(text, must(luaFiles.ReadFile("lua/"+part+".lua"))...)
+	}
+	return redis.NewScript(string(text))
+}
+
+// advancing writes what advance takes.
+func advancing(follower Follower, progress Progress) (in invocation) {
+	in.key(follower.progressKey())
+	in.arg(progress.revision, must(progress.Cursor.MarshalText()), progress.Ready, progress.Errors, progress.LastError.raw())
+	return in
+}
+
+var dropFollowerScript = followerScript("drop_follower")
+
+// DropFollower removes all that a follower has stored.
+func (s *Store) DropFollower(ctx context.Context, follower Follower) error {
+	return s.commit(ctx, dropFollowerScript, invocation{keys: append([]string{follower.progressKey()}, follower.dataKeys()...)}).Err()
+}

@@ -1,0 +1,59 @@
+package server
+
+import (
+	"context"
+
+	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/history"
+	"github.com/assay-engine/assay/internal/store"
+)
+
+func (s *Server) historyRoutes() []route {
+	return []route{
+		on("GET /companies", "searchCompanies", anyRole, "Find companies by name, with their latest scores", s.searchCompanies),
+		on("GET /companies/:company", "getCompanyScore", anyRole, "Get a company's latest score, or its score as of a date", s.getCompanyScore),
+		on("GET /companies/:company/evaluations", "listCompanyEvaluations", anyRole, "List a company's evaluations, newest first", s.listCompanyEvaluations),
+		on("GET /companies/:company/changes", "getCompanyChanges", anyRole, "Tell what changed between two evaluations of a company", s.getCompanyChanges),
+	}
+}
+
+type searchCompaniesInput struct {
+	Name string `query:"name" doc:"The start of a present or former name, whatever the case, accents and punctuation."`
+	store.Paging
+}
+
+func (s *Server) searchCompanies(ctx context.Context, _ auth.Identity, in searchCompaniesInput) (store.Page[history.CompanyScore], error) {
+	return history.Search(ctx, s.store, in.Name, in.Paging)
+}
+
+type companyScoreInput struct {
+	companyKey
+	AsOf history.Moment `query:"as_of" doc:"A time, or a date, which stands for the end of that day in UTC."`
+}
+
+func (s *Server) getCompanyScore(ctx context.Context, _ auth.Identity, in companyScoreInput) (*history.CompanyScore, error) {
+	return history.ScoreOf(ctx, s.store, in.key(), in.AsOf.Time)
+}
+
+type companyEvaluationsInput struct {
+	companyKey
+	store.Paging
+}
+
+func (s *Server) listCompanyEvaluations(ctx context.Context, _ auth.Identity, in companyEvaluationsInput) (evaluationPage, error) {
+	page, err := s.store.List(ctx, store.Filter{Company: new(store.RefOf(in.key()))}, in.Paging)
+	if err != nil {
+		return evaluationPage{}, err
+	}
+	return pageOfRecords(page)
+}
+
+type companyChangesInput struct {
+	companyKey
+	From string `query:"from" doc:"An evaluation's id: the one before to, unless told."`
+	To   string `query:"to" doc:"An evaluation's id: the latest, unless told."`
+}
+
+func (s *Server) getCompanyChanges(ctx context.Context, _ auth.Identity, in companyChangesInput) (*history.CompanyChanges, error) {
+	return history.Between(ctx, s.store, in.key(), in.From, in.To)
+}

@@ -1,0 +1,40 @@
+package server
+
+import (
+	"context"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/store"
+)
+
+func (s *Server) leaderboardRoutes() []route {
+	return []route{
+		on("POST /admin/leaderboards", "createLeaderboard", admins, "Create a leaderboard, which fills from the stored evaluations", creating(s.admin.Leaderboards.Create), fiber.StatusCreated),
+		on("DELETE /admin/leaderboards/:name", "deleteLeaderboard", admins, "Delete a leaderboard", acting(s.admin.Leaderboards.Delete)),
+		on("GET /leaderboards", "listLeaderboards", anyRole, "List leaderboards", listing(s.admin.Leaderboards.List)),
+		on("GET /leaderboards/:name", "getLeaderboard", anyRole, "Read a leaderboard from the top", s.getStandings),
+		on("GET /leaderboards/:name/companies/:company", "getRank", anyRole, "Get a company's rank, even one beyond the leaderboard's size", s.getRank),
+	}
+}
+
+type standingsInput struct {
+	named
+	cursorInput
+	Limit int `query:"limit" doc:"The most rows to give: the leaderboard's size unless told, at most 1000."`
+}
+
+func (s *Server) getStandings(ctx context.Context, _ auth.Identity, in standingsInput) (*admin.Standings, error) {
+	return s.admin.Leaderboards.Standings(ctx, in.Name, store.Paging{Limit: in.Limit, Cursor: in.Cursor})
+}
+
+type rankInput struct {
+	named
+	companyKey
+}
+
+func (s *Server) getRank(ctx context.Context, _ auth.Identity, in rankInput) (*admin.CompanyStanding, error) {
+	return s.admin.Leaderboards.StandingOf(ctx, in.Name, in.key())
+}
