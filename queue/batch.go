@@ -94,6 +94,11 @@ func (q *Queue) writeShard(ctx context.Context, writes []*pendingWrite, queue st
 		if write.outcome.Err = err; err == nil {
 			write.outcome = outcomes[i]
 		}
+		if write.outcome.Err == nil && write.outcome.Earlier == nil {
+			for j := range write.submission.Entries {
+				q.observe(write.submission.Entries[j].Evaluation)
+			}
+		}
 		write.done.Done()
 	}
 	if err == nil {

@@ -2,10 +2,13 @@ package cli
 
 import (
 	"context"
+	"crypto/rand"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 
@@ -27,51 +30,106 @@ type demoStory struct {
 }
 
 var (
-	demoAdmin  = auth.Identity{User: admin.FirstAdmin, Roles: []auth.Role{auth.Admin}}
-	demoAuthor = auth.Identity{User: "ana", Roles: []auth.Role{auth.Author}}
+	demoAdmin    = auth.Identity{User: admin.FirstAdmin, Roles: []auth.Role{auth.Admin}}
+	demoAuthor   = auth.Identity{User: "ana", Roles: []auth.Role{auth.Author}}
+	demoReviewer = auth.Identity{User: "rui", Roles: []auth.Role{auth.Reviewer}}
 )
 
 func (d demoStory) tell(ctx context.Context, crowd int) error {
-	if err := d.setUp(ctx); err != nil {
-		return err
-	}
-	if err := d.showcase(ctx); err != nil {
-		return err
+	for _, step := range []func(context.Context) error{d.setUpWorld, d.deployStarters, d.showcase} {
+		if err := step(ctx); err != nil {
+			return err
+		}
 	}
 	fmt.Printf("\nScore a company of your own:\n\n  curl '%s/score_evaluations?wait=5s' -H 'Authorization: Bearer %s' -d '%s'\n\n", d.api.URL, d.api.Key,
-		`[{"name": "Zephyr Petrochemicals", "national_id": "12345", "country": "AE"}]`)
+		`[{"name": "Zephyr Petrochemical Ltd", "national_id": "12345", "country": "AE"}]`)
+	fmt.Printf("Scoring %d more made-up companies...\n", crowd)
 	for some := range slices.Chunk(demo.Crowd(crowd, score.Now()), 250) {
 		if _, _, err := d.score(ctx, some...); err != nil {
 			return err
 		}
 	}
-	fmt.Println("Serving until Ctrl-C. Nothing is kept.")
-	return nil
+	if err := d.proposeChange(ctx); err != nil {
+		return err
+	}
+	return d.invite(ctx)
 }
 
-func (d demoStory) setUp(ctx context.Context) error {
-	if _, err := d.Admin.Users.Create(ctx, demoAdmin, admin.NewUser{Name: demoAuthor.User, Roles: demoAuthor.Roles}); err != nil {
-		return err
+func (d demoStory) setUpWorld(ctx context.Context) error {
+	for _, person := range []auth.Identity{demoAuthor, demoReviewer} {
+		if _, err := d.Admin.Users.Create(ctx, demoAdmin, admin.NewUser{Name: person.User, Roles: person.Roles}); err != nil {
+			return err
+		}
 	}
 	registry := &source.Config{Name: "registry", Kind: source.HTTP, BaseURL: d.registry, Description: "A made-up company registry."}
 	if err := d.Admin.Sources.Put(ctx, demoAdmin, registry); err != nil {
 		return err
 	}
-	if _, _, err := d.Admin.Lists.Upload(ctx, demoAdmin, "sanctions", demo.Sanctions); err != nil {
-		return err
-	}
-	names, _ := fs.Glob(scripts.Files, "*.lua")
-	for _, name := range names {
-		text, _ := scripts.Files.ReadFile(name)
-		version, _, err := d.Admin.Algorithms.Upload(ctx, demoAuthor, admin.Upload{Source: string(text), Message: "Start from the starter"})
-		if err != nil {
+	_, _, err := d.Admin.Lists.Upload(ctx, demoAdmin, "sanctions", demo.Sanctions)
+	return err
+}
+
+// starter reads an embedded algorithm and its tests, with any edits to both.
+func starter(name, message string, edits ...string) admin.Upload {
+	source, _ := scripts.Files.ReadFile(name + ".lua")
+	tests, _ := scripts.Files.ReadFile(name + "_test.yaml")
+	edit := strings.NewReplacer(edits...).Replace
+	return admin.Upload{Source: edit(string(source)), Tests: new(edit(string(tests))), Message: message}
+}
+
+func (d demoStory) deployStarters(ctx context.Context) error {
+	files, _ := fs.Glob(scripts.Files, "*.lua")
+	for _, file := range files {
+		name := strings.TrimSuffix(file, ".lua")
+		if _, _, err := d.Admin.Algorithms.Upload(ctx, demoAuthor, starter(name, "Start from the starter")); err != nil {
 			return err
 		}
-		if _, err := d.Admin.Releases.Activate(ctx, demoAdmin, version.Name, version.Version, admin.Expectation{}); err != nil {
+		if _, err := d.Admin.Reviews.Approve(ctx, demoReviewer, name, 1, admin.NewApproval{}); err != nil {
+			return err
+		}
+		if _, err := d.Admin.Releases.Activate(ctx, demoAuthor, name, 1, admin.Expectation{}); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// proposeChange leaves a second version waiting for review.
+func (d demoStory) proposeChange(ctx context.Context) error {
+	const name, version = "company_age", 2
+	stricter := starter(name, "Ask for two years, and weigh age double. Most of last quarter's defaults were in their second year.",
+		"LEAST_YEARS = 1", "LEAST_YEARS = 2", "at least a year ago", "at least two years ago", `!= nil",`, "!= nil\",\n  weight = 2,",
+		`(years == 1 and " year ago" or " years ago")`, `" years ago"`,
+		"a year to the day", "two years to the day", "2025-03-0", "2024-03-0", "1 year ago", "2 years ago", "364 days", "729 days")
+	if _, _, err := d.Admin.Algorithms.Upload(ctx, demoAuthor, stricter); err != nil {
+		return err
+	}
+	_, backtestErr := d.Admin.Backtests.Start(ctx, demoAuthor, name, version, admin.NewBacktest{})
+	_, _, shadowErr := d.Admin.Shadows.Start(ctx, demoAuthor, name, version)
+	_, requestErr := d.Admin.Reviews.Request(ctx, demoAuthor, name, version, admin.NewReviewRequest{})
+	question, _, err := d.Admin.Comments.Post(ctx, demoReviewer, name, version, admin.NewComment{
+		Line: 1, Body: "The backtest turns a fair number of companies negative. Would 18 months catch the same defaults?",
+	})
+	if err := errors.Join(backtestErr, shadowErr, requestErr, err); err != nil {
+		return err
+	}
+	_, _, err = d.Admin.Comments.Post(ctx, demoAuthor, name, version, admin.NewComment{
+		Parent: question.ID, Body: "About half of them. The rest came between months 18 and 24, so I would keep two years.",
+	})
+	return err
+}
+
+func (d demoStory) invite(ctx context.Context) error {
+	password := strings.ToLower(rand.Text())
+	if _, err := d.Admin.Users.Update(ctx, demoAdmin, demoAdmin.User, admin.UserChange{Password: password}); err != nil {
+		return err
+	}
+	link, err := d.Admin.Sessions.NewLink(ctx, demoAdmin.User)
+	if err == nil {
+		fmt.Printf("\nOpen the console, where a change to company_age awaits your review:\n\n  %s%s\n\n", d.api.URL, link)
+		fmt.Printf("The link works once; after that, sign in as %s with the password %s.\nServing until Ctrl-C. Nothing is kept.\n", demoAdmin.User, password)
+	}
+	return err
 }
 
 func (d demoStory) showcase(ctx context.Context) error {

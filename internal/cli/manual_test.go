@@ -1,0 +1,33 @@
+package cli_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"testing"
+
+	. "github.com/assay-engine/assay/internal/servertest"
+	"github.com/assay-engine/assay/internal/testkit"
+)
+
+// TestTheShellExamples runs each page's sh blocks as one script, in which any failure or refusal is fatal.
+func TestTheShellExamples(t *testing.T) {
+	t.Parallel()
+	testkit.Need(t, "curl")
+	for _, name := range []string{"docs/api.md", "docs/world.md"} {
+		page, err := os.ReadFile("../../" + name)
+		Check(t, err)
+		script := "set -eu\ncurl() { command curl --silent --show-error --fail \"$@\"; }\n"
+		blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllSubmatch(page, -1)
+		for _, block := range blocks {
+			script += string(block[1])
+		}
+		server, command := Start(t, Options{}), exec.CommandContext(t.Context(), "sh", "-c", script)
+		command.Dir, command.Env = t.TempDir(), append(os.Environ(), "ASSAY_SERVER="+server.URL, "ASSAY_KEY="+server.Key)
+		Check(t, os.CopyFS(filepath.Join(command.Dir, "scripts"), os.DirFS("../../scripts")))
+		if output, err := command.CombinedOutput(); err != nil || len(blocks) == 0 {
+			t.Errorf("%s, with %d examples: %v\n%s", name, len(blocks), err, output)
+		}
+	}
+}
