@@ -78,6 +78,7 @@ func TestOversizedSource(t *testing.T) {
 		"joins":        {"return 'a'" + strings.Repeat("..'a'", 50_000), "limit of 240"},
 		"parentheses":  {"return " + strings.Repeat("(", 250_000), "ends too soon"},
 		"targets":      {"a" + strings.Repeat(",a", 100_000) + "=1", "limit of 240"},
+		"lookups":      {strings.Repeat("return function("+strings.Repeat("a,", 150)+"a) ", 50) + "return {" + strings.Repeat("b,", 100_000) + "}" + strings.Repeat("end ", 50), "limit of 120000 instructions"},
 		"instructions": {"local a " + strings.Repeat("a.a.a=a ", 30_000), "limit of 120000 instructions"},
 	} {
 		if _, err := Compile(c.source, nil); err == nil || !strings.Contains(err.Error(), c.want) {

@@ -38,7 +38,7 @@ func TestEveryFaultIsReported(t *testing.T) {
 		sources = "registry",
 		lists = { sanctions = true },
 		generate_context = function(company)
-			return { compnay.name, os.time(), string.lowr("A"), math.random() }
+			return { commpany.name, os.time(), string.lowr("A"), math.random() }
 		end,
 	}`, func(string) error { return errors.New("it ends too soon") })
 	want := `line 1: evaluate_context: is required
@@ -50,7 +50,7 @@ line 6: sources: must be a table, not a string
 line 7: lists: must be a list of at most 100 names, as in { "first", "second" }
 line 9: undefined function "string.lowr"; did you mean "lower"?
 line 9: math.random is not available to scripts; a decision must be repeatable
-line 9: undefined global "compnay"; did you mean "company"?
+line 9: undefined global "commpany"; did you mean "company"?
 line 9: os is not available to scripts; the time is world.now`
 	if diff := cmp.Diff(want, score.DiagnosticsOf(err).Error()); diff != "" {
 		t.Error(diff)
@@ -61,7 +61,7 @@ func TestFaultsThatEndTheCheck(t *testing.T) {
 	for source, want := range map[string]string{
 		"":                          `line 1: the script must return a table, as in return { name = … }, but it returns nothing`,
 		"\nreturn 'x'":              `line 2: the script must return a table, as in return { name = … }, but it returns a string`,
-		"\nreturn { name = nmae }":  `line 2: undefined global "nmae"; did you mean "names"?`,
+		"\nreturn { name = namez }": `line 2: undefined global "namez"; did you mean "names"?`,
 		"\nwhile true do end":       `line 2: the script ran past the fuel limit of 10000000 steps`,
 		"\nerror('no')":             `line 2: no`,
 		"return {\na = 1\nb = 2 }":  `line 3: syntax error near "b"`,

@@ -32,7 +32,7 @@ type Outcome struct {
 // Generate runs generate_context. The trace may be nil.
 func (p *Program) Generate(company *score.Company, world World, trace *Trace) Outcome {
 	return p.run(generateKey, trace, func(m *vm.Machine, generate *lua.LFunction) Outcome {
-		var outside vm.Value = lua.LNil
+		outside := lua.LNil
 		if generate.IsG || generate.Proto.NumParameters > 1 || generate.Proto.IsVarArg != 0 {
 			m.Connect(world.Ask)
 			outside = library.World(m, world.Now)

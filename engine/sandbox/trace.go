@@ -101,7 +101,7 @@ func (t *Trace) splitLines(script *compile.Script) (ran, missed []int) {
 }
 
 func (t *Trace) ranAny(script *compile.Script, instructions ...int) bool {
-	return t.script == script && slices.ContainsFunc(instructions, func(i int) bool { return t.tracer.Ran[i] })
+	return t != nil && t.script == script && slices.ContainsFunc(instructions, func(i int) bool { return t.tracer.Ran[i] })
 }
 
 // Coverage sums up a trace of this program.

@@ -14,11 +14,11 @@ import (
 
 func workload(t testing.TB) (sources []string, companies []*score.Company) {
 	t.Helper()
-	paths, _ := filepath.Glob("testdata/workload/*.lua")
+	paths, _ := filepath.Glob("../../internal/bench/workload/algorithms/*.lua")
 	for _, path := range paths {
 		sources = append(sources, readFile(t, path))
 	}
-	for line := range strings.Lines(readFile(t, "testdata/workload/companies.jsonl")) {
+	for line := range strings.Lines(readFile(t, "testdata/companies.jsonl")) {
 		companies = append(companies, mustCompany(t, line))
 	}
 	return sources, companies

@@ -24,11 +24,12 @@ const (
 	// MaxSourceBytes is the longest script.
 	MaxSourceBytes = 256 << 10
 
-	maxNesting      = 1000    // a chain of elseif or of operators nests one level for each link
-	maxInstructions = 120_000 // within the reach of a jump
-	maxRegisters    = 240
-	maxUpvalues     = 60
-	maxFaults       = 100
+	maxNesting       = 1000    // a chain of elseif or of operators nests one level for each link
+	maxInstructions  = 120_000 // within the reach of a jump
+	maxFunctionDepth = 50
+	maxRegisters     = 240
+	maxUpvalues      = 60
+	maxFaults        = 100
 )
 
 // Script is a compiled chunk with what is known of its source.

@@ -20,23 +20,26 @@ const (
 // function is one Lua function being compiled. Its locals fill the lowest registers, and temporaries stack above them.
 type function struct {
 	*compiler
-	parent    *function
-	proto     *lua.FunctionProto
-	constants map[vm.Value]int
-	locals    []local
-	upvalues  []upvalue
-	loop      *loop
-	top       int // the first free register
-	line      int
+	parent       *function
+	proto        *lua.FunctionProto
+	constants    map[vm.Value]int
+	locals       []local
+	visible      map[string]int // the register of each local's name, plus one
+	upvalues     []upvalue
+	upvalueNamed map[string]int
+	loop         *loop
+	top          int // the first free register
+	line         int
+	depth        int // how many functions enclose it
 }
 
 type local struct {
 	name     string
 	captured bool
+	hides    int // what visible had for the name before
 }
 
 type upvalue struct {
-	name    string
 	isLocal bool // of the parent; otherwise one of the parent's upvalues
 	index   int
 }
@@ -49,6 +52,13 @@ type loop struct {
 
 func (c *compiler) compileFunction(parent *function, source *ast.FunctionExpr) *function {
 	f := &function{compiler: c, parent: parent, constants: map[vm.Value]int{}, line: max(source.Line(), 1)}
+	f.visible, f.upvalueNamed = map[string]int{}, map[string]int{}
+	if parent != nil {
+		f.depth = parent.depth + 1
+	}
+	if f.depth > maxFunctionDepth {
+		f.abandon("functions are nested deeper than the limit of %d", maxFunctionDepth)
+	}
 	f.proto = &lua.FunctionProto{SourceName: vm.ChunkName, LineDefined: f.line, NumUsedRegisters: 2}
 	f.reserve(len(source.ParList.Names))
 	f.declare(source.ParList.Names...)
@@ -132,8 +142,17 @@ func (f *function) call(base int, open bool, results int) {
 // declare names the registers just above the locals, which already hold their values.
 func (f *function) declare(names ...string) {
 	for _, name := range names {
-		f.locals = append(f.locals, local{name: name})
+		f.locals = append(f.locals, local{name: name, hides: f.visible[name]})
+		f.visible[name] = len(f.locals)
 	}
+}
+
+// forget ends the locals from base upward.
+func (f *function) forget(base int) {
+	for _, local := range slices.Backward(f.locals[base:]) {
+		f.visible[local.name] = local.hides
+	}
+	f.locals, f.top = f.locals[:base], base
 }
 
 func (f *function) isCaptured(base int) bool {
@@ -149,7 +168,7 @@ func (f *function) closeFrom(base int) {
 
 func (f *function) endScope(base int) {
 	f.closeFrom(base)
-	f.locals, f.top = f.locals[:base], base
+	f.forget(base)
 }
 
 func (f *function) closure(source *ast.FunctionExpr) {

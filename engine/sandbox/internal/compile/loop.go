@@ -11,7 +11,8 @@ func (f *function) inLoop(generate func()) {
 	f.loop = &loop{outer: f.loop, base: len(f.locals)}
 	generate()
 	f.aim(f.here(), f.loop.breaks...)
-	f.locals, f.loop = f.locals[:f.loop.base], f.loop.outer
+	f.forget(f.loop.base)
+	f.loop = f.loop.outer
 }
 
 func (f *function) breakStatement() {

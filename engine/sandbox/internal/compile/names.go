@@ -20,6 +20,9 @@ type global struct {
 	nearby   []string // the locals in scope at the first of them
 }
 
+// maxCandidates bounds the search for "did you mean".
+const maxCandidates = 100
+
 // withheld are the parts of standard Lua that reach outside a run or differ from one run to the next.
 var withheld = map[string]string{
 	"os": "; the time is world.now", "io": "; use world to reach outside", "math.random": "; a decision must be repeatable",
@@ -27,28 +30,27 @@ var withheld = map[string]string{
 	"loadstring": "", "module": "", "newproxy": "", "package": "", "require": "", "setfenv": "", "string.dump": "",
 }
 
-func (f *function) findLocal(name string) int {
-	for register, local := range slices.Backward(f.locals) {
-		if local.name == name {
-			return register
-		}
-	}
-	return -1
-}
+// findLocal gives a register, or -1.
+func (f *function) findLocal(name string) int { return f.visible[name] - 1 }
 
+// findUpvalue gives the index by which this function reaches a local of an enclosing one, or -1.
 func (f *function) findUpvalue(name string) int {
-	if index := slices.IndexFunc(f.upvalues, func(u upvalue) bool { return u.name == name }); index >= 0 || f.parent == nil {
+	if index, known := f.upvalueNamed[name]; known {
 		return index
 	}
-	found := upvalue{name: name, isLocal: true, index: f.parent.findLocal(name)}
-	if found.index >= 0 {
-		f.parent.locals[found.index].captured = true
-	} else if found.isLocal, found.index = false, f.parent.findUpvalue(name); found.index < 0 {
+	if f.parent == nil {
 		return -1
 	}
-	if f.upvalues = append(f.upvalues, found); len(f.upvalues) > maxUpvalues {
+	found := upvalue{isLocal: true, index: f.parent.findLocal(name)}
+	if found.index >= 0 {
+		f.parent.locals[found.index].captured = true
+	} else if found = (upvalue{index: f.parent.findUpvalue(name)}); found.index < 0 {
+		return -1
+	}
+	if len(f.upvalues) == maxUpvalues {
 		f.abandon("a function uses more outer locals than the limit of %d", maxUpvalues)
 	}
+	f.upvalueNamed[name], f.upvalues = len(f.upvalues), append(f.upvalues, found)
 	return len(f.upvalues) - 1
 }
 
@@ -110,7 +112,7 @@ func (f *function) readName(name string) {
 		f.emit(lua.OP_GETUPVAL, f.reserve(1), index, 0)
 	} else {
 		global := f.global(name)
-		if global.lines = append(global.lines, f.line); global.nearby == nil {
+		if global.lines = append(global.lines, f.line); global.nearby == nil && global.slot < maxCandidates {
 			global.nearby = f.namesInScope()
 		}
 		f.call(f.load(vm.GlobalGetter(global.slot, name)), false, 1)
@@ -119,8 +121,11 @@ func (f *function) readName(name string) {
 
 func (f *function) namesInScope() []string {
 	names := []string{}
-	for ; f != nil && len(names) < 100; f = f.parent {
-		for _, local := range f.locals {
+	for ; f != nil; f = f.parent {
+		for _, local := range slices.Backward(f.locals) {
+			if len(names) == maxCandidates {
+				return names
+			}
 			names = append(names, local.name)
 		}
 	}
@@ -146,7 +151,7 @@ func (c *compiler) checkGlobals() {
 	known := slices.Collect(maps.Keys(c.library))
 	names := slices.SortedFunc(maps.Keys(c.globals), func(a, b string) int { return cmp.Compare(c.globals[a].slot, c.globals[b].slot) })
 	for _, name := range names {
-		if c.globals[name].assigned && len(known) < 200 {
+		if c.globals[name].assigned && len(known) < maxCandidates {
 			known = append(known, name)
 		}
 	}

@@ -4,16 +4,10 @@ return {
   should_run_for = "true",
 
   generate_context = function(company)
-    local round = 0
-    while true do
-      round = round + 1
-      round = round + #("x"):rep(2000) - 2000
-      local parts = { company.name:lower():match("%a+"), round = tostring(round) }
-      for key in pairs(company.members[1]) do
-        table.insert(parts, (function() return key .. round end)())
-      end
-      table.sort(parts)
-      if #json.encode({ table.concat(parts) }) > 0 and round % 500 == 0 then
+    for round = 1, math.huge do
+      local kept = { company.name:rep(100) .. round, member = table.copy(company.members[1]) }
+      kept[2] = function() return json.decode(json.encode(kept.member)) end
+      if kept[2]() and round % 250 == 0 then
         log(round)
       end
     end
