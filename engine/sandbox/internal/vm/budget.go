@@ -50,9 +50,11 @@ const (
 
 	// The clock stops a run only when tank after tank is slow. A process that was merely set aside has a slow one
 	// now and then; an instruction that costs far more than its fuel makes them all slow.
-	slowTank     = 10 * time.Millisecond
+	slowTank     = 50 * time.Millisecond
 	maxSlowTanks = 8
 	maxSlowTime  = 3 * time.Second
+
+	tracingSlowdown = 5
 )
 
 type budget struct {
@@ -95,7 +97,11 @@ func (m *Machine) refill() {
 		m.Stop("fuel", "the script ran past the fuel limit of %d steps", MaxFuel)
 	}
 	m.tank = min(tankSize, MaxFuel-m.burned)
-	if m.pace.stalled(time.Now()) {
+	slow := slowTank
+	if m.tracer != nil {
+		slow *= tracingSlowdown
+	}
+	if m.pace.stalled(time.Now(), slow) {
 		m.Stop(score.ClockLimit, "the script ran past the clock limit of %v", maxSlowTime)
 	}
 }
@@ -114,8 +120,8 @@ type pace struct {
 	slowTanks   int
 }
 
-func (p *pace) stalled(now time.Time) bool {
-	if p.last.IsZero() || now.Sub(p.last) < slowTank {
+func (p *pace) stalled(now time.Time, slow time.Duration) bool {
+	if p.last.IsZero() || now.Sub(p.last) < slow {
 		*p = pace{since: now, last: now}
 		return false
 	}
