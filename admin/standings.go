@@ -10,8 +10,8 @@ import (
 	"github.com/assay-engine/assay/internal/store"
 )
 
-// Standing is a company's row on a board.
-type Standing struct {
+// LeaderboardRow is a company's row on a board.
+type LeaderboardRow struct {
 	Rank int `json:"rank"`
 	store.Subject
 	Score      float64  `json:"score"`
@@ -22,7 +22,7 @@ type Standing struct {
 type Standings struct {
 	Leaderboard
 	UpToDate bool `json:"up_to_date"` // it reflects every evaluation that finished before the request
-	store.Page[Standing]
+	store.Page[LeaderboardRow]
 }
 
 // Standings reads a board from the top: all of it, unless it is larger than the largest page.
@@ -51,14 +51,14 @@ func (l Leaderboards) Standings(ctx context.Context, name string, paging store.P
 	return standings, err
 }
 
-// CompanyStanding is one company's row, which may lie beyond the board's size.
-type CompanyStanding struct {
-	Standing
+// CompanyRank is one company's row, which may lie beyond the board's size.
+type CompanyRank struct {
+	LeaderboardRow
 	Ready bool `json:"ready"`
 }
 
-// StandingOf finds a company on a board.
-func (l Leaderboards) StandingOf(ctx context.Context, name string, company score.CompanyKey) (*CompanyStanding, error) {
+// RankOf finds a company on a board.
+func (l Leaderboards) RankOf(ctx context.Context, name string, company score.CompanyKey) (*CompanyRank, error) {
 	board, progress, _, err := l.current(ctx, name)
 	if err != nil {
 		return nil, err
@@ -75,17 +75,17 @@ func (l Leaderboards) StandingOf(ctx context.Context, name string, company score
 	if err != nil || len(rows) == 0 {
 		return nil, cmp.Or(err, unranked)
 	}
-	return &CompanyStanding{Standing: rows[0], Ready: progress.Ready}, nil
+	return &CompanyRank{LeaderboardRow: rows[0], Ready: progress.Ready}, nil
 }
 
 // named reads each place's company from its evaluation. It leaves out any that is being erased.
-func (l Leaderboards) named(ctx context.Context, places []store.Place) ([]Standing, error) {
+func (l Leaderboards) named(ctx context.Context, places []store.Place) ([]LeaderboardRow, error) {
 	ids, byID := make([]store.ID, len(places)), make(map[store.ID]store.Place, len(places))
 	for i, place := range places {
 		ids[i], byID[place.Evaluation] = place.Evaluation, place
 	}
 	records, err := l.store.Records(ctx, ids)
-	rows := make([]Standing, 0, len(records))
+	rows := make([]LeaderboardRow, 0, len(records))
 	for _, record := range records {
 		heading, err := record.Heading()
 		if err != nil {
@@ -96,7 +96,7 @@ func (l Leaderboards) named(ctx context.Context, places []store.Place) ([]Standi
 			return nil, err
 		}
 		if place := byID[record.ID]; subject != nil {
-			rows = append(rows, Standing{Rank: place.Rank, Subject: *subject, Score: place.Score, Evaluation: record.ID})
+			rows = append(rows, LeaderboardRow{Rank: place.Rank, Subject: *subject, Score: place.Score, Evaluation: record.ID})
 		}
 	}
 	return rows, err

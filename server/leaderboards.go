@@ -35,6 +35,6 @@ type rankInput struct {
 	companyKey
 }
 
-func (s *Server) getRank(ctx context.Context, _ auth.Identity, in rankInput) (*admin.CompanyStanding, error) {
-	return s.admin.Leaderboards.StandingOf(ctx, in.Name, in.key())
+func (s *Server) getRank(ctx context.Context, _ auth.Identity, in rankInput) (*admin.CompanyRank, error) {
+	return s.admin.Leaderboards.RankOf(ctx, in.Name, in.key())
 }
