@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/assay-engine/assay/internal/store"
+	"github.com/redis/go-redis/v9"
 )
 
 const loadTime = 10 * time.Second
@@ -63,12 +63,13 @@ func milliseconds(d time.Duration) string { return fmt.Sprintf("%.2f ms", d.Seco
 
 func ratio(a, b time.Duration) float64 { return float64(a) / float64(b) }
 
-// redisInfo asks the server's own Redis, whose address is in the log.
-func (s *server) redisInfo() store.Info {
+// redisInfo reads a number from the INFO of the server's own Redis, whose address is in the log.
+func (s *server) redisInfo(field string) float64 {
 	url := regexp.MustCompile(`unix://[^"]+`).Find(must(os.ReadFile(filepath.Join(s.dir, "log"))))
-	stored := must(store.Open(ctx, string(url)))
-	defer stored.Close()
-	return must(stored.Masters(ctx))[0]
+	client := redis.NewClient(must(redis.ParseURL(string(url))))
+	defer client.Close()
+	info := must(client.Info(ctx).Result())
+	return must(strconv.ParseFloat(regexp.MustCompile(`\n` + field + `:(\S+)`).FindStringSubmatch(info)[1], 64))
 }
 
 // cpuTime is what a process has used so far, to the kernel's tick of 10 ms.

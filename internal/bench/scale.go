@@ -128,8 +128,8 @@ func (b *bench) million() {
 	large.load(b.distinct(0, 1_000_000))
 	small.settle()
 	large.settle()
-	until(time.Second, func() bool { return large.redisInfo()["aof_rewrite_in_progress"] == "0" })
-	report("Redis memory for an evaluation, of a million", "%.0f bytes", large.redisInfo().Number("used_memory")/1e6)
+	until(time.Second, func() bool { return large.redisInfo("aof_rewrite_in_progress") == 0 })
+	report("Redis memory for an evaluation, of a million", "%.0f bytes", large.redisInfo("used_memory")/1e6)
 
 	ids := map[*server]string{}
 	for _, s := range []*server{small, large} {

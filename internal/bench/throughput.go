@@ -26,11 +26,11 @@ func (b *bench) overHTTP() {
 	})
 	b.with(b.startAssay(), func(s *server) {
 		const count = 200_000
-		empty := s.redisInfo().Number("used_memory")
+		empty := s.redisInfo("used_memory")
 		rate := count / timed(func() { s.load(b.distinct(0, count)); s.drain() }).Seconds()
 		report("queued in batches of 1,000", "%.0f/s: %.1f× OPA's rate", rate, rate/opa.rate)
 		s.settle()
-		report("Redis memory for an evaluation", "%.0f bytes", (s.redisInfo().Number("used_memory")-empty)/count)
+		report("Redis memory for an evaluation", "%.0f bytes", (s.redisInfo("used_memory")-empty)/count)
 	})
 	b.with(b.startAssay(), func(s *server) {
 		requests := b.wrk(s, 64, "/score_evaluations", "[", "]").requests
@@ -54,7 +54,7 @@ func (b *bench) idle() {
 		})
 		report("one queued company, from submit to finished", "median %s", milliseconds(latency))
 
-		assay, redis := s.process.Process.Pid, int(s.redisInfo().Number("process_id"))
+		assay, redis := s.process.Process.Pid, int(s.redisInfo("process_id"))
 		before := cpuTime(assay) + cpuTime(redis)
 		time.Sleep(loadTime)
 		report("idle CPU of Assay and Redis", "%.1f%% of one core", 100*ratio(cpuTime(assay)+cpuTime(redis)-before, loadTime))
