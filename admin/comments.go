@@ -38,7 +38,7 @@ func checkCommentBody(body string) error {
 }
 
 func (n NewComment) check(version *store.Version) error {
-	lines := strings.Count(strings.TrimSuffix(version.Source, "\n"), "\n") + 1
+	lines := strings.Count(strings.TrimSuffix(plainText(version.Source), "\n"), "\n") + 1
 	switch {
 	case n.Line < 0 || n.Line > lines:
 		return score.Invalid("line", "must be from 1 to %d, the lines of this version", lines)

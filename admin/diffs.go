@@ -24,6 +24,9 @@ type Diff struct {
 	Changes DeclaredChanges `json:"changes"`
 	Unified string          `json:"unified"`
 	Hunks   []Hunk          `json:"hunks"`
+
+	// Tests is the unified diff of the test files, so that a test is not weakened unseen.
+	Tests string `json:"tests"`
 }
 
 // DeclaredChanges has a field for each part of the declaration that differs.
@@ -67,24 +70,41 @@ func (d Diffs) Between(ctx context.Context, name string, from *int, to int) (*Di
 	}
 	from = cmp.Or(from, new(to-1))
 
-	after, err := d.store.Versions().Get(ctx, store.RowID(name, to))
-	before := new(store.Version)
-	if err == nil && *from != 0 {
-		before, err = d.store.Versions().Get(ctx, store.RowID(name, *from))
-	}
-	if err != nil {
+	after, afterErr := d.side(ctx, name, to)
+	before, beforeErr := d.side(ctx, name, *from)
+	if err := cmp.Or(afterErr, beforeErr); err != nil {
 		return nil, err
 	}
 	return diffOf(before, after)
 }
 
-func diffOf(before, after *store.Version) (*Diff, error) {
-	label := func(version *store.Version) string { return fmt.Sprintf("%s v%d", after.Name, version.Version) }
-	edits := udiff.Lines(before.Source, after.Source)
-	unified, err := udiff.ToUnifiedDiff(label(before), label(after), before.Source, edits, udiff.DefaultContextLines)
+// side is a version as a diff reads it: with plain line endings, so that no editor's habit looks like a change.
+type side struct {
+	score.Declaration
+	number               int
+	label, source, tests string
+}
+
+func (d Diffs) side(ctx context.Context, name string, number int) (side, error) {
+	label := fmt.Sprintf("%s v%d", name, number)
+	if number == 0 {
+		return side{label: label}, nil
+	}
+	version, versionErr := d.store.Versions().Get(ctx, store.RowID(name, number))
+	tests, testsErr := d.store.Tests().Get(ctx, store.RowID(name, number))
+	if err := cmp.Or(versionErr, testsErr); err != nil {
+		return side{}, err
+	}
+	return side{version.Declaration, number, label, plainText(version.Source), plainText(tests.File)}, nil
+}
+
+func diffOf(before, after side) (*Diff, error) {
+	edits := udiff.Lines(before.source, after.source)
+	unified, err := udiff.ToUnifiedDiff(before.label, after.label, before.source, edits, udiff.DefaultContextLines)
 	diff := &Diff{
-		Name: after.Name, From: before.Version, To: after.Version,
+		Name: after.Name, From: before.number, To: after.number,
 		Changes: declaredChanges(before.Declaration, after.Declaration), Unified: unified.String(),
+		Tests: udiff.Unified(before.label+" tests", after.label+" tests", before.tests, after.tests),
 	}
 	for _, hunk := range unified.Hunks {
 		diff.Hunks = append(diff.Hunks, numbered(hunk))
@@ -96,7 +116,7 @@ func numbered(hunk *udiff.Hunk) Hunk {
 	lines := make([]DiffLine, len(hunk.Lines))
 	from, to := hunk.FromLine, hunk.ToLine
 	for i, line := range hunk.Lines {
-		lines[i] = DiffLine{Kind: line.Kind.String(), Text: strings.TrimRight(line.Content, "\r\n")}
+		lines[i] = DiffLine{Kind: line.Kind.String(), Text: strings.TrimSuffix(line.Content, "\n")}
 		if line.Kind != udiff.Insert {
 			lines[i].From, from = from, from+1
 		}

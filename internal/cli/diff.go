@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/assay-engine/assay/admin"
+)
+
+type diffCommand struct {
+	Name     string          `arg:"" help:"The algorithm's name."`
+	Versions []versionNumber `arg:"" optional:"" help:"Two versions; or one, to compare with the live one; or none, for the newest."`
+	remote
+}
+
+func (c *diffCommand) Validate() error {
+	if len(c.Versions) > 2 {
+		return errors.New("give at most two versions")
+	}
+	return nil
+}
+
+func (c *diffCommand) Run(ctx context.Context) error {
+	path := algorithmPath(c.Name) + "/diff"
+	switch len(c.Versions) {
+	case 1:
+		path += fmt.Sprintf("?to=%d", c.Versions[0])
+	case 2:
+		path += fmt.Sprintf("?from=%d&to=%d", c.Versions[0], c.Versions[1])
+	}
+	var diff admin.Diff
+	if err := c.call(ctx, http.MethodGet, path, nil, &diff); err != nil {
+		return err
+	}
+	fmt.Printf("%s v%d → v%d\n", diff.Name, diff.From, diff.To)
+	printDeclared("selector", diff.Changes.Selector)
+	printDeclared("weight", diff.Changes.Weight)
+	printDeclared("sources", diff.Changes.Sources)
+	printDeclared("lists", diff.Changes.Lists)
+	printDeclared("links", diff.Changes.Links)
+	if diff.Changes == (admin.DeclaredChanges{}) {
+		fmt.Println("The selector, weight, sources, lists and links are the same.")
+	}
+	if diff.Unified == "" {
+		fmt.Println("The source is the same.")
+	}
+	for _, unified := range []string{diff.Unified, diff.Tests} {
+		if unified != "" {
+			printLines("", "\n"+unified)
+		}
+	}
+	return nil
+}
+
+func printDeclared[T any](what string, change *admin.FromTo[T]) {
+	if change != nil {
+		oneLine := strings.Fields(fmt.Sprintf("%v → %v", change.From, change.To))
+		fmt.Printf("%-9s %s\n", what+":", printable(strings.Join(oneLine, " ")))
+	}
+}

@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/internal/store"
+)
+
+type reviewCommand struct {
+	List     reviewListCommand     `cmd:"" default:"withargs" help:"List the versions that await review."`
+	Show     reviewShowCommand     `cmd:"" help:"Show where a version stands, with its approvals and backtests."`
+	Request  reviewRequestCommand  `cmd:"" help:"Ask reviewers to approve a version."`
+	Withdraw reviewWithdrawCommand `cmd:"" help:"Take back a request."`
+	Inbox    reviewInboxCommand    `cmd:"" help:"Show your latest notifications."`
+}
+
+type reviewListCommand struct{ remote }
+
+func (c *reviewListCommand) Run(ctx context.Context) error {
+	return printList(ctx, c.remote, "/admin/review_requests", []string{"VERSION", "ASKED BY", "AT", "NOTE"}, func(request *store.ReviewRequest) []string {
+		return []string{fmt.Sprintf("%s v%d", request.Name, request.Version), request.By, timeText(request.At), request.Note}
+	})
+}
+
+type reviewShowCommand struct {
+	versionArgs
+	remote
+}
+
+func (c *reviewShowCommand) Run(ctx context.Context) error {
+	api, err := c.connect(ctx)
+	if err != nil {
+		return err
+	}
+	var version store.Version
+	var standing admin.Standing
+	var backtests store.Page[store.Backtest]
+	if err := cmp.Or(api.Get(ctx, c.path(""), &version), api.Get(ctx, c.path("/review"), &standing), api.Get(ctx, c.path("/backtests?limit=5"), &backtests)); err != nil {
+		return err
+	}
+	fmt.Printf("%s: %s\n", c.versionArgs, spaced(standing.Status))
+	fmt.Printf("Uploaded by %s at %s. Tests: %d passed, %d failed.\n", version.CreatedBy, timeText(version.CreatedAt), version.Tests.Passed, version.Tests.Failed)
+	printLines("  ", version.Message)
+	if request := standing.Request; request != nil {
+		fmt.Printf("Review requested by %s at %s.\n", request.By, timeText(request.At))
+		printLines("  ", request.Note)
+	}
+	for _, approval := range standing.Approvals {
+		fmt.Printf("Approved by %s at %s, %s.\n", approval.By, timeText(approval.At), groundsOf(&approval))
+		printLines("  ", approval.Note)
+	}
+	for _, backtest := range backtests.Items {
+		fmt.Printf("%s: %s, %d examined, %d flipped.\n", backtestTitle(&backtest), backtest.Status, backtest.Examined, backtest.Flipped)
+	}
+	return nil
+}
+
+type reviewRequestCommand struct {
+	versionArgs
+	Reviewer []string `placeholder:"USER" help:"Whom to ask: every reviewer unless told."`
+	Message  string   `short:"m" placeholder:"TEXT" help:"A note for them."`
+	remote
+}
+
+func (c *reviewRequestCommand) Run(ctx context.Context) error {
+	var request store.ReviewRequest
+	if err := c.call(ctx, http.MethodPost, c.path("/review_request"), admin.NewReviewRequest{Reviewers: c.Reviewer, Note: c.Message}, &request); err != nil {
+		return err
+	}
+	fmt.Printf("%s awaits review by %s.\n", c.versionArgs, cmp.Or(strings.Join(request.Reviewers, " or "), "a reviewer, and there is none but its author"))
+	return nil
+}
+
+type reviewWithdrawCommand struct {
+	versionArgs
+	remote
+}
+
+func (c *reviewWithdrawCommand) Run(ctx context.Context) error {
+	return c.call(ctx, http.MethodDelete, c.path("/review_request"), nil, nil)
+}
+
+type reviewInboxCommand struct {
+	MarkRead bool `help:"Then mark all as read."`
+	remote
+}
+
+func (c *reviewInboxCommand) Run(ctx context.Context) error {
+	var inbox admin.InboxPage
+	if err := c.call(ctx, http.MethodGet, "/me/notifications", nil, &inbox); err != nil {
+		return err
+	}
+	rows := [][]string{{"", "AT", "WHO", "WHAT", "VERSION", "COMMENT"}}
+	for _, item := range inbox.Items {
+		row := []string{"", timeText(item.At), item.Actor, spaced(item.Kind), fmt.Sprintf("%s v%d", item.Name, item.Version)}
+		if !item.Read {
+			row[0] = "*"
+		}
+		if item.Comment != 0 {
+			row = append(row, strconv.Itoa(item.Comment))
+		}
+		rows = append(rows, row)
+	}
+	printTable(rows)
+	fmt.Printf("%d unread.\n", inbox.Unread)
+	if !c.MarkRead {
+		return nil
+	}
+	return c.call(ctx, http.MethodPost, "/me/notifications/read", nil, nil)
+}
