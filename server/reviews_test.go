@@ -1,0 +1,243 @@
+package server_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/cli"
+	. "github.com/assay-engine/assay/internal/servertest"
+	"github.com/assay-engine/assay/internal/store"
+)
+
+func onSize(action string, version int) string {
+	return "POST " + versionPath("size", version) + "/" + action
+}
+
+func wantStage(c Caller, version int, stage admin.Stage) {
+	c.T.Helper()
+	c.Call("GET "+versionPath("size", version)+"/review", nil).Want(http.StatusOK, fmt.Sprintf(`"status":%q`, stage))
+}
+
+func TestAVersionGoesLiveOnlyWithAnotherPersonsApproval(t *testing.T) {
+	t.Parallel()
+	s := Start(t, Options{})
+	ana, ben, rui := s.As("ana", auth.Author), s.As("ben", auth.Author), s.As("rui", auth.Reviewer)
+	s.Call("PATCH /admin/users/ana", `{"roles":["author","reviewer"]}`).Want(http.StatusOK)
+	anaAgain := ana
+	anaAgain.Key = Decode[admin.IssuedKey](s.Call("POST /admin/keys", `{"name":"second","role":"reviewer","user":"ana"}`).Want(http.StatusCreated)).Secret
+	first, second := ana.Upload(Threshold("size", 1)), ana.Upload(Threshold("size", 2))
+
+	wantStage(ana, 1, admin.StageDraft)
+	ana.Call(onSize("activate", 1), nil).Want(http.StatusForbidden, "needs the approval")
+	rui.Call(onSize("activate", 1), nil).Want(http.StatusForbidden, "needs the approval")
+	ben.Call(onSize("approve", 1), nil).Want(http.StatusForbidden, "role reviewer")
+	anaAgain.Call(onSize("approve", 1), nil).Want(http.StatusForbidden, "another person")
+	rui.Call(onSize("approve", 1), admin.NewApproval{SHA256: second.SHA256}).Want(http.StatusConflict, "not the text that you saw")
+	rui.Call(onSize("approve", 1), admin.NewApproval{Backtest: runBacktest(rui, second, nil).ID}).Want(http.StatusUnprocessableEntity, "not a backtest of version 1")
+	rui.Call(onSize("approve", 1), `{"expected_version":2}`).Want(http.StatusConflict)
+	wantStage(ana, 1, admin.StageDraft)
+
+	seen := runBacktest(rui, first, nil).ID
+	rui.Call(onSize("approve", 1), admin.NewApproval{SHA256: first.SHA256, Backtest: seen}).Want(http.StatusOK, seen, first.SHA256)
+	wantStage(ana, 1, admin.StageApproved)
+	ana.Call(onSize("activate", 2), nil).Want(http.StatusForbidden)
+	s.As("app", auth.Client).Call(onSize("activate", 1), nil).Want(http.StatusForbidden)
+	ana.Call(onSize("activate", 1), nil).Want(http.StatusOK, `"approved_by":["rui"]`, `"replaced_version":0`)
+	s.Call("GET /admin/audit?limit=1", nil).Want(http.StatusOK, `"review":"approved"`, `"approved_by":"rui"`, `"actor":"ana"`)
+
+	s.Call(onSize("activate", 2), nil).Want(http.StatusOK, `"approved_by":[]`, `"replaced_version":1`)
+	s.Call("GET /admin/audit?limit=1", nil).Want(http.StatusOK, `"review":"unreviewed"`)
+	wantStage(ana, 1, admin.StageWasLive)
+	wantStage(ana, 2, admin.StageLive)
+	for _, version := range []int{1, 2, 2, 1} {
+		ben.Activate("size", version)
+	}
+	s.Call("GET /admin/audit/verify", nil).Want(http.StatusOK, `"intact":true`)
+}
+
+func TestRequiringReviewBindsAdminsAndSparesRollbacks(t *testing.T) {
+	t.Parallel()
+	lax := Start(t, Options{NoWorkers: true})
+	lax.Deploy(Threshold("size", 1), Threshold("size", 2))
+	strict := Start(t, Options{NoWorkers: true, Redis: lax.Redis, Settings: cli.Settings{RequireReview: true}})
+	strict.Upload(Threshold("size", 3))
+	strict.Call(onSize("activate", 3), nil).Want(http.StatusForbidden, "needs the approval")
+	strict.Call(onSize("approve", 3), nil).Want(http.StatusForbidden, "another person")
+	strict.Call(onSize("activate", 1), nil).Want(http.StatusOK, `"rollback":true`)
+	strict.As("rui", auth.Reviewer).Call(onSize("approve", 3), nil).Want(http.StatusOK)
+	strict.Activate("size", 3)
+}
+
+func TestNobodyActivatesAVersionWhoseTestsFail(t *testing.T) {
+	t.Parallel()
+	s := Start(t, Options{NoWorkers: true})
+	tests := "now: 2026-01-01\ntests:\n  - name: small\n    company: { name: A, national_id: '1', employees: 1 }\n    expect: { result: positive }\n"
+	s.Call("POST /admin/algorithms", admin.Upload{Source: Threshold("size", 5), Tests: &tests}).Want(http.StatusCreated, `"failed":1`)
+	wantStage(s.Caller, 1, admin.StageTestsFail)
+	s.As("rui", auth.Reviewer).Call(onSize("approve", 1), nil).Want(http.StatusConflict, "fails 1 of its tests")
+	s.Call(onSize("activate", 1), nil).Want(http.StatusConflict, "fails 1 of its tests")
+
+	s.Call("POST /admin/algorithms", admin.Upload{Source: Threshold("size", 5), Tests: new("")}).Want(http.StatusCreated)
+	s.Call("GET /admin/algorithms/size/diff", nil).Want(http.StatusOK, `"unified":""`, `-  - name: small`)
+}
+
+func TestOfConcurrentActivationsOneWins(t *testing.T) {
+	t.Parallel()
+	one := Start(t, Options{NoWorkers: true})
+	servers := []*Server{one, Start(t, Options{NoWorkers: true, Redis: one.Redis})}
+	one.Deploy(Threshold("size", 0))
+	statuses := make([]int, 8)
+	for i := range statuses {
+		one.Upload(Threshold("size", i+1))
+	}
+	var racing sync.WaitGroup
+	for i := range statuses {
+		racing.Go(func() { statuses[i] = servers[i%2].Call(onSize("activate", i+2), `{"expected_version":1}`).Status })
+	}
+	racing.Wait()
+	winner := slices.Index(statuses, http.StatusOK) + 2
+	if slices.Sort(statuses); statuses[0] != http.StatusOK || statuses[1] != http.StatusConflict || statuses[7] != http.StatusConflict {
+		t.Fatalf("got %v", statuses)
+	}
+	one.Call(onSize("activate", 1), `{"expected_version":0}`).Want(http.StatusConflict, fmt.Sprintf("version %d of size is live", winner))
+}
+
+func TestAnApprovalDoesNotUndoALaterActivationUnnoticed(t *testing.T) {
+	t.Parallel()
+	s := Start(t, Options{NoWorkers: true})
+	ana, rui := s.As("ana", auth.Author), s.As("rui", auth.Reviewer)
+	s.Deploy(Threshold("size", 1))
+	for version := 2; version <= 4; version++ {
+		ana.Upload(Threshold("size", version))
+		rui.Call(onSize("approve", version), nil).Want(http.StatusOK, `"against_version":1`)
+	}
+	ana.Activate("size", 2)
+	ana.Call(onSize("activate", 3), nil).Want(http.StatusConflict, "approved while version 1 was live", "expected_version 2")
+	ana.Call("GET "+versionPath("size", 3)+"/review", nil).Want(http.StatusOK, `"live_version":2`, `"expected_version":1`)
+	ana.Call(onSize("activate", 3), `{"expected_version":2}`).Want(http.StatusOK, `"replaced_version":2`)
+	rui.Call(onSize("approve", 4), nil).Want(http.StatusOK, `"against_version":3`)
+	ana.Activate("size", 4)
+	ana.Activate("size", 2)
+}
+
+func TestReviewRequestsWaitUntilAnswered(t *testing.T) {
+	t.Parallel()
+	s := Start(t, Options{})
+	ana, ben, rui := s.As("ana", auth.Author), s.As("ben", auth.Author), s.As("rui", auth.Reviewer)
+	ana.Upload(Threshold("size", 1))
+	ana.Upload(Threshold("size", 2))
+	ana.Call(onSize("review_request", 1), `{"reviewers":["ben"]}`).Want(http.StatusUnprocessableEntity, "is not a reviewer")
+	ana.Call(onSize("review_request", 1), `{"reviewers":["rui","rui"],"note":"please"}`).Want(http.StatusOK, `"reviewers":["rui"]`)
+	ana.Call(onSize("review_request", 1), nil).Want(http.StatusOK, `"reviewers":["rui","admin"]`, "please")
+	ana.Call(onSize("review_request", 2), nil).Want(http.StatusOK)
+	wantStage(ana, 1, admin.StageAwaitingReview)
+	wantInbox(s, rui, "review_requested", "review_requested")
+	rui.Call("GET /admin/review_requests", nil).Want(http.StatusOK, `"version":1`, `"version":2`)
+
+	rui.Call(onSize("approve", 1), nil).Want(http.StatusOK)
+	wantInbox(s, ana, "approved")
+	ben.Call("DELETE "+versionPath("size", 2)+"/review_request", nil).Want(http.StatusForbidden)
+	ana.Call("DELETE "+versionPath("size", 2)+"/review_request", nil).Want(http.StatusNoContent)
+	rui.Call("GET /admin/review_requests", nil).Want(http.StatusOK, `"items":[]`)
+}
+
+func TestWhatWasLiveAtAnyTime(t *testing.T) {
+	t.Parallel()
+	s := Start(t, Options{NoWorkers: true})
+	rui := s.As("rui", auth.Reviewer)
+	history := map[time.Time]string{}
+	note := func(want string) { history[time.Now()] = want }
+	note("")
+	s.Deploy(Threshold("size", 1))
+	note("size 1 []")
+	s.Upload(Threshold("size", 2))
+	rui.Call(onSize("approve", 2), nil).Want(http.StatusOK)
+	s.Activate("size", 2)
+	note("size 2 [rui]")
+	s.Deploy(Threshold("other", 1))
+	note("other 1 [] size 2 [rui]")
+	s.Call("POST /admin/algorithms/size/retire", nil).Want(http.StatusNoContent)
+	note("other 1 []")
+	rui.Call(onSize("approve", 1), nil).Want(http.StatusOK) // which does not rewrite the past
+	s.Activate("size", 1)
+	note("other 1 [] size 1 [rui]")
+
+	for at, want := range history {
+		var got []string
+		for _, each := range Get[admin.Live](rui, "/admin/live?at="+url.QueryEscape(at.Format(time.RFC3339Nano))).Algorithms {
+			got = append(got, fmt.Sprintf("%s %d %v", each.Name, each.Version, each.ApprovedBy))
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestADiffSetsTheDeclarationApart(t *testing.T) {
+	t.Parallel()
+	s := Start(t, Options{NoWorkers: true})
+	s.Deploy(Threshold("size", 1))
+	s.Upload(strings.NewReplacer(`!= nil",`, `> 0", weight = 2, sources = { "b", "a" }, lists = { "l" }, links = true,`).Replace(Threshold("size", 1)))
+	s.Upload(strings.ReplaceAll(Threshold("size", 5), "\n", "\r\n"))
+	s.Call("GET /admin/algorithms/size/diff?from=1&to=2", nil).Want(http.StatusOK,
+		`"should_run_for":{"from":"company.employees != nil","to":"company.employees > 0"}`, `"weight":{"from":1,"to":2}`,
+		`"sources":{"from":[],"to":["a","b"]}`, `"lists":{"from":[],"to":["l"]}`, `"links":{"from":false,"to":true}`)
+	s.Call("GET /admin/algorithms/size/diff", nil).Want(http.StatusOK, `"from":1,"to":3,"changes":{}`,
+		`@@ -5,7 +5,7 @@`, `{"kind":"insert","to_line":8,"text":"    if context.employees >= 5 then"}`)
+	s.Call("GET /admin/algorithms/size/diff?to=1", nil).Want(http.StatusOK, `"from":0`, `+return {`)
+	s.Call("GET /admin/algorithms/size/diff?from=9", nil).Want(http.StatusNotFound, "has no version 9")
+}
+
+func TestHunksNumberTheLinesOfBothVersions(t *testing.T) {
+	t.Parallel()
+	s, random := Start(t, Options{NoWorkers: true}), rand.New(rand.NewPCG(1, 2))
+	var before []string
+	for range 30 {
+		var source strings.Builder
+		for line := range 80 {
+			for range []int{0, 3, 1}[min(random.IntN(25), 2)] {
+				fmt.Fprintf(&source, "-- line %d\n", line)
+			}
+		}
+		after := strings.Split(s.Upload(source.String()+Threshold("size", 1)).Source, "\n")
+		rebuilt := slices.Clone(before)
+		for _, hunk := range slices.Backward(Get[admin.Diff](s.Caller, "/admin/algorithms/size/diff").Hunks) {
+			for _, line := range hunk.Lines {
+				if line.From > 0 && before[line.From-1] != line.Text || line.To > 0 && after[line.To-1] != line.Text {
+					t.Fatalf("%+v is misnumbered", line)
+				}
+			}
+			rebuilt = applyHunk(rebuilt, hunk)
+		}
+		if before != nil && !slices.Equal(rebuilt, after) {
+			t.Fatal("the hunks do not turn one version into the other")
+		}
+		before = after
+	}
+}
+
+func applyHunk(lines []string, hunk admin.Hunk) []string {
+	var numbers []int
+	var texts []string
+	for _, line := range hunk.Lines {
+		if line.From > 0 {
+			numbers = append(numbers, line.From)
+		}
+		if line.To > 0 {
+			texts = append(texts, line.Text)
+		}
+	}
+	if numbers == nil {
+		return texts
+	}
+	return slices.Replace(lines, numbers[0]-1, numbers[len(numbers)-1], texts...)
+}
