@@ -19,8 +19,11 @@ const (
 	// stretchLength is the time between checkpoints: the most work that a restart repeats, and how old progress can be.
 	stretchLength = 500 * time.Millisecond
 
-	// chunkSize is how many evaluations a processor takes between two chances to yield.
+	// chunkSize is how many evaluations are read at once and handed to one processor.
 	chunkSize = 128
+
+	// turnLength is how long a processor works before it gives way, and so about the longest that a client waits for it.
+	turnLength = time.Millisecond
 )
 
 // backtester is the job of backtests and shadows.
@@ -38,34 +41,33 @@ func newBacktester(shared services) backtester {
 // run works stretch by stretch. Each starts from what is stored, so a restart is no special case.
 func (b backtester) run(ctx context.Context, job *store.Job) error {
 	for {
-		start, err := b.store.Checkpoints().Find(ctx, job.Subject)
-		if err != nil || start == nil {
+		s, err := b.nextStretch(ctx, job.Subject)
+		if err != nil || s == nil {
 			return err
 		}
-		s, err := b.newStretch(ctx, job.Subject, *start)
-		if err != nil {
+		if err := s.work(ctx, stretchLength); err != nil {
 			return err
 		}
-		read := s.scan
-		if s.backtest.Shadow {
-			read = s.follow
-		}
-		if err := cmp.Or(read(ctx), s.examining.Wait()); err != nil {
-			return err
-		}
-		if s.idle() {
-			continue
-		}
-		if err := b.queue.Change(ctx, "system", func(tx *store.Tx) error { return s.save(ctx, tx) }); err != nil {
+		if err := s.save(ctx); err != nil {
 			return err
 		}
 	}
 }
 
+// work reads for about so long, and returns once all that it read has been examined.
+func (s *stretch) work(ctx context.Context, length time.Duration) error {
+	read := s.scan
+	if s.backtest.Shadow {
+		read = s.follow
+	}
+	readErr := read(ctx, time.Now().Add(length))
+	return cmp.Or(readErr, s.examining.Wait())
+}
+
 // scan reads on through the shards, one after another.
-func (s *stretch) scan(ctx context.Context) error {
+func (s *stretch) scan(ctx context.Context, deadline time.Time) error {
 	from, to := store.IDAt(s.backtest.From), store.IDAt(s.backtest.To)
-	for !s.finished && time.Now().Before(s.deadline) {
+	for !s.finished && (len(s.chunks) == 0 || time.Now().Before(deadline)) {
 		records, err := s.store.Scan(ctx, s.reached.Shard, s.reached.After, to, chunkSize)
 		if err != nil {
 			return err
@@ -84,7 +86,7 @@ func (s *stretch) scan(ctx context.Context) error {
 var errStretchOver = errors.New("the stretch is over")
 
 // follow reads on through the feed. A shadow that has been stopped has finished once it has caught up.
-func (s *stretch) follow(ctx context.Context) error {
+func (s *stretch) follow(ctx context.Context, deadline time.Time) error {
 	stopped, to := !s.backtest.To.IsZero(), store.IDAt(s.backtest.To)
 	tooLate := func(record store.Record) bool { return stopped && record.ID.Compare(to) >= 0 }
 	err := s.queue.Follow(ctx, s.reached.Feed, func(feed queue.Finished) error {
@@ -92,7 +94,7 @@ func (s *stretch) follow(ctx context.Context) error {
 			s.examine(ctx, records)
 		}
 		s.reached.Feed, s.finished = feed.Next, stopped && feed.CaughtUp
-		if s.finished || time.Now().After(s.deadline) {
+		if s.finished || time.Now().After(deadline) {
 			return errStretchOver
 		}
 		return nil
@@ -103,14 +105,16 @@ func (s *stretch) follow(ctx context.Context) error {
 	return err
 }
 
-// idle reports whether the stretch has nothing to save.
-func (s *stretch) idle() bool {
-	return s.reached == s.start && !s.finished && s.backtest.Status == score.Processing
+func (s *stretch) save(ctx context.Context) error {
+	if idle := s.reached == s.start && !s.finished && s.backtest.Status == score.Processing; idle {
+		return nil
+	}
+	return s.queue.Change(ctx, "system", func(tx *store.Tx) error { return s.write(ctx, tx) })
 }
 
-// save writes the counts, the changes and the checkpoint together. It drops the stretch if the backtest was
+// write stores the counts, the changes and the checkpoint together. It drops the stretch if the backtest was
 // cancelled or stopped meanwhile, or if a worker that was thought dead has saved the same one.
-func (s *stretch) save(ctx context.Context, tx *store.Tx) error {
+func (s *stretch) write(ctx context.Context, tx *store.Tx) error {
 	id := s.backtest.ID
 	checkpoint, checkpointErr := s.store.Checkpoints().Find(ctx, id)
 	backtest, backtestErr := s.store.Backtests().Get(ctx, id)

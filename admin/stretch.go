@@ -22,7 +22,6 @@ type stretch struct {
 	filter    *selector.Expression // nil for none
 
 	start, reached store.Checkpoint
-	deadline       time.Time
 	finished       bool
 
 	examining errgroup.Group
@@ -38,17 +37,20 @@ type findings struct {
 
 func newFindings() *findings { return &findings{changes: map[engine.ChangeKind][]store.Changed{}} }
 
-func (b backtester) newStretch(ctx context.Context, id string, start store.Checkpoint) (*stretch, error) {
+// nextStretch starts at the stored checkpoint. It gives nil once the backtest has finished.
+func (b backtester) nextStretch(ctx context.Context, id string) (*stretch, error) {
+	start, err := b.store.Checkpoints().Find(ctx, id)
+	if err != nil || start == nil {
+		return nil, err
+	}
 	backtest, err := b.store.Backtests().Get(ctx, id)
 	if err != nil {
 		return nil, err
 	}
 	algorithm, algorithmErr := b.catalog.Algorithm(ctx, backtest.Name, backtest.Version)
 	filter, filterErr := compileWhere(backtest.Where)
-	return &stretch{
-		backtester: b, backtest: backtest, algorithm: algorithm, filter: filter,
-		start: start, reached: start, deadline: time.Now().Add(stretchLength),
-	}, cmp.Or(algorithmErr, filterErr)
+	s := &stretch{backtester: b, backtest: backtest, algorithm: algorithm, filter: filter, start: *start, reached: *start}
+	return s, cmp.Or(algorithmErr, filterErr)
 }
 
 // examine waits for a processor and hands it the records, so the reader is never more than one chunk ahead.
@@ -59,12 +61,15 @@ func (s *stretch) examine(ctx context.Context, records []store.Record) {
 	s.examining.Go(func() error {
 		defer func() { <-s.processors }()
 		began := time.Now()
-		for _, record := range records {
+		for i, record := range records {
 			if err := cmp.Or(ctx.Err(), s.examineOne(ctx, record, found)); err != nil {
 				return err
 			}
+			if worked := time.Since(began); worked > turnLength || i == len(records)-1 {
+				s.queue.Yield(ctx, worked)
+				began = time.Now()
+			}
 		}
-		s.queue.Yield(ctx, time.Since(began))
 		return nil
 	})
 }

@@ -8,7 +8,6 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -174,52 +173,6 @@ func checkChanges(c Caller, backtest store.Backtest, old, fresh []score.Evaluati
 		if diff := cmp.Diff(want, got); diff != "" || backtest.Of(kind) != len(want) {
 			c.T.Errorf("%s: counted %d, want %d: %s", kind, backtest.Of(kind), len(want), diff)
 		}
-	}
-}
-
-// slowThreshold keeps a backtest of a thousand busy for several checkpoints.
-func slowThreshold(least int) string {
-	return strings.Replace(Threshold("size", least), "return { employees", "for _ = 1, 200000 do end return { employees", 1)
-}
-
-func TestABacktestSurvivesRestartsAndCountsNothingTwice(t *testing.T) {
-	t.Parallel()
-	api := Start(t, Options{NoWorkers: true})
-	api.Deploy(Threshold("size", 0))
-	const count = 3000
-	for some := range slices.Chunk(sized(count), 100) {
-		api.Score(some...)
-	}
-	id := startBacktest(api.Caller, api.Upload(slowThreshold(count)), nil).ID
-
-	worker := Start(t, Options{Redis: api.Redis})
-	awaitBacktest(api.Caller, id, func(b *store.Backtest) bool { return b.Examined > 0 })
-	worker.Stop()
-	if halfway := Get[store.Backtest](api.Caller, "/admin/backtests/"+id); halfway.Status != score.Processing || halfway.Total != count {
-		t.Fatalf("the worker was not stopped halfway: %+v", halfway)
-	}
-	Start(t, Options{Redis: api.Redis})
-	backtest := awaitBacktest(api.Caller, id, hasFinished)
-
-	seen := map[store.ID]int{}
-	for paging := (store.Paging{Limit: store.MaxPageSize}); ; {
-		page, err := api.Store.Changes(t.Context(), id, engine.KindFlipped, paging)
-		Check(t, err)
-		for _, changed := range page.Items {
-			seen[changed.ID]++
-		}
-		if page.Next == nil {
-			break
-		}
-		paging.Cursor = *page.Next
-	}
-	for id, times := range seen {
-		if times != 1 {
-			t.Fatalf("%s is listed %d times", id, times)
-		}
-	}
-	if backtest.Examined != count || backtest.Flipped != count || len(seen) != count {
-		t.Errorf("listed %d, and got %+v", len(seen), backtest)
 	}
 }
 

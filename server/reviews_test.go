@@ -15,7 +15,6 @@ import (
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/cli"
 	. "github.com/assay-engine/assay/internal/servertest"
-	"github.com/assay-engine/assay/internal/store"
 )
 
 func onSize(action string, version int) string {
