@@ -62,17 +62,30 @@ func (r Releases) Activate(ctx context.Context, who auth.Identity, name string, 
 		if err := cmp.Or(r.mayActivate(who, version, review), expected.check(name, live), checkFresh(version, review, live, expected)); err != nil {
 			return err
 		}
-		activation.Activation = store.Activation{
-			Name: name, Version: number, Release: release.Number, Replaced: live, ActivatedAt: tx.Now, ActivatedBy: tx.Actor,
-			ApprovedBy: approvers(version, review), Rollback: review.FirstLiveAt != nil && live != number,
-		}
-		if activation.Missing, err = r.missing(ctx, version, release); err != nil || live == number {
+		if activation.Missing, err = r.missing(ctx, version, release); err != nil {
 			return err
 		}
-		activation.Release = r.store.AddRelease(tx, release, func(next *store.Release) { next.Algorithms[name] = number }).Number
+		if live == number {
+			return r.repeat(ctx, &activation.Activation, release, name)
+		}
+		next := r.store.AddRelease(tx, release, func(next *store.Release) { next.Algorithms[name] = number })
+		activation.Activation = store.Activation{
+			Name: name, Version: number, Release: next.Number, Replaced: live, ActivatedAt: next.CreatedAt, ActivatedBy: tx.Actor,
+			ApprovedBy: approvers(version, review), Rollback: review.FirstLiveAt != nil,
+		}
 		r.record(tx, &activation.Activation, review)
 		return r.endShadow(ctx, tx, name, number)
 	})
+}
+
+// repeat answers the activation of the live version with the one that made it live.
+func (r Releases) repeat(ctx context.Context, reply *store.Activation, release *store.Release, name string) error {
+	earlier, err := r.store.ActivationIn(ctx, release, name)
+	if err == nil {
+		*reply = *earlier
+		reply.Release, reply.Replaced = release.Number, earlier.Version
+	}
+	return err
 }
 
 // mayActivate is the rule of review.

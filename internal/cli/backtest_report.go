@@ -20,7 +20,7 @@ import (
 
 // reportFlags is how a command prints a backtest or a shadow.
 type reportFlags struct {
-	Kind  string `enum:"changed,flipped,newly_selected,dropped,reweighted,failed,needs_live_data" default:"changed" help:"Which evaluations to list: ${enum}."`
+	Kind  string `enum:"changed,flipped,newly_selected,dropped,reweighted,failed,needs_live_data" default:"changed" help:"Which evaluations to list: changed, flipped, newly_selected, dropped, reweighted, failed or needs_live_data."`
 	Limit uint   `default:"10" help:"How many of them to list."`
 	JSON  bool   `help:"Print the report as the API gives it."`
 }
@@ -68,6 +68,9 @@ func printBacktestCounts(backtest *store.Backtest) {
 		counts = append(counts, fmt.Sprintf("%d %s", backtest.Of(kind), spaced(kind)))
 	}
 	fmt.Printf("\n%s\n", strings.Join(counts, ", "))
+	if skipped.FilterFailed > 0 {
+		fmt.Println("A filter fails where a field is missing or of another type. Guard it, as in: company.age != nil && company.age > 1")
+	}
 }
 
 // printBeforeAndAfter leaves out the rows and columns that are empty.
