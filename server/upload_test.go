@@ -55,6 +55,7 @@ func TestAVersionIsItsSourceAndItsTests(t *testing.T) {
 
 	upload(Threshold("size", 10), http.StatusCreated, `"version":3`, `"passed":0,"failed":1`)
 	s.Call("GET /admin/algorithms/size/versions/3/tests", nil).Want(http.StatusOK, "# more", `"expected":"positive","actual":"negative"`, `"missed_lines":[9]`)
+	s.Call("POST /admin/algorithms/size/versions/3/activate", nil).Want(http.StatusConflict, "fails 1 of its tests")
 	upload(admin.Upload{Source: Threshold("size", 10), Tests: new("")}, http.StatusCreated, `"version":4`, `"passed":0,"failed":0`)
 	s.Call("GET /admin/algorithms/size/versions/5/tests", nil).Want(http.StatusNotFound, "has no version 5")
 

@@ -63,7 +63,8 @@ func TestValuesStayAsTyped(t *testing.T) {
 		"2026-03-01": `"2026-03-01"`, "2026-03-01T09:30:00Z": `"2026-03-01T09:30:00Z"`, "NO": `"NO"`, "yes": `"yes"`,
 		"123456789012345678901234567890": `"123456789012345678901234567890"`, "9007199254740993": `"9007199254740993"`,
 		"12": "12", "-1.5": "-1.5", "1e3": "1000", "'12'": `"12"`, "!!str 12": `"12"`, "True": "true", "false": "false", "~": "null",
-		"{1: a, 007: b}": `{"007":"b","1":"a"}`, "[&a {x: 1, y: 2}, {<<: *a, y: 3}]": `[{"x":1,"y":2},{"x":1,"y":3}]`,
+		"{<<: [{x: 1}, {x: 2, y: null}]}": `{"x":1,"y":null}`,
+		"{1: a, 007: b}":                  `{"007":"b","1":"a"}`, "[&a {x: 1, y: 2}, {<<: *a, y: 3}]": `[{"x":1,"y":2},{"x":1,"y":3}]`,
 	} {
 		file := fmt.Sprintf("%stests:\n- name: t\n  company:\n    v: %s\n  expect: {reason: %q}\n", shared, typed, want)
 		for _, saved := range []string{file, "\uFEFF" + strings.ReplaceAll(file, "\n", "\r\n")} {
@@ -133,7 +134,8 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		test + "  expect: {selected: no}":     "line 5: selected: must be true or false",
 		test + "  expect: {reslt: positive}":  `line 5: reslt: is not a key of expect; did you mean "result"?`,
 		test + "  expect: {result: positve}":  `did you mean "positive"?`,
-		test + "  expect: {reason: one, two}": "line 5: two: is not a key of expect",
+		test + "  expect: {reason: one, two}": "line 5: two: has no value",
+		test + "  company: {age:5}":           "line 5: age:5: has no value",
 
 		test + "  expect: {selected: false, result: positive}": "line 5: expect: an algorithm that is not selected",
 		test + "  expect: {error: x, result: positive}":        "line 5: expect: a run that fails",

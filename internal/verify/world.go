@@ -133,7 +133,8 @@ func (r *reader) entries(v *value, field string) []lists.Entry {
 		}
 		lines = append(item.appendJSON(lines), '\n')
 	}
-	if lines == nil {
+	const readerBytes = 2 << 10 // what reading even the shortest list costs
+	if lines == nil || !r.spend(v.line, readerBytes) {
 		return nil
 	}
 	entries, err := files.ListEntries(bytes.NewReader(lines), files.Options{})

@@ -67,8 +67,8 @@ func (r *reader) documents(file string) (documents []*value) {
 			return documents
 		} else if err != nil {
 			parts := yamlError.FindStringSubmatch(err.Error())
-			line, _ := strconv.Atoi(parts[1]) // 0 if it names none
-			r.faultAt(line, "", "not valid YAML: %s", parts[2])
+			line, _ := strconv.Atoi(parts[1])                                // 0 if it names none
+			r.faultAt(line, "", "not valid YAML from here on: %s", parts[2]) // its line is often that of the enclosing value
 		} else if document := r.value(node.Content[0]); document.kind != null {
 			documents = append(documents, document)
 		}
@@ -93,7 +93,7 @@ func (r *reader) value(node *yaml.Node) *value {
 			return anchored
 		}
 	case node.Kind == yaml.MappingNode:
-		r.fillObject(v, node.Content)
+		r.fillObject(v, node)
 	case node.Kind == yaml.SequenceNode:
 		v.kind = list
 		for _, item := range node.Content {
@@ -110,19 +110,24 @@ func (r *reader) value(node *yaml.Node) *value {
 	return v
 }
 
-func (r *reader) fillObject(v *value, pairs []*yaml.Node) {
+func (r *reader) fillObject(v *value, node *yaml.Node) {
 	v.kind = object
 	var merged []*value
-	seen := make(map[string]bool, len(pairs)/2)
-	for pair := range slices.Chunk(pairs, 2) {
+	seen := make(map[string]bool, len(node.Content)/2)
+	for pair := range slices.Chunk(node.Content, 2) {
 		key, item := r.value(pair[0]), r.value(pair[1])
 		switch {
 		case r.expanded > maxExpandedBytes:
 			return
+		case pair[0].Tag == "!!merge" && item.kind == list:
+			merged = append(merged, item.items...)
 		case pair[0].Tag == "!!merge":
 			merged = append(merged, item)
 		case key.kind == list || key.kind == object:
 			r.fault(key, "", "a key must be text")
+		case node.Style&yaml.FlowStyle != 0 && item.kind == null && item.text == "":
+			// To YAML, {age:5} and {revenue: 1,500} are well formed, with keys "age:5" and "500".
+			r.fault(key, key.text, "has no value; inside braces, a colon needs a space after it, and text with a comma needs quotes")
 		case seen[key.text]:
 			r.fault(key, key.text, "is given twice")
 		default:
