@@ -6,11 +6,13 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/cli"
 	. "github.com/assay-engine/assay/internal/servertest"
 	"github.com/assay-engine/assay/internal/source"
 	"github.com/assay-engine/assay/internal/store"
@@ -100,4 +102,16 @@ func TestADraftHasNoSideEffects(t *testing.T) {
 	author.Call("POST /admin/drafts/try", admin.Trial{Source: draft}).Want(http.StatusUnprocessableEntity, "give a company")
 	author.Call("POST /admin/drafts/try", admin.Trial{Source: draft, Company: []byte(`{"name":"A"}`)}).Want(http.StatusUnprocessableEntity, "company.national_id")
 	author.Call("POST /admin/drafts/try", admin.Trial{Source: draft, EvaluationID: id, Now: "2020-02-03"}).Want(http.StatusUnprocessableEntity, "its own time")
+}
+
+func TestARunThatTimedOutIsNeitherTracedNorSaved(t *testing.T) {
+	t.Parallel()
+	silent := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
+	t.Cleanup(silent.Close)
+	s := Start(t, Options{Settings: cli.Settings{EvaluationTimeout: 2 * time.Second}})
+	s.Call("PUT /admin/sources/registry", source.Config{Name: "registry", Kind: source.HTTP, BaseURL: silent.URL}).Want(http.StatusOK)
+	s.Deploy(draftAsking(`world.get("registry", "/a")`))
+	route := "GET /score_evaluations/" + s.Await(s.Submit(Company(1))[0].ID).ID
+	s.Call(route+"/explanation", nil).Want(http.StatusOK, `"lines":[]`, `"warning":"the run did not finish"`)
+	s.Call(route+"/test?algorithm=asker", nil).Want(http.StatusConflict, "cut short")
 }
