@@ -62,7 +62,7 @@ func readOneCompany(path string) (company jsontext.Value, err error) {
 	if err != nil {
 		return nil, err
 	}
-	defer in.Close()
+	defer func() { _ = in.Close() }()
 	for row, err := range files.Companies(in, files.Options{}) {
 		if err != nil {
 			return nil, score.DiagnosticsOf(err).In(in.name)

@@ -133,7 +133,7 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		test + "  expect:\n    result:":       "line 6: result: must be",
 		test + "  expect: {selected: no}":     "line 5: selected: must be true or false",
 		test + "  expect: {reslt: positive}":  `line 5: reslt: is not a key of expect; did you mean "result"?`,
-		test + "  expect: {result: positve}":  `did you mean "positive"?`,
+		test + "  expect: {result: Positive}": `did you mean "positive"?`,
 		test + "  expect: {reason: one, two}": "line 5: two: has no value",
 		test + "  company: {age:5}":           "line 5: age:5: has no value",
 
