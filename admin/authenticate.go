@@ -62,7 +62,8 @@ func (k Keys) read(ctx context.Context, hash string) (*knownKey, error) {
 	if _, outgrown := errors.AsType[score.Diagnostics](err); outgrown {
 		err = fault.Unauthenticated.Errorf("the key's user no longer has the role %s", key.Role)
 	}
-	return &knownKey{identity: auth.Identity{User: key.User, Key: key.Name, Roles: []auth.Role{key.Role}}, readAt: readAt}, err
+	identity := auth.Identity{User: key.User, Key: key.Name, Roles: []auth.Role{key.Role}, RateLimit: key.RateLimit}
+	return &knownKey{identity: identity, readAt: readAt}, err
 }
 
 // changeAccess makes a change that may take access away, and returns once every process has seen it.

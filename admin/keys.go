@@ -23,6 +23,8 @@ type NewKey struct {
 	Name string    `json:"name"`
 	Role auth.Role `json:"role"`
 	User string    `json:"user,omitempty"`
+
+	RateLimit *auth.RateLimit `json:"rate_limit,omitzero"`
 }
 
 // IssuedKey is the only place where a key's secret is ever shown.
@@ -33,10 +35,10 @@ type IssuedKey struct {
 
 // Create issues a key. A revoked key keeps its name, so that a name in the audit log means one key.
 func (k Keys) Create(ctx context.Context, who auth.Identity, request NewKey) (*IssuedKey, error) {
-	if err := cmp.Or(who.Require(auth.Admin), checkName("name", request.Name), checkRoles("role", request.Role)); err != nil {
+	if err := cmp.Or(who.Require(auth.Admin), checkName("name", request.Name), checkRoles("role", request.Role), checkRateLimit("rate_limit.", request.RateLimit)); err != nil {
 		return nil, err
 	}
-	issued := &IssuedKey{Key: store.Key{Name: request.Name, Role: request.Role, User: request.User}, Secret: auth.NewKey()}
+	issued := &IssuedKey{Key: store.Key{Name: request.Name, Role: request.Role, User: request.User, RateLimit: request.RateLimit}, Secret: auth.NewKey()}
 	return issued, k.queue.Change(ctx, who.Actor(), func(tx *store.Tx) error {
 		if taken, err := k.store.Keys().Find(ctx, request.Name); err != nil || taken != nil {
 			return cmp.Or(err, fault.Conflict.Errorf("the key name %q is taken", request.Name))
@@ -73,7 +75,7 @@ func (k Keys) add(tx *store.Tx, issued *IssuedKey) {
 	issued.CreatedAt = tx.Now
 	k.store.Keys().Put(tx, issued.Name, &issued.Key)
 	k.store.KeyNames().Put(tx, auth.HashKey(issued.Secret), &issued.Name)
-	tx.Audit("key.create", issued.Name, map[string]string{"role": string(issued.Role), "user": issued.User})
+	tx.Audit("key.create", issued.Name, map[string]string{"role": string(issued.Role), "user": issued.User, "rate_limit": describeLimit(issued.RateLimit)})
 }
 
 // FirstAdmin is the user that the first key belongs to.

@@ -117,7 +117,7 @@ func parseInto(target any, text string) (err error) {
 }
 
 func bindBody(body []byte, field reflect.Value) error {
-	if field.Kind() == reflect.Slice && field.Type().Elem().Kind() == reflect.Uint8 {
+	if isBytes(field.Type()) {
 		field.SetBytes(body)
 		return nil
 	}
@@ -125,6 +125,10 @@ func bindBody(body []byte, field reflect.Value) error {
 		return nil // what is required says so itself
 	}
 	return decodeBody(body, field.Addr().Interface())
+}
+
+func isBytes(t reflect.Type) bool {
+	return t.Kind() == reflect.Slice && t.Elem().Kind() == reflect.Uint8
 }
 
 func decodeBody(body []byte, target any) error {

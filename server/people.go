@@ -21,6 +21,8 @@ func (s *Server) peopleRoutes() []route {
 		on("POST /admin/keys", "createKey", admins, "Issue a key, which is shown only in this reply", creating(s.admin.Keys.Create), fiber.StatusCreated),
 		on("GET /admin/keys", "listKeys", admins, "List keys", listing(s.admin.Keys.List)),
 		on("DELETE /admin/keys/:name", "revokeKey", admins, "Revoke a key", acting(s.admin.Keys.Revoke)),
+		on("PUT /admin/keys/:name/rate_limit", "setRateLimit", admins, "Set a key's rate limit", s.setRateLimit),
+		on("DELETE /admin/keys/:name/rate_limit", "removeRateLimit", admins, "Remove a key's rate limit", s.removeRateLimit),
 	}
 }
 
@@ -33,4 +35,18 @@ type updateUserInput struct {
 
 func (s *Server) updateUser(ctx context.Context, who auth.Identity, in updateUserInput) (*store.User, error) {
 	return s.admin.Users.Update(ctx, who, in.Name, in.Body)
+}
+
+type rateLimitInput struct {
+	named
+	jsonBody[auth.RateLimit]
+}
+
+func (s *Server) setRateLimit(ctx context.Context, who auth.Identity, in rateLimitInput) (*store.Key, error) {
+	return s.admin.Keys.SetRateLimit(ctx, who, in.Name, &in.Body)
+}
+
+func (s *Server) removeRateLimit(ctx context.Context, who auth.Identity, in named) (none, error) {
+	_, err := s.admin.Keys.SetRateLimit(ctx, who, in.Name, nil)
+	return none{}, err
 }

@@ -8,5 +8,7 @@ func (s *Server) publishingRoutes() []route {
 		s.historyRoutes(),
 		s.eventRoutes(),
 		s.webhookRoutes(),
+		s.exportRoutes(),
+		s.openAPIRoutes(),
 	)
 }

@@ -27,6 +27,14 @@ type Identity struct {
 	User  string `json:"user,omitempty"` // empty for a client app
 	Key   string `json:"key,omitempty"`  // the key's name; empty in the console
 	Roles []Role `json:"roles"`
+
+	RateLimit *RateLimit `json:"rate_limit,omitzero"` // the key's
+}
+
+// RateLimit bounds the requests of one key, across all processes.
+type RateLimit struct {
+	PerSecond float64 `json:"per_second"`
+	Burst     int     `json:"burst,omitzero"` // how many may come at once: a second's worth unless told
 }
 
 // Actor names the caller in records. A person has one name, whichever key they use.
@@ -47,11 +55,16 @@ func (i Identity) Require(roles ...Role) error {
 	if i.Has(roles...) {
 		return nil
 	}
+	return fault.Forbidden.Errorf("this needs the role %s", Allowed(roles, " or "))
+}
+
+// Allowed names these roles and the admin's.
+func Allowed(roles []Role, separator string) string {
 	var names []string
 	for _, role := range Roles {
 		if role == Admin || slices.Contains(roles, role) {
 			names = append(names, string(role))
 		}
 	}
-	return fault.Forbidden.Errorf("this needs the role %s", strings.Join(names, " or "))
+	return strings.Join(names, separator)
 }

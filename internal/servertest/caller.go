@@ -28,9 +28,10 @@ type Reply struct {
 }
 
 // Call makes a request such as "GET /healthz". A body of string or []byte is sent as it is, and any other as JSON.
-// Headers are pairs of name and value.
+// Headers are pairs of name and value. The test fails if the reply does not match the OpenAPI document.
 func (c Caller) Call(line string, body any, headers ...string) Reply {
 	c.T.Helper()
+	c.Document() // while the server is sure to be there
 	method, path, _ := strings.Cut(line, " ")
 	request, err := http.NewRequest(method, c.URL+path, bytes.NewReader(c.encode(body)))
 	Check(c.T, err)
@@ -46,7 +47,11 @@ func (c Caller) Call(line string, body any, headers ...string) Reply {
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
 	Check(c.T, err)
-	return Reply{Status: response.StatusCode, Header: response.Header, Body: text, t: c.T, line: line}
+	reply := Reply{Status: response.StatusCode, Header: response.Header, Body: text, t: c.T, line: line}
+	if err := c.Conform(method, request.URL.EscapedPath(), reply); err != nil {
+		c.T.Errorf("%s: the reply does not match /openapi.json: %.1000v", line, err)
+	}
+	return reply
 }
 
 func (c Caller) encode(body any) []byte {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -20,8 +21,8 @@ func (r Record) Heading() (*score.Evaluation, error) {
 		score.Evaluation
 		Runs stop `json:"runs"`
 	}
-	if err := json.Unmarshal(text, &heading, jsontext.AllowDuplicateNames(true)); !errors.Is(err, errStopped) {
-		return nil, errors.Join(errors.New("evaluation "+r.ID.String()+" is damaged"), err)
+	if err := json.Unmarshal(text, &heading, trusted); !errors.Is(err, errStopped) {
+		return nil, errors.Join(fmt.Errorf("evaluation %s is damaged", r.ID), err)
 	}
 	return &heading.Evaluation, nil
 }
@@ -42,7 +43,7 @@ type Subject struct {
 
 // SubjectOf gives nil for an erased evaluation.
 func SubjectOf(evaluation *score.Evaluation) (subject *Subject, err error) {
-	err = json.Unmarshal(evaluation.Company, &subject, jsontext.AllowDuplicateNames(true))
+	err = json.Unmarshal(evaluation.Company, &subject, trusted)
 	return subject, err
 }
 

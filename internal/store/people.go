@@ -20,6 +20,8 @@ type Key struct {
 	User      string     `json:"user,omitempty"` // its owner; a client app's key has none
 	CreatedAt time.Time  `json:"created_at"`
 	RevokedAt *time.Time `json:"revoked_at"`
+
+	RateLimit *auth.RateLimit `json:"rate_limit"`
 }
 
 // Users is keyed by name.

@@ -1,0 +1,136 @@
+// Package export writes stored evaluations as a file, one page at a time, so that any number takes the same memory.
+package export
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/files"
+	"github.com/assay-engine/assay/internal/filter"
+	"github.com/assay-engine/assay/internal/problem"
+	"github.com/assay-engine/assay/internal/store"
+)
+
+// Broken begins the last line of an export that failed, for whoever misses that its connection was cut.
+const Broken = "THE EXPORT IS INCOMPLETE: "
+
+// Export is a checked request.
+type Export struct {
+	store  *store.Store
+	chosen store.Filter
+	where  *filter.Filter // nil for none
+	csv    *files.Writer  // nil for JSON Lines, which is the stored text
+}
+
+// New checks a request. A CSV has columns for every algorithm there has been.
+func New(ctx context.Context, s *store.Store, chosen store.Filter, where, format string) (e *Export, err error) {
+	e = &Export{store: s, chosen: chosen}
+	if where != "" {
+		if e.where, err = filter.Compile(where, ""); err != nil {
+			return nil, err
+		}
+	}
+	if format == files.JSONLines {
+		return e, nil
+	}
+	if format != files.CSV {
+		return nil, score.Invalid("format", "must be %s or %s", files.JSONLines, files.CSV)
+	}
+	algorithms, err := s.Algorithms().All(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	names := make([]string, len(algorithms))
+	for i, algorithm := range algorithms {
+		names[i] = algorithm.Name
+	}
+	e.csv, err = files.NewWriter(format, names)
+	return e, err
+}
+
+// Write gives the evaluations newest first. After each page it calls yield with the time that it spent on the page.
+func (e *Export) Write(ctx context.Context, out io.Writer, yield func(context.Context, time.Duration)) error {
+	err := e.writePages(ctx, out, yield)
+	if err == nil {
+		return nil
+	}
+	refusal := problem.Of(err)
+	if ctx.Err() != nil {
+		refusal.Detail = "the server is stopping"
+	}
+	fmt.Fprintln(out, Broken+refusal.Detail)
+	if refusal.Errors != nil {
+		return errors.New("its where failed") // the cause may quote a company, which no log may
+	}
+	return err
+}
+
+func (e *Export) writePages(ctx context.Context, out io.Writer, yield func(context.Context, time.Duration)) error {
+	if e.csv != nil {
+		if _, err := out.Write(e.csv.Header()); err != nil {
+			return err
+		}
+	}
+	for paging := (store.Paging{Limit: store.MaxPageSize}); ; {
+		started := time.Now()
+		page, err := e.store.List(ctx, e.chosen, paging)
+		if err != nil {
+			return err
+		}
+		if err := e.writeRecords(out, page.Items); err != nil || page.Next == nil {
+			return err
+		}
+		paging.Cursor = *page.Next
+		yield(ctx, time.Since(started))
+	}
+}
+
+func (e *Export) writeRecords(out io.Writer, records []store.Record) (err error) {
+	var line []byte
+	for _, record := range records {
+		if line, err = e.append(line[:0], record); err != nil {
+			return err
+		}
+		if _, err := out.Write(line); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *Export) append(text []byte, record store.Record) ([]byte, error) {
+	if matches, err := e.matches(record); !matches {
+		return text, err
+	}
+	if e.csv == nil {
+		line, err := record.JSON()
+		return append(append(text, line...), '\n'), err
+	}
+	evaluation, err := record.Evaluation()
+	if err != nil {
+		return nil, err
+	}
+	subject, err := store.SubjectOf(evaluation)
+	if err != nil {
+		return nil, err
+	}
+	subject = cmp.Or(subject, new(store.Subject)) // erased
+	return e.csv.Append(text, evaluation, &score.Company{Name: subject.Name, NationalID: subject.NationalID, Country: subject.Country})
+}
+
+// matches fails where the expression does, because a file has no other way to say that it left something out.
+func (e *Export) matches(record store.Record) (bool, error) {
+	if e.where == nil {
+		return true, nil
+	}
+	verdict, err := e.where.Apply(record)
+	if verdict.Fault != nil {
+		return false, score.Invalid("where", "fails on evaluation %s: %s", record.ID, score.DiagnosticsOf(verdict.Fault)[0].Message)
+	}
+	return verdict.Matches, err
+}

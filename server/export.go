@@ -1,0 +1,41 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"io"
+
+	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/export"
+	"github.com/assay-engine/assay/internal/files"
+)
+
+func (s *Server) exportRoutes() []route {
+	return []route{
+		on("GET /export", "exportEvaluations", anyRole, "Download evaluations as JSON Lines or CSV, newest first", s.exportEvaluations),
+	}
+}
+
+type exportInput struct {
+	evaluationFilter
+	Where  string `query:"where" doc:"An expression such as trust_score < 0."`
+	Format string `query:"format" doc:"jsonl unless told, or csv."`
+}
+
+type exportReply struct {
+	stream `media:"application/x-ndjson,text/csv"`
+}
+
+var exportTypes = map[string]string{files.JSONLines: "application/x-ndjson", files.CSV: "text/csv; charset=utf-8"}
+
+func (s *Server) exportEvaluations(ctx context.Context, _ auth.Identity, in exportInput) (exportReply, error) {
+	filter, err := in.parse()
+	if err != nil {
+		return exportReply{}, err
+	}
+	format := cmp.Or(in.Format, files.JSONLines)
+	file, err := export.New(ctx, s.store, filter, in.Where, format)
+	return exportReply{s.newStream(exportTypes[format], "evaluations."+format, func(ctx context.Context, out io.Writer) error {
+		return file.Write(ctx, out, s.queue.Yield)
+	})}, err
+}
