@@ -144,6 +144,9 @@ func contentOf(out reflect.Type, schemas *openapi.Schemas) openapi.Content {
 	case none:
 		return nil
 	case interface{ schema() reflect.Type }:
+		if value.schema() == reflect.TypeFor[string]() {
+			return rawContent(fiber.MIMETextPlain)
+		}
 		return jsonContent(schemas, value.schema())
 	case sender:
 		fields := reflect.VisibleFields(out)
