@@ -23,7 +23,12 @@ type Sessions struct{ services }
 // SessionLife is how long a sign-in lasts.
 const SessionLife = 12 * time.Hour
 
-// account is a user and their password's hash, which is empty if they have none.
+// noPassword starts what stands in place of a cleared password. Its random rest gives the account a new stamp.
+const noPassword = "cleared:"
+
+func isPassword(hash string) bool { return hash != "" && !strings.HasPrefix(hash, noPassword) }
+
+// account is a user and their password's hash, if they have one.
 type account struct {
 	*store.User
 	passwordHash string
@@ -131,7 +136,11 @@ func (s Sessions) checkPassword(ctx context.Context, name, password string, from
 		return account{}, err
 	}
 	found, err := s.account(ctx, name)
-	if err != nil || !auth.PasswordMatches(cmp.Or(found.passwordHash, decoyHash()), password) || found.User == nil {
+	hash := decoyHash()
+	if isPassword(found.passwordHash) {
+		hash = found.passwordHash
+	}
+	if err != nil || !auth.PasswordMatches(hash, password) || found.User == nil {
 		return account{}, cmp.Or(err, errWrongPassword)
 	}
 	return found, nil

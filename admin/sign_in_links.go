@@ -3,6 +3,7 @@ package admin
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"slices"
 	"time"
 
@@ -28,7 +29,7 @@ func (s Sessions) NeedsSetup(ctx context.Context) (bool, error) {
 		}
 	}
 	passwords, passwordsErr := s.store.Passwords().Many(ctx, admins)
-	return len(passwords) == 0, cmp.Or(err, passwordsErr)
+	return !slices.ContainsFunc(passwords, isPassword), cmp.Or(err, passwordsErr)
 }
 
 // NewLink gives a path that signs a user in once, within a day. A user who has a password goes in with one click;
@@ -42,8 +43,8 @@ func (s Sessions) NewLink(ctx context.Context, user string) (path string, err er
 	return LinkPath + token, err
 }
 
-// Invite is [Sessions.NewLink] for an admin. It clears the user's password, so it serves for a forgotten one too,
-// and nobody can act as another without their noticing.
+// Invite is [Sessions.NewLink] for an admin. It clears the user's password and ends their sessions and earlier links,
+// so it serves for a forgotten password too, and nobody can act as another without their noticing.
 func (s Sessions) Invite(ctx context.Context, who auth.Identity, user string) (path string, err error) {
 	if err := who.Require(auth.Admin); err != nil {
 		return "", err
@@ -55,7 +56,7 @@ func (s Sessions) Invite(ctx context.Context, who auth.Identity, user string) (p
 		if _, err := s.store.Users().Get(ctx, user); err != nil {
 			return err
 		}
-		s.store.Passwords().Delete(tx, user)
+		s.store.Passwords().Put(tx, user, new(noPassword+rand.Text()))
 		tx.Audit("user.invite", user, nil)
 		return nil
 	})
@@ -77,13 +78,13 @@ func (s Sessions) ReadLink(ctx context.Context, token string) (Link, error) {
 	if err != nil {
 		return Link{}, err
 	}
-	return Link{User: found.Name, NeedsPassword: found.passwordHash == ""}, nil
+	return Link{User: found.Name, NeedsPassword: !isPassword(found.passwordHash)}, nil
 }
 
 // UseLink spends a link, and gives the token of a new session. The password counts only for a user who has none.
 func (s Sessions) UseLink(ctx context.Context, token, password string) (string, error) {
 	found, err := s.holder(ctx, store.LinkPass, token, errBadLink)
-	if err == nil && found.passwordHash == "" {
+	if err == nil && !isPassword(found.passwordHash) {
 		found, err = s.setPassword(ctx, found, password)
 	}
 	if err != nil {
