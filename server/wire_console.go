@@ -1,3 +1,5 @@
 package server
 
-func (s *Server) mountConsole() {}
+import "github.com/assay-engine/assay/server/console"
+
+func (s *Server) mountConsole() { console.Mount(s.app, s.queue, s.admin) }

@@ -1,0 +1,86 @@
+package console
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/internal/store"
+)
+
+type algorithmRow struct {
+	admin.Algorithm
+	Runs     admin.VersionStatus // of the live version
+	Awaiting []int
+}
+
+func (c *console) algorithmsPage(v *visit) error {
+	algorithms, algorithmsErr := c.admin.Algorithms.List(v.ctx, v.paging())
+	status, statusErr := c.admin.Statistics().Status(v.ctx)
+	requests, requestsErr := c.admin.Reviews.Awaiting(v.ctx, everything)
+	if err := cmp.Or(algorithmsErr, statusErr, requestsErr); err != nil {
+		return err
+	}
+	rows := store.Page[algorithmRow]{Next: algorithms.Next}
+	for _, algorithm := range algorithms.Items {
+		row := algorithmRow{Algorithm: algorithm}
+		row.Runs = find(status.Algorithms, func(live admin.VersionStatus) bool { return live.Name == algorithm.Name })
+		for _, request := range requests.Items {
+			if request.Name == algorithm.Name {
+				row.Awaiting = append(row.Awaiting, request.Version)
+			}
+		}
+		rows.Items = append(rows.Items, row)
+	}
+	return v.page("algorithms", "Algorithms", rows)
+}
+
+// find gives the zero value if no item matches.
+func find[T any](items []T, matches func(T) bool) (found T) {
+	if i := slices.IndexFunc(items, matches); i >= 0 {
+		return items[i]
+	}
+	return found
+}
+
+type algorithmPage struct {
+	admin.Algorithm
+	Current  *store.Version // the live one, or else the newest
+	Versions store.Page[versionRow]
+}
+
+type versionRow struct {
+	*store.Version
+	Stage admin.Stage
+	Runs  admin.VersionStatus
+}
+
+func (c *console) algorithmPage(v *visit) (err error) {
+	var page algorithmPage
+	if page.Algorithm, err = c.admin.Algorithms.Get(v.ctx, v.param("name")); err != nil {
+		return err
+	}
+	current, currentErr := c.admin.Algorithms.Version(v.ctx, page.Name, *cmp.Or(page.ActiveVersion, &page.LatestVersion))
+	versions, versionsErr := c.admin.Algorithms.Versions(v.ctx, page.Name, store.Paging{Limit: 20, Cursor: v.query("cursor")})
+	counted, countedErr := c.admin.Statistics().Versions(v.ctx, page.Name)
+	if err := cmp.Or(currentErr, versionsErr, countedErr); err != nil {
+		return err
+	}
+	page.Current = current
+	page.Versions, err = store.MapPage(versions, func(version *store.Version) (versionRow, error) {
+		standing, err := c.admin.Reviews.Standing(v.ctx, v.who, version.Name, version.Version)
+		if err != nil {
+			return versionRow{}, err
+		}
+		return versionRow{version, standing.Status, find(counted, func(runs admin.VersionStatus) bool { return runs.Version == version.Version })}, nil
+	})
+	if err != nil {
+		return err
+	}
+	return v.page("algorithm", page.Name, page)
+}
+
+func (c *console) retire(v *visit) error {
+	name := v.param("name")
+	return v.done(c.admin.Releases.Retire(v.ctx, v.who, name), "/algorithms/"+name, "Retired %s. Its past decisions still replay.", name)
+}

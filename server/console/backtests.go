@@ -1,0 +1,101 @@
+package console
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/engine"
+	"github.com/assay-engine/assay/internal/store"
+)
+
+// report is a backtest or a shadow, with a page of its changes of one kind.
+type report struct {
+	*store.Backtest
+	Kind    engine.ChangeKind
+	Changes store.Page[admin.Change]
+}
+
+func (c *console) report(v *visit, backtest *store.Backtest, kind engine.ChangeKind, paging store.Paging) (*report, error) {
+	if kind == "" {
+		if kind = engine.KindChanged; backtest.Flipped > 0 {
+			kind = engine.KindFlipped
+		}
+	}
+	changes, err := c.admin.Backtests.Changes(v.ctx, backtest.ID, kind, paging)
+	return &report{backtest, kind, changes}, err
+}
+
+// Running reports whether the report may yet grow.
+func (r *report) Running() bool { return !r.Status.Finished() }
+
+// Kinds are those worth a look: flips, and any other that occurred.
+func (r *report) Kinds() []engine.ChangeKind {
+	return slices.DeleteFunc(slices.Clone(engine.ChangeKinds), func(kind engine.ChangeKind) bool {
+		return kind != engine.KindFlipped && kind != r.Kind && r.Of(kind) == 0
+	})
+}
+
+// Outcomes are the rows and the columns of the before-and-after table.
+func (r *report) Outcomes() []engine.Outcome {
+	return slices.DeleteFunc(slices.Clone(engine.Outcomes), func(outcome engine.Outcome) bool {
+		return !slices.ContainsFunc(r.Table, func(cell engine.Cell) bool { return cell.Before == outcome || cell.After == outcome })
+	})
+}
+
+func (c *console) backtestPage(v *visit) error {
+	backtest, err := c.admin.Backtests.Get(v.ctx, v.param("id"))
+	if err != nil {
+		return err
+	}
+	shown, err := c.report(v, backtest, engine.ChangeKind(v.query("kind")), v.paging())
+	if err != nil {
+		return err
+	}
+	return v.page("backtest", "Changes by "+backtest.Name, shown)
+}
+
+func (c *console) changePage(v *visit) error {
+	backtest, backtestErr := c.admin.Backtests.Get(v.ctx, v.param("id"))
+	change, changeErr := c.admin.Backtests.Change(v.ctx, v.param("id"), v.param("evaluation"))
+	if err := cmp.Or(backtestErr, changeErr); err != nil {
+		return err
+	}
+	return v.page("change", change.Name, struct {
+		*admin.ChangeDetail
+		Backtest *store.Backtest
+	}{change, backtest})
+}
+
+func (c *console) startBacktest(v *visit) error {
+	name, number := v.version()
+	scope := admin.NewBacktest{From: v.field("from"), To: v.field("to"), Where: v.field("where")}
+	if _, err := c.admin.Backtests.Start(v.ctx, v.who, name, number, scope); err != nil {
+		return err
+	}
+	return v.redirect(versionPath(name, number) + "#backtest")
+}
+
+func (c *console) cancelBacktest(v *visit) error {
+	backtest, err := c.admin.Backtests.Cancel(v.ctx, v.who, v.param("id"))
+	if err != nil {
+		return err
+	}
+	return v.redirect(versionPath(backtest.Name, backtest.Version) + "#backtest")
+}
+
+func (c *console) startShadow(v *visit) error {
+	name, number := v.version()
+	if _, _, err := c.admin.Shadows.Start(v.ctx, v.who, name, number); err != nil {
+		return err
+	}
+	return v.redirect(versionPath(name, number) + "#shadow")
+}
+
+func (c *console) stopShadow(v *visit) error {
+	name, number := v.version()
+	if _, err := c.admin.Shadows.Stop(v.ctx, v.who, name, number); err != nil {
+		return err
+	}
+	return v.redirect(versionPath(name, number) + "#shadow")
+}

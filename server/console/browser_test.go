@@ -1,0 +1,113 @@
+package console_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/chromedp"
+
+	. "github.com/assay-engine/assay/internal/servertest"
+	"github.com/assay-engine/assay/internal/testkit"
+)
+
+// browser is headless Chromium. Its test fails on any error in the console, which a breach of the policy is too.
+type browser struct {
+	t   *testing.T
+	ctx context.Context
+	url string
+}
+
+func newBrowser(t *testing.T, url string) *browser {
+	options := []chromedp.ExecAllocatorOption{chromedp.ExecPath(testkit.Need(t, "chromium")), chromedp.WindowSize(1280, 900)}
+	for _, flag := range strings.Fields("headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync") {
+		options = append(options, chromedp.Flag(flag, true))
+	}
+	options = append(options, chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+	allocator, stopBrowser := chromedp.NewExecAllocator(context.Background(), options...) // in a fresh profile
+	ctx, closeTab := chromedp.NewContext(allocator)
+	messages, dialogs := chromedp.Console(ctx), chromedp.Events(ctx, page.JavascriptDialogOpening)
+
+	var watchers sync.WaitGroup
+	watchers.Go(func() {
+		for message, err := range messages {
+			// A form that is refused is an answer, which the browser logs all the same.
+			if refused := message.Source == "network" && strings.Contains(message.Text, "status of 422"); err == nil && !refused && message.Type != "debug" {
+				t.Errorf("the browser's console says: %v", message)
+			}
+		}
+	})
+	watchers.Go(func() {
+		for range dialogs {
+			_, _ = chromedp.Call(ctx, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: true})
+		}
+	})
+	t.Cleanup(func() {
+		closeTab()
+		stopBrowser()
+		watchers.Wait()
+	})
+	return &browser{t, ctx, url}
+}
+
+func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	Check(b.t, chromedp.Do(b.ctx, steps...))
+}
+
+func (b *browser) signIn(name, path string) {
+	b.t.Helper()
+	b.do(chromedp.Navigate(b.url + path))
+	b.fill("[name=name]", name)
+	b.fill("[name=password]", password)
+	b.click("button", "Sign in")
+	b.see(".top", "Evaluations")
+}
+
+// find waits for a visible element that holds a text, and gives a point on it. It outlasts the loading of a page.
+func (b *browser) find(selector, text string) (at []float64) {
+	b.t.Helper()
+	script := fmt.Sprintf(`(() => {
+		const found = [...document.querySelectorAll(%q)].find((each) => each.checkVisibility() && each.innerText.includes(%q));
+		if (!found || document.readyState !== "complete") return [];
+		found.scrollIntoView({ block: "center" });
+		const box = found.getClientRects()[0];
+		return [box.x + box.width / 2, box.y + box.height / 2];
+	})()`, selector, text)
+	testkit.Eventually(b.t, fmt.Sprintf("%s shows %q", selector, text), func() bool {
+		at, _ = chromedp.Run(b.ctx, chromedp.Evaluate[[]float64](script))
+		return len(at) == 2
+	})
+	return at
+}
+
+func (b *browser) see(selector, text string) {
+	b.t.Helper()
+	b.find(selector, text)
+}
+
+func (b *browser) click(selector, text string) {
+	b.t.Helper()
+	at := b.find(selector, text)
+	b.do(chromedp.MouseClickXY(at[0], at[1]))
+}
+
+// fill replaces what a field or an editor holds.
+func (b *browser) fill(selector, text string) {
+	b.t.Helper()
+	b.find(selector, "")
+	b.do(chromedp.Focus(chromedp.CSS(selector)), chromedp.KeyEvent("a", chromedp.KeyModifiers(chromedp.ModifierCtrl)))
+	b.write(text)
+}
+
+// write types where the focus is.
+func (b *browser) write(text string) {
+	b.t.Helper()
+	_, err := chromedp.Call(b.ctx, input.InsertText, input.InsertTextParams{Text: text})
+	Check(b.t, err)
+}

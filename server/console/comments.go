@@ -1,0 +1,91 @@
+package console
+
+import (
+	"fmt"
+
+	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/internal/store"
+)
+
+// discussion is a version's threads by line. Those on the version as a whole are under 0.
+type discussion struct {
+	Lines map[int][]thread
+	Next  *string
+}
+
+// thread is a comment and its replies, in the order in which they are read.
+type thread []remark
+
+type remark struct {
+	*store.Comment
+	Region   string // the part of the page to read again after a change
+	Indent   int
+	Unloaded int // replies
+}
+
+const maxIndent = 3
+
+func flatten(top *admin.Thread, region string, depth int) thread {
+	// Direct replies line up under the first comment, as in a conversation.
+	flat := thread{{&top.Comment, region, min(max(depth-1, 0), maxIndent), top.ReplyCount - len(top.Replies)}}
+	for i := range top.Replies {
+		flat = append(flat, flatten(&top.Replies[i], region, depth+1)...)
+	}
+	return flat
+}
+
+func (c *console) discussion(v *visit, name string, number int) (discussion, error) {
+	paging := store.Paging{Limit: 200, Cursor: v.query("cursor")}
+	threads, err := c.admin.Comments.List(v.ctx, name, number, admin.Threads{Depth: admin.MaxThreadDepth, Paging: paging})
+	all := discussion{Lines: map[int][]thread{}, Next: threads.Next}
+	for i := range threads.Items {
+		top := &threads.Items[i]
+		all.Lines[top.Line] = append(all.Lines[top.Line], flatten(top, fmt.Sprint("notes-", top.Line), 0))
+	}
+	return all, err
+}
+
+// threadPage is where a thread goes on that is too long for the review page.
+func (c *console) threadPage(v *visit) error {
+	comment, err := c.admin.Comments.Get(v.ctx, whole(v.param("id")))
+	if err != nil {
+		return err
+	}
+	replies, err := c.admin.Comments.List(v.ctx, comment.Name, comment.Version, admin.Threads{Parent: comment.ID, Depth: admin.MaxThreadDepth, Paging: v.paging()})
+	if err != nil {
+		return err
+	}
+	shown := flatten(&admin.Thread{Comment: *comment, Replies: replies.Items}, "thread", 0)
+	shown[0].Unloaded = 0 // the pager leads to them
+	return v.page("thread-page", "Comment by "+comment.Author, store.Page[remark]{Items: shown, Next: replies.Next})
+}
+
+func (v *visit) onComment(comment *store.Comment, err error) error {
+	if err != nil {
+		return err
+	}
+	return v.redirect(fmt.Sprintf("%s#comment-%d", versionPath(comment.Name, comment.Version), comment.ID))
+}
+
+func (c *console) postComment(v *visit) error {
+	name, number := v.version()
+	post := admin.NewComment{Body: v.form("body"), Line: whole(v.form("line")), Parent: whole(v.form("parent"))}
+	comment, _, err := c.admin.Comments.Post(v.ctx, v.who, name, number, post)
+	return v.onComment(comment, err)
+}
+
+func (c *console) editComment(v *visit) error {
+	return v.onComment(c.admin.Comments.Edit(v.ctx, v.who, whole(v.param("id")), v.form("body")))
+}
+
+func (c *console) vote(v *visit) error {
+	return v.onComment(c.admin.Comments.Vote(v.ctx, v.who, whole(v.param("id")), whole(v.form("vote"))))
+}
+
+func (c *console) deleteComment(v *visit) error {
+	comment, err := c.admin.Comments.Get(v.ctx, whole(v.param("id")))
+	if err == nil {
+		err = c.admin.Comments.Delete(v.ctx, v.who, comment.ID)
+	}
+	return v.onComment(comment, err)
+}

@@ -1,0 +1,69 @@
+package console
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/assay-engine/assay/engine"
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/fault"
+	"github.com/assay-engine/assay/internal/history"
+	"github.com/assay-engine/assay/internal/links"
+	"github.com/assay-engine/assay/internal/store"
+)
+
+type companyPage struct {
+	*history.CompanyScore
+	History store.Page[evaluation]
+	Chart   chart
+	Changes *history.CompanyChanges // nil if there is no evaluation before
+	Links   *links.Links
+}
+
+func (c *console) companyPage(v *visit) error {
+	key := score.ParseKey(v.param("company"))
+	latest, latestErr := history.ScoreOf(v.ctx, c.store, key, time.Time{})
+	records, recordsErr := c.store.List(v.ctx, store.Filter{Company: new(store.RefOf(key)), Finished: true}, v.paging())
+	evaluations, decodeErr := store.MapPage(records, decodeRecord)
+	linked, linksErr := links.OfStored(v.ctx, c.store, key)
+	if err := cmp.Or(latestErr, recordsErr, decodeErr, linksErr); err != nil {
+		return err
+	}
+	page := companyPage{CompanyScore: latest, History: evaluations, Chart: scoreChart(evaluations.Items), Links: linked}
+	changes, err := history.Between(v.ctx, c.store, key, "", v.query("to"))
+	if page.Changes = changes; err != nil && !fault.NotFound.Is(err) && !errors.Is(err, engine.ErrErased) {
+		return err
+	}
+	return v.page("company", latest.Name, page)
+}
+
+// scoreChart takes evaluations from the newest to the oldest.
+func scoreChart(evaluations []evaluation) chart {
+	drawn := chart{Name: "Trust score over time"}
+	if len(evaluations) < 2 {
+		return drawn
+	}
+	var low, high float64
+	for _, each := range evaluations {
+		low, high = min(low, each.TrustScore), max(high, each.TrustScore)
+	}
+	y := drawn.scale(low, high, signed)
+	first, last := evaluations[len(evaluations)-1].CreatedAt, evaluations[0].CreatedAt
+	for _, each := range slices.Backward(evaluations) {
+		next := point{
+			X: 0.02 + 0.96*share(each.CreatedAt.Sub(first))/share(max(last.Sub(first), 1)), Y: y(each.TrustScore),
+			Title: signed(each.TrustScore) + " on " + stamp(each.CreatedAt), Tone: tone(each.TrustScore), Link: root + "/evaluations/" + each.ID,
+		}
+		before := next
+		if len(drawn.Points) > 0 {
+			before = drawn.Points[len(drawn.Points)-1]
+		}
+		next.FromX, next.FromY = before.X, before.Y
+		drawn.Points = append(drawn.Points, next)
+	}
+	const layout = "2 Jan 2006, 15:04"
+	drawn.Ticks = []tick{{0, first.Format(layout), "start"}, {1, last.Format(layout), "end"}}
+	return drawn
+}

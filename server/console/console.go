@@ -1,0 +1,76 @@
+// Package console is the web pages at /console: html/template on the server, one stylesheet, and a little script.
+// Handlers hold no rules: they call the same methods of admin, queue and the store as the API does.
+//
+//   - routes.go lists every page and form with the roles that may use it. Each file of handlers has the
+//     template of the same name in templates/.
+//   - security.go is cookies, cross-site checks and the content security policy.
+//   - visit.go is one request, and render.go its reply: a page, a fragment, a redirect or an error.
+//   - format.go, highlight.go and chart.go prepare text, Lua and numbers for the templates.
+//   - static/ is served as it is. static/codemirror.js is built from codemirror/.
+package console
+
+import (
+	"cmp"
+	"crypto/rand"
+	"net/url"
+	"strings"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/internal/fault"
+	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/queue"
+)
+
+const root = "/console"
+
+type console struct {
+	store *store.Store
+	queue *queue.Queue
+	admin *admin.Admin
+}
+
+// Mount adds the console to an app.
+func Mount(app *fiber.App, q *queue.Queue, a *admin.Admin) {
+	c := &console{store: q.Store, queue: q, admin: a}
+	app.Get("/", func(ctx *fiber.Ctx) error { return ctx.Redirect(root) })
+	app.Get(root+"/static/:version/:file", serveAsset)
+	for _, route := range c.routes() {
+		method, path, _ := strings.Cut(route.line, " ")
+		app.Add(method, root+path, c.handler(route))
+	}
+	app.All(root+"/*", c.handler(route{roles: anyRole, handle: notFound}))
+}
+
+func notFound(*visit) error { return fault.NotFound.Errorf("there is no such page") }
+
+func (c *console) handler(route route) fiber.Handler {
+	return func(http *fiber.Ctx) error {
+		v := &visit{console: c, http: http, ctx: http.UserContext(), nonce: rand.Text()}
+		v.setPolicy()
+		err := c.admit(v, route)
+		if fault.Unauthenticated.Is(err) && http.Method() == fiber.MethodGet && !v.scripted() {
+			return v.redirect("/sign-in?next=" + url.QueryEscape(http.OriginalURL()))
+		}
+		if err == nil {
+			err = route.handle(v)
+		}
+		if err != nil {
+			return v.fail(err)
+		}
+		return nil
+	}
+}
+
+// admit finds out who is asking, and refuses unless the route is theirs to use and the request their own.
+func (c *console) admit(v *visit, route route) (err error) {
+	if err := v.checkOrigin(); err != nil || route.roles == nil {
+		return err
+	}
+	v.session = strings.Clone(v.http.Cookies(v.cookieName(sessionCookie)))
+	if v.who, err = c.admin.Sessions.Authenticate(v.ctx, v.session); err != nil {
+		return err
+	}
+	return cmp.Or(v.checkToken(), v.who.Require(route.roles...))
+}

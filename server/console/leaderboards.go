@@ -1,0 +1,37 @@
+package console
+
+import (
+	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/internal/store"
+)
+
+func (c *console) leaderboardsPage(v *visit) error {
+	boards, err := c.admin.Leaderboards.List(v.ctx, v.paging())
+	if err != nil {
+		return err
+	}
+	return v.page("leaderboards", "Leaderboards", boards)
+}
+
+func (c *console) leaderboardPage(v *visit) error {
+	standings, err := c.admin.Leaderboards.Standings(v.ctx, v.param("name"), store.Paging{Limit: 100, Cursor: v.query("cursor")})
+	if err != nil {
+		return err
+	}
+	return v.page("leaderboard", standings.Name, standings)
+}
+
+func (c *console) createLeaderboard(v *visit) error {
+	board, err := c.admin.Leaderboards.Create(v.ctx, v.who, admin.NewLeaderboard{
+		Name: v.field("name"), Size: whole(v.field("size")), Where: v.field("where"), RankBy: v.field("rank_by"),
+		Order: store.Order(v.form("order")), Keep: store.Keep(v.form("keep")),
+	})
+	if err != nil {
+		return err
+	}
+	return v.redirect("/leaderboards/" + board.Name)
+}
+
+func (c *console) deleteLeaderboard(v *visit) error {
+	return v.done(c.admin.Leaderboards.Delete(v.ctx, v.who, v.param("name")), "/leaderboards", "Deleted the leaderboard %s.", v.param("name"))
+}

@@ -1,0 +1,66 @@
+package console
+
+import (
+	"github.com/go-json-experiment/json"
+
+	"github.com/assay-engine/assay/engine/lists"
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/files"
+	"github.com/assay-engine/assay/internal/store"
+)
+
+func (c *console) listsPage(v *visit) error {
+	live, err := c.admin.Lists.Live(v.ctx, v.paging())
+	if err != nil {
+		return err
+	}
+	return v.page("lists", "Lists", live)
+}
+
+type listPage struct {
+	Name     string
+	Versions store.Page[store.ListVersion]
+	Matches  []listMatch
+}
+
+type listMatch struct {
+	lists.Entry
+	Score float64 `json:"score"`
+}
+
+func (c *console) listPage(v *visit) (err error) {
+	page := listPage{Name: v.param("name")}
+	if page.Versions, err = c.admin.Lists.Versions(v.ctx, page.Name, v.paging()); err != nil {
+		return err
+	}
+	if name, identifier := v.query("q"), ""; name != "" {
+		if v.query("by") == "identifier" {
+			name, identifier = identifier, name
+		}
+		answer, err := c.admin.Lists.Search(v.ctx, page.Name, name, identifier)
+		if err != nil {
+			return err
+		}
+		if err := json.Unmarshal(answer, &page.Matches); err != nil {
+			return err
+		}
+	}
+	return v.page("list", page.Name, page)
+}
+
+func (c *console) uploadList(v *visit) error {
+	file, err := v.upload()
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	entries, err := files.ListEntries(file, fileOptions(v))
+	if err != nil {
+		return score.DiagnosticsOf(err)
+	}
+	version, _, err := c.admin.Lists.Upload(v.ctx, v.who, v.field("name"), entries)
+	if err != nil {
+		return err
+	}
+	return v.done(nil, "/lists/"+version.Name, "Version %d is live, with %s.", version.Version, plural(version.Entries, "entry"))
+}

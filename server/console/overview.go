@@ -1,0 +1,65 @@
+package console
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/internal/store"
+)
+
+type overviewPage struct {
+	*admin.Status
+	Hours    int
+	Recent   store.Throughput
+	Awaiting []store.ReviewRequest
+	Sources  []sourceState
+
+	Throughput, Backlogs, Faults chart
+}
+
+const chartBars = 60
+
+func (c *console) overviewPage(v *visit) error {
+	if !v.who.Has(staff...) {
+		return v.redirect("/evaluations")
+	}
+	page := overviewPage{Hours: min(max(whole(v.query("hours")), 1), store.MinutesKept/60)}
+	status, statusErr := c.admin.Statistics().Status(v.ctx)
+	minutes, minutesErr := c.admin.Statistics().Minutes(v.ctx, page.Hours*60)
+	awaiting, awaitingErr := c.admin.Reviews.Awaiting(v.ctx, store.Paging{})
+	sources, sourcesErr := c.admin.Sources.List(v.ctx, everything)
+	if err := cmp.Or(statusErr, minutesErr, awaitingErr, sourcesErr); err != nil {
+		return err
+	}
+	page.Status, page.Awaiting, page.Sources = status, awaiting.Items, withHealth(sources.Items, status)
+	page.draw(minutes)
+	return v.page("overview", "Overview", page)
+}
+
+func (p *overviewPage) draw(minutes []store.Minute) {
+	var finished, backlogs, faults []stack
+	for some := range slices.Chunk(minutes, len(minutes)/chartBars) {
+		bar := merged(some)
+		at := bar.At.Format("15:04")
+		finished = append(finished, stack{at, count(bar.Finished) + " finished", []int64{bar.Finished}})
+		backlogs = append(backlogs, stack{at, count(bar.Backlog) + " waiting at most", []int64{bar.Backlog}})
+		faults = append(faults, stack{at, fmt.Sprintf("%s, %s timed out", plural(bar.RunsFailed, "failed run"), count(bar.TimedOut)), []int64{bar.RunsFailed, bar.TimedOut}})
+	}
+	p.Recent = merged(minutes).Throughput
+	p.Throughput = barChart("Evaluations finished", []string{"info"}, finished)
+	p.Backlogs = barChart("Evaluations waiting", []string{"hue-2"}, backlogs)
+	p.Faults = barChart("Failed runs and timeouts", []string{"warn", "bad"}, faults)
+}
+
+func merged(minutes []store.Minute) store.Minute {
+	all := store.Minute{At: minutes[0].At}
+	for _, minute := range minutes {
+		all.Finished += minute.Finished
+		all.TimedOut += minute.TimedOut
+		all.RunsFailed += minute.RunsFailed
+		all.Backlog = max(all.Backlog, minute.Backlog)
+	}
+	return all
+}

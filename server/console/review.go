@@ -1,0 +1,169 @@
+package console
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/internal/fault"
+	"github.com/assay-engine/assay/internal/store"
+)
+
+// versionPath is within the console.
+func versionPath(name string, number int) string {
+	return fmt.Sprintf("/algorithms/%s/versions/%d", name, number)
+}
+
+func (v *visit) version() (name string, number int) {
+	return v.param("name"), whole(v.param("version"))
+}
+
+type reviewPage struct {
+	*store.Version
+	Standing *admin.Standing
+	Bases    []int // the versions that it can be compared with
+
+	Diff      *admin.Diff
+	Sides     sideBySide
+	Report    *store.Tests
+	TestsDiff string
+
+	Backtest, Shadow *report // the latest of each, or nil
+	Discussion       discussion
+}
+
+func (c *console) reviewPage(v *visit) error {
+	name, number := v.version()
+	version, versionErr := c.admin.Algorithms.Version(v.ctx, name, number)
+	standing, standingErr := c.admin.Reviews.Standing(v.ctx, v.who, name, number)
+	tests, testsErr := c.admin.Algorithms.Tests(v.ctx, name, number)
+	talk, talkErr := c.discussion(v, name, number)
+	if err := cmp.Or(versionErr, standingErr, testsErr, talkErr); err != nil {
+		return err
+	}
+	page := &reviewPage{Version: version, Standing: standing, Report: tests, Discussion: talk}
+	if err := cmp.Or(c.compare(v, page), c.addReports(v, page)); err != nil {
+		return err
+	}
+	return v.page("review", fmt.Sprintf("%s v%d", name, number), page)
+}
+
+const maxBases = 50
+
+func (c *console) compare(v *visit, page *reviewPage) (err error) {
+	var from *int
+	if v.query("from") != "" {
+		from = new(whole(v.query("from")))
+	}
+	name, number := v.version()
+	algorithm, algorithmErr := c.admin.Algorithms.Get(v.ctx, name)
+	if page.Diff, err = c.admin.Diffs.Between(v.ctx, name, from, number); cmp.Or(err, algorithmErr) != nil {
+		return cmp.Or(err, algorithmErr)
+	}
+	for base := algorithm.LatestVersion; base > 0; base-- {
+		if base != number && (len(page.Bases) < maxBases || base == page.Diff.From || base == page.Standing.LiveVersion) {
+			page.Bases = append(page.Bases, base)
+		}
+	}
+	var before []codeLine
+	if base := page.Diff.From; base != 0 {
+		version, versionErr := c.admin.Algorithms.Version(v.ctx, name, base)
+		tests, testsErr := c.admin.Algorithms.Tests(v.ctx, name, base)
+		if err := cmp.Or(versionErr, testsErr); err != nil {
+			return err
+		}
+		before = highlight(version.Source)
+		page.TestsDiff = udiff.Unified(fmt.Sprint("v", base), fmt.Sprint("v", number), tests.File, page.Report.File)
+	}
+	page.Sides = align(page.Diff, before, highlight(page.Source))
+	page.Sides.annotate(page.Discussion.Lines, page.Report)
+	return nil
+}
+
+func (c *console) addReports(v *visit, page *reviewPage) error {
+	name, number := v.version()
+	backtests, err := c.admin.Backtests.List(v.ctx, name, number, store.Paging{})
+	if err != nil {
+		return err
+	}
+	glimpse := store.Paging{Limit: 5}
+	if latest := find(backtests.Items, func(b store.Backtest) bool { return !b.Shadow }); latest.ID != "" {
+		if page.Backtest, err = c.report(v, &latest, "", glimpse); err != nil {
+			return err
+		}
+	}
+	shadow, err := c.admin.Shadows.Get(v.ctx, name, number)
+	if fault.NotFound.Is(err) {
+		return nil
+	} else if err == nil {
+		page.Shadow, err = c.report(v, shadow, "", glimpse)
+	}
+	return err
+}
+
+// Path is this page's own, under which its forms post.
+func (p *reviewPage) Path() string { return root + versionPath(p.Name, p.Version.Version) }
+
+// onReview ends a change on the version's page.
+func (v *visit) onReview(err error, format string, args ...any) error {
+	return v.done(err, versionPath(v.version()), format, args...)
+}
+
+// expectation is the live version as the page showed it.
+func expectation(v *visit) admin.Expectation {
+	return admin.Expectation{Live: new(whole(v.form("live")))}
+}
+
+func (c *console) requestReview(v *visit) error {
+	name, number := v.version()
+	request, err := c.admin.Reviews.Request(v.ctx, v.who, name, number, admin.NewReviewRequest{})
+	if err != nil {
+		return err
+	}
+	if len(request.Reviewers) == 0 {
+		return v.onReview(nil, "Review is requested, but nobody else has the reviewer role yet.")
+	}
+	return v.onReview(nil, "Asked %s for a review.", strings.Join(request.Reviewers, ", "))
+}
+
+func (c *console) withdrawRequest(v *visit) error {
+	name, number := v.version()
+	return v.onReview(c.admin.Reviews.Withdraw(v.ctx, v.who, name, number), "The request for review is withdrawn.")
+}
+
+func (c *console) approve(v *visit) error {
+	name, number := v.version()
+	seen := admin.NewApproval{SHA256: v.form("sha256"), Backtest: v.form("backtest"), Note: v.field("note"), Expectation: expectation(v)}
+	_, err := c.admin.Reviews.Approve(v.ctx, v.who, name, number, seen)
+	return v.onReview(err, "You approved version %d.", number)
+}
+
+func (c *console) activate(v *visit) error {
+	name, number := v.version()
+	activation, err := c.admin.Releases.Activate(v.ctx, v.who, name, number, expectation(v))
+	if err == nil && len(activation.Missing) > 0 {
+		return v.onReview(nil, "Version %d is live, but this server lacks the %s. Runs that ask for it will fail.", number, strings.Join(activation.Missing, " and the "))
+	}
+	return v.onReview(err, "Version %d is live. Every submission from now on uses it.", number)
+}
+
+const maxHeadline = 100
+
+// Headline is the first line of the message, if that is short.
+func (p *reviewPage) Headline() string {
+	if first, _, _ := strings.Cut(p.Message, "\n"); first != "" && len(first) <= maxHeadline {
+		return first
+	}
+	return p.Name
+}
+
+// Body is what the headline leaves of the message.
+func (p *reviewPage) Body() string {
+	if first, rest, _ := strings.Cut(p.Message, "\n"); first == p.Headline() {
+		return strings.TrimSpace(rest)
+	}
+	return p.Message
+}

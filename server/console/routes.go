@@ -1,0 +1,102 @@
+package console
+
+import "github.com/assay-engine/assay/internal/auth"
+
+type route struct {
+	line   string      // a method, and a path within the console
+	roles  []auth.Role // as for the same thing in the API; an admin has them all
+	handle func(*visit) error
+}
+
+var (
+	public    []auth.Role
+	anyRole   = auth.Roles
+	clients   = []auth.Role{auth.Client}
+	authors   = []auth.Role{auth.Author}
+	reviewers = []auth.Role{auth.Reviewer}
+	staff     = []auth.Role{auth.Author, auth.Reviewer}
+	admins    = []auth.Role{auth.Admin}
+)
+
+func (c *console) routes() []route {
+	const version = "/algorithms/:name/versions/:version"
+	return []route{
+		{"GET /sign-in", public, c.signInPage},
+		{"POST /sign-in", public, c.signIn},
+		{"GET /welcome/:token", public, c.welcomePage},
+		{"POST /welcome/:token", public, c.welcome},
+		{"POST /sign-out", anyRole, c.signOut},
+		{"GET /account", anyRole, c.accountPage},
+		{"POST /account", anyRole, c.changePassword},
+		{"POST /theme", anyRole, c.chooseTheme},
+
+		{"GET ", anyRole, c.overviewPage},
+		{"GET /evaluations", anyRole, c.evaluationsPage},
+		{"GET /evaluations/:id", anyRole, c.evaluationPage},
+		{"GET /evaluations/:id/json", anyRole, c.evaluationJSON},
+		{"GET /evaluations/:id/replay", anyRole, c.replayPage},
+		{"POST /evaluations/:id/retry", clients, c.retry},
+		{"GET /companies/:company", anyRole, c.companyPage},
+		{"GET /submit", clients, c.submitPage},
+		{"POST /submit", clients, c.submitCompany},
+		{"POST /submit/file", clients, c.checkFile},
+		{"POST /submit/batch", clients, c.submitBatch},
+
+		{"GET /algorithms", staff, c.algorithmsPage},
+		{"GET /algorithms/:name", staff, c.algorithmPage},
+		{"POST /algorithms/:name/retire", admins, c.retire},
+		{"GET /editor", authors, c.editorPage},
+		{"POST /editor", authors, c.saveDraft},
+		{"POST /editor/check", authors, c.checkDraft},
+		{"POST /editor/try", authors, c.tryDraft},
+
+		{"GET " + version, staff, c.reviewPage},
+		{"POST " + version + "/request", staff, c.requestReview},
+		{"POST " + version + "/withdraw", staff, c.withdrawRequest},
+		{"POST " + version + "/approve", reviewers, c.approve},
+		{"POST " + version + "/activate", staff, c.activate},
+		{"POST " + version + "/backtests", staff, c.startBacktest},
+		{"POST " + version + "/shadow", staff, c.startShadow},
+		{"POST " + version + "/shadow/stop", staff, c.stopShadow},
+		{"POST " + version + "/comments", staff, c.postComment},
+		{"GET /backtests/:id", staff, c.backtestPage},
+		{"POST /backtests/:id/cancel", staff, c.cancelBacktest},
+		{"GET /backtests/:id/changes/:evaluation", staff, c.changePage},
+		{"GET /comments/:id", staff, c.threadPage},
+		{"POST /comments/:id/edit", staff, c.editComment},
+		{"POST /comments/:id/vote", staff, c.vote},
+		{"POST /comments/:id/delete", staff, c.deleteComment},
+		{"GET /notifications", staff, c.notificationsPage},
+		{"POST /notifications/read", staff, c.markAllRead},
+		{"POST /notifications/:id/open", staff, c.openNotification},
+
+		{"GET /leaderboards", anyRole, c.leaderboardsPage},
+		{"GET /leaderboards/:name", anyRole, c.leaderboardPage},
+		{"POST /leaderboards", admins, c.createLeaderboard},
+		{"POST /leaderboards/:name/delete", admins, c.deleteLeaderboard},
+
+		{"GET /lists", staff, c.listsPage},
+		{"GET /lists/:name", staff, c.listPage},
+		{"POST /lists", admins, c.uploadList},
+		{"GET /sources", staff, c.sourcesPage},
+		{"GET /sources/:name", staff, c.sourcePage},
+		{"POST /sources", admins, c.putSource},
+		{"POST /sources/:name/delete", admins, c.deleteSource},
+		{"GET /webhooks", admins, c.webhooksPage},
+		{"GET /webhooks/:name", admins, c.webhookPage},
+		{"POST /webhooks", admins, c.createWebhook},
+		{"POST /webhooks/:name/url", admins, c.moveWebhook},
+		{"POST /webhooks/:name/redeliver", admins, c.redeliver},
+		{"POST /webhooks/:name/delete", admins, c.deleteWebhook},
+		{"GET /users", admins, c.usersPage},
+		{"POST /users", admins, c.createUser},
+		{"POST /users/:name/roles", admins, c.setRoles},
+		{"POST /users/:name/invite", admins, c.resetPassword},
+		{"POST /users/:name/delete", admins, c.deleteUser},
+		{"GET /keys", admins, c.keysPage},
+		{"POST /keys", admins, c.createKey},
+		{"POST /keys/:name/revoke", admins, c.revokeKey},
+		{"GET /audit", reviewers, c.auditPage},
+		{"POST /audit/verify", reviewers, c.verifyAudit},
+	}
+}

@@ -1,0 +1,125 @@
+// What every page shares. Pages come whole from the server; this sends their forms in the background, so that a
+// refusal appears beside the form and nothing typed is lost. Markup asks for more with attributes:
+//
+//   data-confirm="Question"   on a form: ask first
+//   data-target="id"          on a form or its button: where a reply that is a fragment goes
+//   data-refresh="id id"      on a form: after success, read these parts of the page again and stay
+//   data-toggle="id"          on a button: show or hide that element
+//   data-poll="seconds"       on an element with an id: read it again until it comes without the attribute
+
+export const byId = (id) => document.getElementById(id);
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+// send gives null if no answer came.
+export function send(url, body) {
+  return fetch(url, { method: body ? "POST" : "GET", body, headers: { "Assay-Script": "1" } }).catch(() => null);
+}
+
+// outcomeOf is the place where a form's refusal shows.
+export function outcomeOf(form) {
+  return form.querySelector(":scope > .outcome") ?? form.appendChild(Object.assign(document.createElement("div"), { className: "outcome" }));
+}
+
+// showRefusal takes markup only from the console itself: a proxy's error page is no part of ours.
+export async function showRefusal(place, reply) {
+  const ours = reply?.headers.get("Content-Type")?.startsWith("text/html") && reply.headers.has("Content-Security-Policy");
+  place.innerHTML = ours ? await reply.text() : byId(reply?.status === 413 ? "too-large" : "no-answer").innerHTML;
+  place.scrollIntoView({ block: "nearest" });
+}
+
+async function refresh(ids) {
+  const reply = await send(location.href);
+  if (!reply?.ok) return;
+  const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+  for (const id of ids) {
+    const [old, fresh] = [byId(id), page.getElementById(id)];
+    if (!fresh) old?.remove();
+    if (!old || !fresh || old.isEqualNode(fresh)) continue;
+    const focused = document.activeElement?.id;
+    for (const draft of old.querySelectorAll("textarea[id]")) {
+      const again = page.getElementById(draft.id);
+      if (!again || draft.value === draft.defaultValue) continue;
+      again.value = draft.value;
+      again.form.hidden = draft.form.hidden;
+    }
+    for (const open of old.querySelectorAll("details[id][open]")) page.getElementById(open.id)?.setAttribute("open", "");
+    old.replaceWith(fresh);
+    if (focused) byId(focused)?.focus({ preventScroll: true });
+  }
+}
+
+function go(path) {
+  const samePage = path.split("#")[0] === location.pathname + location.search;
+  if (path.includes("#") || !samePage) location.assign(path);
+  if (samePage) location.reload();
+}
+
+async function submit(form, button) {
+  const data = new FormData(form, button);
+  const url = button?.getAttribute("formaction") ?? form.getAttribute("action");
+  const reply = await send(url, form.enctype === "multipart/form-data" ? data : new URLSearchParams(data));
+  const target = byId(button?.dataset.target ?? form.dataset.target);
+  outcomeOf(form).replaceChildren();
+  if (!reply?.ok) return showRefusal(button?.dataset.target ? target : outcomeOf(form), reply);
+
+  if (target && reply.status === 200) {
+    target.innerHTML = await reply.text();
+    target.scrollIntoView({ block: "nearest" });
+  } else if (!form.dataset.refresh) {
+    form.dispatchEvent(new Event("saved"));
+    return go(reply.headers.get("Location"));
+  }
+  if (form.dataset.refresh) {
+    form.reset();
+    await refresh(form.dataset.refresh.split(" "));
+  }
+}
+
+document.addEventListener("submit", async (event) => {
+  const form = event.target;
+  if (event.defaultPrevented || form.getAttribute("method") !== "post") return;
+  event.preventDefault();
+  if (form.ariaBusy === "true" || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
+  form.ariaBusy = "true";
+  await submit(form, event.submitter).finally(() => (form.ariaBusy = null));
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (target.matches("[data-submit]")) target.form.requestSubmit();
+});
+
+document.addEventListener("click", async ({ target }) => {
+  for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(target);
+  const toggled = byId(target.closest("[data-toggle]")?.dataset.toggle);
+  if (toggled && !toggled.toggleAttribute("hidden")) toggled.querySelector("textarea")?.focus();
+  const copy = target.closest("[data-copy]");
+  if (copy) {
+    await navigator.clipboard.writeText(copy.dataset.copy);
+    copy.textContent = "Copied";
+  }
+});
+
+document.addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  if (key === "/" && byId("search") && !target.closest("input, textarea, select, [contenteditable]")) {
+    event.preventDefault();
+    byId("search").focus();
+  } else if (key === "Enter" && (event.ctrlKey || event.metaKey) && target.matches("textarea")) {
+    target.form.requestSubmit();
+  } else if (key === "Escape") {
+    const menu = document.querySelector(".menu[open]");
+    menu?.removeAttribute("open");
+    menu?.firstElementChild.focus();
+  }
+});
+
+async function poll() {
+  const parts = [...document.querySelectorAll("[data-poll]")];
+  await pause(1000 * Math.min(...parts.map((part) => Number(part.dataset.poll)), 60));
+  if (parts.length && !document.hidden) await refresh(parts.map((part) => part.id));
+  if (parts.length) poll();
+}
+poll();
+
+// Browsers drop a secure cookie that comes over plain HTTP, and signing in would seem to do nothing.
+byId("insecure")?.toggleAttribute("hidden", isSecureContext);

@@ -1,0 +1,36 @@
+// The diff of the review page: unfolding lines, and starting a comment on one.
+
+import { byId } from "./console.js";
+
+function startComment(button) {
+  const line = button.dataset.line;
+  const fresh = byId("new-notes").content.querySelector("tr").cloneNode(true);
+  if (!byId("notes-" + line)) {
+    const row = Object.assign(fresh.cloneNode(true), { id: "notes-" + line });
+    row.querySelector("form").remove();
+    button.closest("tr").after(row);
+  }
+  const cell = byId("notes-" + line).lastElementChild;
+  const form = cell.querySelector(".new-comment") ?? cell.appendChild(fresh.querySelector("form"));
+  form.elements.line.value = line;
+  form.dataset.refresh = "notes-" + line;
+  form.elements.body.focus();
+}
+
+function cancelComment(form) {
+  const row = form.closest("tr");
+  row.previousElementSibling.querySelector(".add-comment").focus();
+  (row.querySelector(".thread") ? form : row).remove();
+}
+
+function unfold(fold) {
+  fold.nextElementSibling.hidden = false;
+  fold.nextElementSibling.querySelector(".add-comment").focus({ preventScroll: true });
+  fold.remove();
+}
+
+byId("diff").addEventListener("click", ({ target }) => {
+  if (target.matches(".add-comment")) startComment(target);
+  else if (target.matches(".cancel-comment")) cancelComment(target.form);
+  else if (target.closest(".fold button")) unfold(target.closest("tbody"));
+});

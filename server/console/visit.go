@@ -1,0 +1,90 @@
+package console
+
+import (
+	"context"
+	"io"
+	"net/netip"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/gofiber/fiber/v2"
+
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/store"
+)
+
+// visit is one request. Its methods copy what they read, because Fiber reuses its own strings.
+type visit struct {
+	console *console
+	http    *fiber.Ctx
+	ctx     context.Context
+	who     auth.Identity
+	session string
+	nonce   string
+}
+
+// scripted reports whether console.js is asking, which wants fragments in place of pages.
+func (v *visit) scripted() bool { return v.http.Get("Assay-Script") != "" }
+
+func (v *visit) param(name string) string {
+	text, _ := url.PathUnescape(v.http.Params(name))
+	return strings.Clone(text)
+}
+
+func (v *visit) query(name string) string {
+	return strings.Clone(strings.TrimSpace(v.http.Query(name)))
+}
+
+// form gives a field with the line ends that its writer typed: browsers send each as CR LF.
+func (v *visit) form(name string) string {
+	return strings.Clone(strings.ReplaceAll(v.http.FormValue(name), "\r\n", "\n"))
+}
+
+// field is [visit.form] for a value in which surrounding space means nothing.
+func (v *visit) field(name string) string { return strings.TrimSpace(v.form(name)) }
+
+// lines gives the lines of a field that are not blank.
+func (v *visit) lines(name string) (lines []string) {
+	for line := range strings.Lines(v.form(name)) {
+		if line = strings.TrimSpace(line); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// checked gives the values of the ticked boxes of a name.
+func checked[T ~string](v *visit, name string) []T {
+	values := []T{}
+	for _, value := range v.http.Request().PostArgs().PeekMulti(name) {
+		values = append(values, T(value))
+	}
+	return values
+}
+
+// upload opens the form's file.
+func (v *visit) upload() (io.ReadSeekCloser, error) {
+	header, err := v.http.FormFile("file")
+	if err != nil {
+		return nil, score.Invalid("file", "is required")
+	}
+	return header.Open()
+}
+
+func (v *visit) paging() store.Paging { return store.Paging{Cursor: v.query("cursor")} }
+
+// everything is the paging of a list that people keep by hand, which is shown whole.
+var everything = store.Paging{Limit: store.MaxPageSize}
+
+func (v *visit) address() netip.Addr {
+	address, _ := netip.ParseAddr(v.http.IP())
+	return address
+}
+
+// whole gives 0 for what is not a whole number, and no version, line or size is 0.
+func whole(text string) int {
+	number, _ := strconv.Atoi(text)
+	return number
+}
