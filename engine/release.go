@@ -65,8 +65,23 @@ func (r *Release) Evaluate(ctx context.Context, company *score.Company, now time
 		}
 	}
 	running.Wait()
-	evaluation.Settle(score.Now())
+	Settle(evaluation)
 	return evaluation
+}
+
+// unselected marks, until [Settle], a run whose selector was put off and has now declined.
+const unselected score.Status = "unselected"
+
+// Settle is [score.Evaluation.Settle] for an evaluation with runs that [Release.Run] has ended.
+func Settle(evaluation *score.Evaluation) {
+	evaluation.Runs = slices.DeleteFunc(evaluation.Runs, func(run score.Run) bool {
+		if run.Status == unselected {
+			evaluation.NotSelected = append(evaluation.NotSelected, run.AlgorithmVersion)
+		}
+		return run.Status == unselected
+	})
+	slices.SortFunc(evaluation.NotSelected, func(a, b score.AlgorithmVersion) int { return strings.Compare(a.Name, b.Name) })
+	evaluation.Settle(score.Now())
 }
 
 // Begin selects the algorithms and runs those that neither call out nor are restrained. The others are left waiting for [Release.Run].
@@ -76,7 +91,11 @@ func (r *Release) Begin(evaluation *score.Evaluation, company *score.Company) {
 	evaluation.Release = r.Number
 	runs := make([]score.Run, 0, min(len(r.Algorithms), 16))
 	for _, algorithm := range r.Algorithms {
-		run, selected := algorithm.open(company)
+		restraint := r.restraints[algorithm]
+		run, selected := algorithm.waiting(), true
+		if !restraint.selector.tooHigh() {
+			run, selected = restraint.open(algorithm, company)
+		}
 		if !selected {
 			evaluation.NotSelected = append(evaluation.NotSelected, algorithm.ID())
 			continue
@@ -87,7 +106,7 @@ func (r *Release) Begin(evaluation *score.Evaluation, company *score.Company) {
 		}
 		runs = append(runs, run)
 		if run.Status == score.Waiting && !algorithm.CallsOut() {
-			if turn := r.restraints[algorithm].turn(); turn != nil {
+			if turn := restraint.turn(); turn != nil {
 				r.run(context.Background(), algorithm, turn, &runs[len(runs)-1], company, evaluation.FixedTime(), nil)
 			}
 		}
@@ -96,12 +115,26 @@ func (r *Release) Begin(evaluation *score.Evaluation, company *score.Company) {
 	evaluation.Settle(score.Now())
 }
 
-// Run finishes a run that [Release.Begin] left waiting. It stays so if ctx ends before its turn comes.
+// Run ends a run that [Release.Begin] left waiting, for [Settle] to add up. It stays so if ctx ends before its turn comes.
 func (r *Release) Run(ctx context.Context, run *score.Run, company *score.Company, now time.Time, outside Outside) {
 	algorithm := r.Algorithm(run.Name)
-	if turn := r.restraints[algorithm].anyTurn(ctx); turn != nil {
-		r.run(ctx, algorithm, turn, run, company, now, outside)
+	restraint := r.restraints[algorithm]
+	turn := restraint.anyTurn(ctx)
+	if turn == nil {
+		return
 	}
+	// The selector again, because the process that began the evaluation may have put it off.
+	switch opened, selected := restraint.open(algorithm, company); {
+	case !selected:
+		run.Status = unselected
+	case opened.Status == score.Failed:
+		opened.ListVersions = run.ListVersions
+		*run = opened
+	default:
+		r.run(ctx, algorithm, turn, run, company, now, outside)
+		return
+	}
+	turn.leave()
 }
 
 // run uses up a turn. It holds none while it waits for the world.
@@ -119,7 +152,7 @@ func (r *Release) run(ctx context.Context, algorithm *Algorithm, turn lane, run 
 		defer func() { turn = restraint.anyTurn(ctx) }()
 		return outside(ctx, company, request)
 	}, nil)
-	restraint.judge(run)
+	restraint.script.charge(run.Error)
 }
 
 func (r *Release) readList(request score.Request) (jsontext.Value, error) {

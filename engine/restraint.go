@@ -16,12 +16,27 @@ const (
 	greatestDebt  = time.Minute
 )
 
+type debt struct{ paidAt atomic.Int64 } // in Unix nanoseconds
+
+func (d *debt) tooHigh() bool {
+	paidAt := d.paidAt.Load()
+	return paidAt != 0 && time.Until(time.Unix(0, paidAt)) > debtTolerated
+}
+
+func (d *debt) charge(fault *score.Diagnostic) {
+	for done := fault == nil || fault.Limit == ""; !done; {
+		now, paidAt := time.Now().UnixNano(), d.paidAt.Load()
+		done = d.paidAt.CompareAndSwap(paidAt, min(max(paidAt, now)+int64(debtPerHit), now+int64(greatestDebt)))
+	}
+}
+
 // restraint keeps one algorithm from taking the processors or the memory that the others need.
 // It decides only when a run is made, and so never changes a result.
 type restraint struct {
-	turns  lane         // bounds its runs that compute at once, and with them their memory
-	apart  lane         // the narrow one that all restrained algorithms share
-	paidAt atomic.Int64 // when its debt runs out, in Unix nanoseconds
+	script, selector debt
+
+	turns lane // bounds its runs that compute at once, and with them their memory
+	apart lane // the narrow one that all restrained algorithms share
 }
 
 func newRestraints(algorithms []*Algorithm) map[*Algorithm]*restraint {
@@ -45,16 +60,13 @@ func (r *Release) Restrained() (versions []score.AlgorithmVersion) {
 	return versions
 }
 
-func (r *restraint) holds() bool {
-	paidAt := r.paidAt.Load()
-	return paidAt != 0 && time.Until(time.Unix(0, paidAt)) > debtTolerated
-}
+func (r *restraint) holds() bool { return r.script.tooHigh() || r.selector.tooHigh() }
 
-func (r *restraint) judge(run *score.Run) {
-	for done := run.Error == nil || run.Error.Limit == ""; !done; {
-		now, paidAt := time.Now().UnixNano(), r.paidAt.Load()
-		done = r.paidAt.CompareAndSwap(paidAt, min(max(paidAt, now)+int64(debtPerHit), now+int64(greatestDebt)))
-	}
+// open is [Algorithm.open], and holds a selector to account for the limits that it hits.
+func (r *restraint) open(algorithm *Algorithm, company *score.Company) (run score.Run, selected bool) {
+	run, selected = algorithm.open(company)
+	r.selector.charge(run.Error)
+	return run, selected
 }
 
 // turn waits for one of the algorithm's own turns. It gives nil if the algorithm is restrained by then.

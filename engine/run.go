@@ -19,7 +19,7 @@ type answerer func(score.Request) (jsontext.Value, error)
 // so that a fault never looks like "not selected".
 func (a *Algorithm) open(company *score.Company) (run score.Run, selected bool) {
 	selected, err := a.selector.Bool(selector.Env{Company: company.Fields})
-	run = score.Run{AlgorithmVersion: a.ID(), Weight: a.Weight, Runtime: sandbox.Runtime, Status: score.Waiting}
+	run = a.waiting()
 	if err != nil {
 		cause := score.DiagnosticsOf(err)[0]
 		run.Start()
@@ -29,6 +29,10 @@ func (a *Algorithm) open(company *score.Company) (run score.Run, selected bool) 
 		return run, true
 	}
 	return run, selected
+}
+
+func (a *Algorithm) waiting() score.Run {
+	return score.Run{AlgorithmVersion: a.ID(), Weight: a.Weight, Runtime: sandbox.Runtime, Status: score.Waiting}
 }
 
 // execute takes a waiting run through both phases.

@@ -102,7 +102,7 @@ func (q *Queue) storeRuns(ctx context.Context, runs []finishedRun) error {
 			return false, nil // timed out, or another worker was first
 		}
 		*stored = *result
-		evaluation.Settle(score.Now())
+		engine.Settle(evaluation)
 		return true, nil
 	}}))
 }
