@@ -16,7 +16,7 @@ func (s *Server) sendProblem(c *fiber.Ctx, err error) error {
 	if refusal, ok := errors.AsType[*fiber.Error](err); ok {
 		err = problem.New(refusal.Code, refusal.Message)
 		if refusal.Code == fiber.StatusRequestEntityTooLarge {
-			err = problem.New(refusal.Code, fmt.Sprintf("the body is larger than the limit of %d MiB", MaxBodyBytes>>20))
+			err = problem.New(refusal.Code, fmt.Sprintf("the body is larger than the limit of %d MiB, or of %d KiB without a valid key", MaxBodyBytes>>20, smallBodyBytes>>10))
 		}
 	}
 	document := problem.Of(err)

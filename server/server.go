@@ -16,23 +16,12 @@ import (
 	"github.com/gofiber/fiber/v2"
 	"github.com/gofiber/fiber/v2/middleware/recover"
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/valyala/fasthttp"
 
 	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/fault"
 	"github.com/assay-engine/assay/internal/store"
 	"github.com/assay-engine/assay/queue"
-)
-
-// MaxBodyBytes is the largest request body.
-const MaxBodyBytes = 32 << 20
-
-// A slow client costs a connection and its buffers, and these bound how many and for how long.
-const (
-	maxConnections = 16 << 10
-	readTimeout    = 10 * time.Second
-	slowestUpload  = 128 << 10 // bytes a second
 )
 
 // Server serves the API.
@@ -64,7 +53,7 @@ func New(q *queue.Queue, a *admin.Admin) *Server {
 		IdleTimeout:                  2 * time.Minute,
 		ErrorHandler:                 s.sendProblem,
 	})
-	s.app.Server().HeaderReceived = timeToSend
+	s.app.Server().HeaderReceived = s.allowBody
 	s.app.Use(s.record, recover.New(recover.Config{EnableStackTrace: true, StackTraceHandler: s.logPanic}), screen)
 	for _, route := range s.routes() {
 		s.app.Add(route.method, route.path, s.guard(route))
@@ -87,18 +76,6 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	}
 }
 
-// timeToSend gives a large body, or one of unknown length, longer than readTimeout.
-func timeToSend(header *fasthttp.RequestHeader) (config fasthttp.RequestConfig) {
-	const chunked = -1
-	switch length := header.ContentLength(); {
-	case length == chunked:
-		config.ReadTimeout = time.Minute
-	case length > slowestUpload:
-		config.ReadTimeout = readTimeout + time.Duration(length/slowestUpload)*time.Second
-	}
-	return config
-}
-
 // screen does what every request needs before its route.
 func screen(c *fiber.Ctx) error {
 	c.Set(fiber.HeaderXContentTypeOptions, "nosniff")
@@ -114,7 +91,7 @@ func (s *Server) guard(route route) fiber.Handler {
 		var who auth.Identity
 		if !route.access.public {
 			var err error
-			if who, err = s.identify(c); err != nil {
+			if who, err = s.identify(c.UserContext(), c.Get(fiber.HeaderAuthorization)); err != nil {
 				return err
 			}
 			if err := who.Require(route.access.roles...); err != nil {
@@ -128,12 +105,12 @@ func (s *Server) guard(route route) fiber.Handler {
 	}
 }
 
-func (s *Server) identify(c *fiber.Ctx) (auth.Identity, error) {
-	scheme, key, _ := strings.Cut(c.Get(fiber.HeaderAuthorization), " ")
+func (s *Server) identify(ctx context.Context, authorization string) (auth.Identity, error) {
+	scheme, key, _ := strings.Cut(authorization, " ")
 	if !strings.EqualFold(scheme, "Bearer") {
 		return auth.Identity{}, fault.Unauthenticated.Errorf("send a key in the header Authorization: Bearer KEY")
 	}
-	return s.admin.Keys.Authenticate(c.UserContext(), strings.TrimSpace(key))
+	return s.admin.Keys.Authenticate(ctx, strings.TrimSpace(key))
 }
 
 func (s *Server) logPanic(c *fiber.Ctx, _ any) {
