@@ -43,7 +43,7 @@ func (l *leases) renew(ctx context.Context) {
 	for Sleep(ctx, store.Lease/4) == nil {
 		for _, holdings := range l.byShard() {
 			kept, err := l.store.RenewLeases(ctx, holdings)
-			if err != nil && ctx.Err() == nil {
+			if err != nil && ctx.Err() == nil && !store.IsOutage(err) {
 				l.log.Warn("could not renew leases", "error", err)
 			}
 			for i := range kept {

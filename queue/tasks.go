@@ -44,7 +44,7 @@ func (q *Queue) dispatch(jobs []store.Job) {
 	q.dispatching.Go(func() {
 		for _, job := range jobs {
 			if err := q.enqueue(context.Background(), job, 0); err != nil {
-				q.Log.Warn("leaving jobs to the sweep", "error", err)
+				q.Log.Debug("leaving jobs to the sweep", "error", err)
 				return
 			}
 		}

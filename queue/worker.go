@@ -110,7 +110,8 @@ func (q *Queue) work(ctx context.Context, ref store.JobRef, held *leases) error 
 	case errors.Is(err, errCrowded):
 		return giveBack(time.Second + mathrand.N(store.Lease))
 	case store.IsOutage(err):
-		return errors.Join(err, giveBack(time.Second)) // no fault of the job, so it costs no attempt
+		q.Log.Debug("an outage put off a job", "kind", job.Kind, "job", ref.ID, "error", err)
+		return giveBack(time.Second) // no fault of the job, so it costs no attempt
 	default:
 		return err
 	}

@@ -2,6 +2,7 @@ package source
 
 import (
 	"context"
+	"errors"
 	"time"
 )
 
@@ -54,6 +55,9 @@ func (s *source) cached(ctx context.Context, hash string, fetch func() ([]byte, 
 			return answer, nil
 		}
 		claimed, err := s.shared.ClaimQuestion(ctx, s.config.Name, hash, claimTTL)
+		if err != nil && ctx.Err() != nil {
+			return nil, errors.New("not called, because its cache did not answer in time") // no failure of the source
+		}
 		if err != nil {
 			return fetch()
 		}

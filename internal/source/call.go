@@ -109,10 +109,10 @@ func (s *source) takeToken(ctx context.Context) error {
 	for {
 		wait, err := s.shared.TakeToken(ctx, "source:"+s.config.Name, limit.PerSecond, limit.Burst)
 		switch {
-		case ctx.Err() != nil:
-			return ctx.Err()
 		case err != nil:
 			return errors.New("not called, because its rate limit could not be checked") // no failure of the source
+		case ctx.Err() != nil:
+			return ctx.Err()
 		case wait == 0:
 			return nil
 		case !fits(ctx, wait):
