@@ -39,16 +39,30 @@ func (s *Store) Masters(ctx context.Context) ([]Master, error) {
 		masters = append(masters, master)
 		return err
 	})
+	if err == nil && masters == nil {
+		err = errors.New("no master of the cluster serves any slots")
+	}
 	slices.SortFunc(masters, func(a, b Master) int { return cmp.Compare(a.Address, b.Address) })
 	return masters, err
 }
 
 // eachMaster may call visit concurrently.
 func (s *Store) eachMaster(ctx context.Context, visit func(context.Context, *redis.Client) error) error {
-	if cluster, ok := s.redis.(*redis.ClusterClient); ok {
-		return cluster.ForEachMaster(ctx, visit)
+	cluster, ok := s.redis.(*redis.ClusterClient)
+	if !ok {
+		return visit(ctx, s.redis.(*redis.Client))
 	}
-	return visit(ctx, s.redis.(*redis.Client))
+	ranges, err := cluster.ClusterSlots(ctx).Result()
+	if err != nil {
+		return err
+	}
+	// A master that has died and been replaced is still listed as one, with no slots.
+	return cluster.ForEachMaster(ctx, func(ctx context.Context, master *redis.Client) error {
+		if !slices.ContainsFunc(ranges, func(slots redis.ClusterSlot) bool { return slots.Nodes[0].Addr == master.Options().NodeAddress }) {
+			return nil
+		}
+		return visit(ctx, master)
+	})
 }
 
 // Number gives 0 for a field of INFO that is absent.
@@ -72,6 +86,9 @@ func (m Master) Replicas() (online int) {
 	return online
 }
 
+// IsLocal reports whether the server is beside this process, as the one that Assay supervises is.
+func (m Master) IsLocal() bool { return m.client.Options().Network == "unix" }
+
 var cgroupMemory = sync.OnceValue(func() float64 {
 	limit, _ := memlimit.FromCgroup() // 0 if there is none
 	return float64(limit)
@@ -85,7 +102,7 @@ func (m Master) Capacity() float64 {
 		return limit
 	}
 	machine := m.Number("total_system_memory")
-	if beside := m.client.Options().Network == "unix"; beside && cgroupMemory() > 0 {
+	if m.IsLocal() && cgroupMemory() > 0 {
 		machine = min(machine, cgroupMemory())
 	}
 	return share * machine
