@@ -1,3 +1,5 @@
 package cli
 
-type operatingCommands struct{}
+type operatingCommands struct {
+	Doctor doctorCommand `cmd:"" group:"Operate" help:"Check Redis's settings and memory, the workers and the backlog."`
+}

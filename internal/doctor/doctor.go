@@ -1,0 +1,141 @@
+// Package doctor examines a deployment through its Redis, and says what to change.
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/assay-engine/assay/internal/store"
+)
+
+// Level says how much a finding matters.
+type Level string
+
+// A fault loses data or stops work now. A warning may do so later.
+const (
+	OK      Level = "ok"
+	Warning Level = "warning"
+	Fault   Level = "FAULT"
+)
+
+// Finding is the outcome of one check.
+type Finding struct {
+	Level Level
+	Text  string
+}
+
+type findings []Finding
+
+func (f *findings) add(level Level, format string, args ...any) {
+	*f = append(*f, Finding{level, fmt.Sprintf(format, args...)})
+}
+
+// Examine changes nothing. With an error it gives what it had found by then.
+func Examine(ctx context.Context, s *store.Store) ([]Finding, error) {
+	masters, err := s.Masters(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var found findings
+	for _, master := range masters {
+		version := cmp.Or(master.Info["valkey_version"], master.Info["redis_version"])
+		found.add(OK, "master %s: version %s, replicas: %d", master.Address, version, master.Replicas())
+		for _, hazard := range s.Hazards(master) {
+			found.add(Fault, "%v", hazard)
+		}
+		found.durability(ctx, master)
+		found.memory(master)
+	}
+	found.readiness(s)
+	processes, err := s.Processes(ctx)
+	if err != nil {
+		return found, err
+	}
+	found.processes(processes)
+	err = found.backlog(ctx, s)
+	return found, err
+}
+
+func (f *findings) durability(ctx context.Context, master store.Master) {
+	if _, told := master.Info["maxmemory_policy"]; !told {
+		f.add(Warning, "this Redis hides maxmemory-policy: make sure that it is noeviction")
+	}
+	if master.Info["aof_last_bgrewrite_status"] == "err" {
+		f.add(Warning, "the last rewrite of the append-only file failed: check Redis's log, and its free disk and memory")
+	}
+	switch fsync := master.Setting(ctx, "appendfsync"); {
+	case master.Info["aof_enabled"] != "1":
+	case fsync == "always":
+		f.add(OK, "every write is on disk before it is acknowledged")
+	case fsync == "":
+		f.add(Warning, "this Redis hides appendfsync: make sure that it is always")
+	default:
+		f.add(Warning, "a power cut would lose the last writes: set appendfsync to always (it is %q)", fsync)
+	}
+}
+
+func (f *findings) memory(master store.Master) {
+	const mebibyte = 1 << 20
+	used := master.Number("used_memory") / mebibyte
+	if master.Capacity() == 0 {
+		f.add(Warning, "%.0f MiB are used, and Assay cannot tell when this Redis is full: set maxmemory", used)
+		return
+	}
+	f.add(OK, "%.0f of %.0f MiB are used", used, master.Capacity()/mebibyte)
+	if master.Number("maxmemory") == 0 && !master.IsLocal() {
+		f.add(Warning, "this Redis is taken to have its whole machine: set maxmemory if it is in a container or has neighbours")
+	}
+}
+
+func (f *findings) readiness(s *store.Store) {
+	const remedy = "raise maxmemory, add memory or masters, or set a retention"
+	switch refusal, fullness := s.Ready(), s.Fullness(); {
+	case fullness >= 1:
+		f.add(Fault, "new work is refused, because Redis is nearly full: %s", remedy)
+	case refusal != nil:
+		f.add(Fault, "new work is refused, because %v", refusal)
+	case fullness > 0.8:
+		f.add(Warning, "Redis is %.0f%% of the way to refusing new work: %s", 100*fullness, remedy)
+	}
+}
+
+func (f *findings) processes(processes []store.Process) {
+	workers := 0
+	for _, process := range processes {
+		if process.Worker {
+			workers++
+		}
+		for _, version := range process.Restrained {
+			f.add(Warning, "%s restrains version %d of %s, which keeps hitting limits: fix it or roll it back", process.Host, version.Version, version.Name)
+		}
+		for _, source := range process.Sources {
+			if source.Breaker == "open" {
+				f.add(Warning, "%s has stopped calling the source %s: %s", process.Host, source.Name, source.LastError)
+			}
+		}
+	}
+	if workers == 0 {
+		f.add(Fault, "no worker is alive, so queued evaluations will not finish: start assay worker, or assay serve with its workers")
+		return
+	}
+	f.add(OK, "live processes: %d, with workers: %d", len(processes), workers)
+}
+
+func (f *findings) backlog(ctx context.Context, s *store.Store) error {
+	backlog, err := s.Backlog(ctx)
+	if err != nil {
+		return err
+	}
+	oldest, err := s.OldestOpen(ctx)
+	if err != nil {
+		return err
+	}
+	if age := time.Since(oldest); !oldest.IsZero() && age > time.Minute {
+		f.add(Warning, "the backlog is %d, and its oldest has waited %v: look at the sources, or add workers", backlog, age.Round(time.Second))
+	} else {
+		f.add(OK, "the backlog is %d", backlog)
+	}
+	return nil
+}
