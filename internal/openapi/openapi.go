@@ -91,6 +91,7 @@ type Schema struct {
 	Description string             `json:"description,omitempty"`
 	Nullable    bool               `json:"nullable,omitzero"`
 	Enum        []string           `json:"enum,omitempty"`
+	EnumNames   []string           `json:"x-enum-varnames,omitempty"`
 	Items       *Schema            `json:"items,omitzero"`
 	Required    []string           `json:"required,omitempty"`
 	Properties  map[string]*Schema `json:"properties,omitempty"`

@@ -49,9 +49,7 @@ func (s *Schemas) Of(t reflect.Type) *Schema {
 	case t.Kind() == reflect.Pointer:
 		return s.Of(t.Elem())
 	case isEnum:
-		return s.refer(t, func() *Schema {
-			return &Schema{Type: "string", Enum: slices.DeleteFunc(slices.Clone(values), func(value string) bool { return value == "" })}
-		})
+		return s.refer(t, func() *Schema { return enumSchema(s.names[t], values) })
 	case t == reflect.TypeFor[time.Time]():
 		return &Schema{Type: "string", Format: "date-time"}
 	case implements[json.Marshaler](t), implements[json.MarshalerTo](t), t.Kind() == reflect.Interface:
@@ -60,6 +58,17 @@ func (s *Schemas) Of(t reflect.Type) *Schema {
 		return &Schema{Type: "string"}
 	}
 	return s.ofKind(t)
+}
+
+// enumSchema names the constants for generators. Left to themselves, they call a role Client, as they do the client.
+func enumSchema(name string, values []string) *Schema {
+	schema := &Schema{Type: "string"}
+	for _, value := range values {
+		if value != "" {
+			schema.Enum, schema.EnumNames = append(schema.Enum, value), append(schema.EnumNames, name+capitalized(value))
+		}
+	}
+	return schema
 }
 
 func implements[Interface any](t reflect.Type) bool {

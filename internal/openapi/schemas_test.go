@@ -42,7 +42,7 @@ func TestASchemaFollowsTheRulesOfTheEncoder(t *testing.T) {
 	schemas.Of(reflect.TypeFor[node]())
 	var want map[string]*Schema
 	err := json.Unmarshal([]byte(`{
-	  "Colour": {"type": "string", "enum": ["red"]},
+	  "Colour": {"type": "string", "enum": ["red"], "x-enum-varnames": ["ColourRed"]},
 	  "Node": {"type": "object", "required": ["name", "next", "colour", "address", "raw", "bytes", "Kept"], "additionalProperties": {"type": "integer"}, "properties": {
 	    "name": {"type": "integer"},
 	    "next": {"allOf": [{"$ref": "#/components/schemas/Node"}], "nullable": true},
