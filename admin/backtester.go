@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/store"
 	"github.com/assay-engine/assay/queue"
 )
@@ -106,7 +105,7 @@ func (s *stretch) follow(ctx context.Context, deadline time.Time) error {
 }
 
 func (s *stretch) save(ctx context.Context) error {
-	if idle := s.reached == s.start && !s.finished && s.backtest.Status == score.Processing; idle {
+	if idle := s.reached == s.start && !s.finished && s.backtest.Status == store.BacktestProcessing; idle {
 		return nil
 	}
 	return s.queue.Change(ctx, "system", func(tx *store.Tx) error { return s.write(ctx, tx) })
@@ -129,10 +128,10 @@ func (s *stretch) write(ctx context.Context, tx *store.Tx) error {
 	}
 	if s.finished {
 		backtest.Total = backtest.Done()
-		s.finishBacktest(tx, backtest, score.Processed)
+		s.finishBacktest(tx, backtest, store.BacktestProcessed)
 		return nil
 	}
-	backtest.Status, backtest.Total = score.Processing, max(backtest.Total, backtest.Done())
+	backtest.Status, backtest.Total = store.BacktestProcessing, max(backtest.Total, backtest.Done())
 	s.store.Backtests().Put(tx, id, backtest)
 	s.store.Checkpoints().Put(tx, id, &s.reached)
 	return nil

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/assay-engine/assay/engine"
-	"github.com/assay-engine/assay/engine/score"
 	. "github.com/assay-engine/assay/internal/servertest"
 	"github.com/assay-engine/assay/internal/store"
 	"github.com/assay-engine/assay/internal/testkit"
@@ -44,7 +43,7 @@ func TestABacktestSurvivesRestartsAndCountsNothingTwice(t *testing.T) {
 	Check(t, stalled(t.Context())) // a worker that was thought dead, and saves what another has saved
 	Check(t, workOneChunk(api, id)(t.Context()))
 	backtest := Get[store.Backtest](api.Caller, "/admin/backtests/"+id)
-	if backtest.Status != score.Processing || backtest.Examined == 0 || backtest.Examined >= flipping || backtest.Total != flipping {
+	if backtest.Status != store.BacktestProcessing || backtest.Examined == 0 || backtest.Examined >= flipping || backtest.Total != flipping {
 		t.Fatalf("not halfway: %+v", backtest)
 	}
 

@@ -88,7 +88,7 @@ func (b Backtests) Start(ctx context.Context, who auth.Identity, name string, nu
 
 func (s services) addBacktest(tx *store.Tx, backtest *store.Backtest, start store.Checkpoint) {
 	backtest.ID = uuid.Must(uuid.NewV7()).String()
-	backtest.Status, backtest.CreatedAt, backtest.CreatedBy = score.Waiting, tx.Now, tx.Actor
+	backtest.Status, backtest.CreatedAt, backtest.CreatedBy = store.BacktestWaiting, tx.Now, tx.Actor
 	s.store.Backtests().Put(tx, backtest.ID, backtest)
 	s.store.Checkpoints().Put(tx, backtest.ID, &start)
 	s.store.BacktestIDs().Put(tx, backtestsOf(backtest.Name, backtest.Version)+backtest.ID, &backtest.ID)
@@ -111,14 +111,14 @@ func (b Backtests) Cancel(ctx context.Context, who auth.Identity, id string) (ba
 		if backtest, err = b.Get(ctx, id); err != nil || backtest.Status.Finished() {
 			return err
 		}
-		b.finishBacktest(tx, backtest, store.Cancelled)
+		b.finishBacktest(tx, backtest, store.BacktestCancelled)
 		auditBacktest(tx, "backtest.cancel", backtest)
 		return nil
 	})
 	return backtest, err
 }
 
-func (s services) finishBacktest(tx *store.Tx, backtest *store.Backtest, status score.Status) {
+func (s services) finishBacktest(tx *store.Tx, backtest *store.Backtest, status store.BacktestStatus) {
 	backtest.Status, backtest.FinishedAt = status, &tx.Now
 	s.store.Backtests().Put(tx, backtest.ID, backtest)
 	s.store.Checkpoints().Delete(tx, backtest.ID)

@@ -72,7 +72,7 @@ func TestBacktestsAndShadowsEqualScoringAfresh(t *testing.T) {
 			checkTotals(t, backtest, old, fresh)
 			checkChanges(s.Caller, backtest, old, fresh)
 			shadow = awaitBacktest(s.Caller, shadow.ID, hasFinished)
-			if diff := cmp.Diff(backtest.Report, shadow.Report); diff != "" || shadow.Status != score.Processed {
+			if diff := cmp.Diff(backtest.Report, shadow.Report); diff != "" || shadow.Status != store.BacktestProcessed {
 				t.Errorf("the shadow is %s and differs from the backtest: %s", shadow.Status, diff)
 			}
 		})

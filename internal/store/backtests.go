@@ -9,19 +9,29 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/assay-engine/assay/engine"
-	"github.com/assay-engine/assay/engine/score"
 )
 
-// Cancelled is the status of a backtest that was ended early. Its report covers what it had examined by then.
-const Cancelled score.Status = "cancelled"
+// BacktestStatus is how far a backtest has come.
+type BacktestStatus string
+
+// The report of a cancelled backtest covers what it had examined by then.
+const (
+	BacktestWaiting    BacktestStatus = "waiting"
+	BacktestProcessing BacktestStatus = "processing"
+	BacktestProcessed  BacktestStatus = "processed"
+	BacktestCancelled  BacktestStatus = "cancelled"
+)
+
+// Finished reports whether the status is final.
+func (s BacktestStatus) Finished() bool { return s == BacktestProcessed || s == BacktestCancelled }
 
 // Backtest compares a version with stored decisions. A shadow is a backtest of the decisions yet to come.
 type Backtest struct {
-	ID      string       `json:"id"`
-	Name    string       `json:"name"`
-	Version int          `json:"version"`
-	Shadow  bool         `json:"shadow"`
-	Status  score.Status `json:"status"`
+	ID      string         `json:"id"`
+	Name    string         `json:"name"`
+	Version int            `json:"version"`
+	Shadow  bool           `json:"shadow"`
+	Status  BacktestStatus `json:"status"`
 	Scope
 
 	CreatedAt  time.Time  `json:"created_at"`
