@@ -168,7 +168,7 @@ func (q *Queue) read(ctx context.Context, ids []store.ID) (*Receipt, error) {
 		}
 		receipt.add(record, text)
 	}
-	return receipt, nil
+	return receipt, q.Store.Confirm(ctx, ids[0].Shard()) // the caller is about to rely on what a worker wrote
 }
 
 // await cannot fail: the work is accepted, so the caller must get its ids whatever happens to Redis meanwhile.

@@ -16,7 +16,7 @@ import (
 func answerTo(t *testing.T, s *Server, start string) int {
 	conn, err := net.Dial("tcp", strings.TrimPrefix(s.URL, "http://"))
 	Check(t, err)
-	defer conn.Close()
+	defer func() { _ = conn.Close() }()
 	fmt.Fprint(conn, "POST /score_evaluations HTTP/1.1\r\nHost: assay\r\n"+start)
 	response, err := http.ReadResponse(bufio.NewReader(conn), nil)
 	Check(t, err)

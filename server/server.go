@@ -71,7 +71,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	case err := <-ended:
 		return err
 	case <-ctx.Done():
-		defer listener.Close() // Fiber has not heard of it yet if the stop came at once
+		defer func() { _ = listener.Close() }() // Fiber has not heard of it yet if the stop came at once
 		return s.app.ShutdownWithTimeout(10 * time.Second)
 	}
 }

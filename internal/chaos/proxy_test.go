@@ -42,14 +42,14 @@ func startProxy(t *testing.T, target string) *proxy {
 }
 
 func (p *proxy) relay(client net.Conn, target string) {
-	defer client.Close()
+	defer func() { _ = client.Close() }()
 	server, err := net.Dial("tcp", target)
 	if err != nil {
 		return
 	}
 	var doomed atomic.Bool
 	go func() {
-		defer server.Close()
+		defer func() { _ = server.Close() }()
 		_, _ = io.Copy(writer(func(request []byte) (int, error) {
 			if bytes.Contains(request, []byte("\r\neval")) && p.strikes() {
 				doomed.Store(true)

@@ -28,7 +28,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	defer listener.Close()
+	defer func() { _ = listener.Close() }()
 
 	if c.Redis == "" {
 		own, startErr := redisd.Start(ctx, c.DataDir, log)

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"math"
 	"sync"
@@ -84,7 +85,7 @@ func (s *Store) Watch(log *slog.Logger) (stop func()) {
 			next, cause := s.probe(context.Background())
 			s.health.state.Store(next)
 			switch reason := next.reason(); {
-			case reason == before: //nolint:errorlint // each reason is one value
+			case errors.Is(reason, before):
 			case reason == nil:
 				log.Info("taking new work again")
 			default:

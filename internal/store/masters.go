@@ -52,7 +52,7 @@ func (s *Store) eachMaster(ctx context.Context, visit func(context.Context, *red
 	if !ok {
 		return visit(ctx, s.redis.(*redis.Client))
 	}
-	ranges, err := cluster.ClusterSlots(ctx).Result()
+	ranges, err := cluster.ClusterSlots(ctx).Result() //nolint:staticcheck // its successor is what lists dead masters
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,7 @@ import (
 func TestAReportSentTwiceCountsOnce(t *testing.T) {
 	t.Parallel()
 	s := must(Open(t.Context(), testkit.Redis(t)))
-	defer s.Close()
+	defer func() { _ = s.Close() }()
 	report := &Report{Process: Process{ID: "one", SeenAt: score.Now()}, Totals: Totals{Throughput: Throughput{Finished: 5}}}
 	for _, report.Number = range []int{1, 1, 2} {
 		if err := s.Report(t.Context(), report); err != nil {

@@ -71,6 +71,16 @@ func (s *Store) commit(ctx context.Context, script *redis.Script, in invocation)
 	return reply
 }
 
+var nothingScript = script("nothing")
+
+// Confirm returns once whatever has been read from a shard would survive a promotion.
+func (s *Store) Confirm(ctx context.Context, shard Shard) error {
+	if len(s.health.state.Load().replicated) == 0 {
+		return nil
+	}
+	return s.commit(ctx, nothingScript, invocation{keys: []string{shard.recordsKey()}}).Err()
+}
+
 func (s *Store) masterOf(ctx context.Context, key string) (*redis.Client, error) {
 	if cluster, ok := s.redis.(*redis.ClusterClient); ok {
 		return cluster.MasterForKey(ctx, key)

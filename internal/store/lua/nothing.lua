@@ -1,0 +1,2 @@
+-- Lets commit wait for a replica with nothing of its own to write.
+return 1
