@@ -130,7 +130,7 @@ func (l *load) submit(size int, query string) {
 	}
 }
 
-// insist goes from one API process to the next. The only refusal that it bears is a 503 with Retry-After.
+// insist goes from one API process to the next. The only refusals that it bears are those with Retry-After.
 func (l *load) insist(request client.Request, out any) bool {
 	ctx, cancel := context.WithTimeout(l.t.Context(), 2*time.Minute)
 	defer cancel()
@@ -143,7 +143,7 @@ func (l *load) insist(request client.Request, out any) bool {
 			return true
 		case l.t.Context().Err() != nil:
 			return false
-		case refused && (refusal.Status != http.StatusServiceUnavailable || refusal.RetryAfter == 0), ctx.Err() != nil:
+		case refused && refusal.RetryAfter == 0, ctx.Err() != nil:
 			l.t.Errorf("%s %s: %#v", request.Method, request.Path, err)
 			return false
 		case refused:

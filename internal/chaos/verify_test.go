@@ -46,10 +46,13 @@ func (f *feed) read(l *load) bool {
 // verify ends the load, lets the work finish, and compares all that the service shows with what clients were told.
 func (l *load) verify(f *feed) {
 	l.stop()
-	testkit.Eventually(l.t, "the backlog is worked off", func() bool {
-		var status admin.Status
-		return !l.insist(client.Request{Method: http.MethodGet, Path: "/admin/status"}, &status) || status.Backlog == 0
-	})
+	for left := l.backlog(); left > 0; {
+		before := left
+		testkit.Eventually(l.t, "the backlog shrinks", func() bool {
+			left = l.backlog()
+			return left < before
+		})
+	}
 	for f.read(l) {
 	}
 	if submitted := int(l.numbered.Load()); len(l.given) != submitted {
@@ -59,6 +62,14 @@ func (l *load) verify(f *feed) {
 	l.verifyFeed(f.events)
 	l.verifyBoard(l.verifyHistories(api))
 	l.verifyReplays(api)
+}
+
+func (l *load) backlog() int64 {
+	var status admin.Status
+	if !l.insist(client.Request{Method: http.MethodGet, Path: "/admin/status"}, &status) {
+		l.t.FailNow()
+	}
+	return status.Backlog
 }
 
 func (l *load) verifyFeed(events []summary) {
