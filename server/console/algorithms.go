@@ -24,6 +24,13 @@ func (c *console) algorithmsPage(v *visit) error {
 	rows := store.Page[algorithmRow]{Next: algorithms.Next}
 	for _, algorithm := range algorithms.Items {
 		row := algorithmRow{Algorithm: algorithm}
+		if live := algorithm.ActiveVersion; live != nil && *live != algorithm.LatestVersion {
+			version, err := c.admin.Algorithms.Version(v.ctx, algorithm.Name, *live)
+			if err != nil {
+				return err
+			}
+			row.Description = version.Description
+		}
 		row.Runs = find(status.Algorithms, func(live admin.VersionStatus) bool { return live.Name == algorithm.Name })
 		for _, request := range requests.Items {
 			if request.Name == algorithm.Name {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/engine"
+	"github.com/assay-engine/assay/internal/fault"
 	"github.com/assay-engine/assay/internal/store"
 )
 
@@ -55,16 +56,30 @@ func (c *console) backtestPage(v *visit) error {
 	return v.page("backtest", "Changes by "+backtest.Name, shown)
 }
 
-func (c *console) changePage(v *visit) error {
+type changePage struct {
+	*admin.ChangeDetail
+	Backtest *store.Backtest
+	Old, New *traced // the old is nil if no version was live
+}
+
+func (c *console) changePage(v *visit) (err error) {
 	backtest, backtestErr := c.admin.Backtests.Get(v.ctx, v.param("id"))
 	change, changeErr := c.admin.Backtests.Change(v.ctx, v.param("id"), v.param("evaluation"))
 	if err := cmp.Or(backtestErr, changeErr); err != nil {
 		return err
 	}
-	return v.page("change", change.Name, struct {
-		*admin.ChangeDetail
-		Backtest *store.Backtest
-	}{change, backtest})
+	page := changePage{ChangeDetail: change, Backtest: backtest}
+	if page.Old, err = c.trace(v, change.EvaluationID, backtest.Name); err != nil && !fault.NotFound.Is(err) {
+		return err
+	}
+	whatIf, err := c.admin.Explanations.WhatIf(v.ctx, v.who, change.EvaluationID, backtest.Name, backtest.Version)
+	if err == nil {
+		page.New, err = c.withScript(v, whatIf)
+	}
+	if err != nil {
+		return err
+	}
+	return v.page("change", change.Name, page)
 }
 
 func (c *console) startBacktest(v *visit) error {

@@ -93,7 +93,7 @@ func (c *console) checkDraft(v *visit) (err error) {
 }
 
 type trial struct {
-	*traced
+	*admin.Explanation
 	Stored evaluation // zero for a company that was typed
 }
 
@@ -108,11 +108,9 @@ func (c *console) tryDraft(v *visit) (err error) {
 		}
 		request.EvaluationID = shown.Stored.ID
 	}
-	explanation, err := c.admin.Drafts.Try(v.ctx, v.who, request)
-	if err != nil {
+	if shown.Explanation, err = c.admin.Drafts.Try(v.ctx, v.who, request); err != nil {
 		return err
 	}
-	shown.traced = traceOf(explanation, "")
 	return v.fragment("trial", "Trial", shown)
 }
 

@@ -5,8 +5,6 @@ import (
 	"crypto/rand"
 	"slices"
 
-	"github.com/assay-engine/assay/admin"
-	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
 )
 
@@ -80,84 +78,4 @@ func (c *console) evaluationJSON(v *visit) error {
 
 func (c *console) retry(v *visit) error {
 	return v.showReceipt(c.queue.Retry(v.ctx, v.param("id"), idempotency(v, []byte(v.param("id"))), resultPatience))
-}
-
-type replayPage struct {
-	evaluation
-	Replay *engine.Replay
-	Traced *traced // nil if no algorithm was live
-	Test   string
-}
-
-// traced is an explanation with its script, for those who may read scripts.
-type traced struct {
-	*admin.Explanation
-	Script []scriptLine
-}
-
-type scriptLine struct {
-	codeLine
-	Number int
-	Class  string
-}
-
-func traceOf(explanation *admin.Explanation, source string) *traced {
-	t := &traced{Explanation: explanation}
-	if source == "" || !explanation.Selected {
-		return t
-	}
-	classes := map[int]string{}
-	for _, line := range explanation.Lines {
-		classes[line.Number] = "ran"
-	}
-	if fault := explanation.Run.Error; fault != nil {
-		classes[fault.Line] = "faulty"
-	}
-	for i, line := range highlight(source) {
-		t.Script = append(t.Script, scriptLine{line, i + 1, classes[i+1]})
-	}
-	return t
-}
-
-func (c *console) replayPage(v *visit) (err error) {
-	var page replayPage
-	record, err := c.store.Record(v.ctx, v.param("id"))
-	if err != nil {
-		return err
-	}
-	if page.evaluation, err = decodeRecord(&record); err != nil {
-		return err
-	}
-	if page.Replay, err = c.queue.Catalog.Replay(v.ctx, record); err != nil {
-		return err
-	}
-	name := v.query("algorithm")
-	if name == "" && len(page.Runs) > 0 {
-		name = append(page.Against(), page.Runs[0].Name)[0]
-	}
-	if page.Traced, err = c.trace(v, page.ID, name); err != nil {
-		return err
-	}
-	if page.Traced != nil && v.who.Has(staff...) {
-		if saved, err := c.admin.Explanations.AsTest(v.ctx, page.ID, page.Traced.Name, ""); err == nil { // not every run makes a test
-			page.Test = saved.Test
-		}
-	}
-	return v.page("replay", "Replay of "+page.Title(), page)
-}
-
-func (c *console) trace(v *visit, evaluationID, algorithm string) (*traced, error) {
-	explanations, err := c.admin.Explanations.Explain(v.ctx, v.who, evaluationID, algorithm)
-	if err != nil || len(explanations) == 0 {
-		return nil, err
-	}
-	explanation := &explanations[0]
-	if !v.who.Has(staff...) {
-		return traceOf(explanation, ""), nil
-	}
-	version, err := c.admin.Algorithms.Version(v.ctx, explanation.Name, explanation.Version)
-	if err != nil {
-		return nil, err
-	}
-	return traceOf(explanation, version.Source), nil
 }

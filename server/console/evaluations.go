@@ -112,7 +112,7 @@ func (c *console) search(v *visit, text string, filter store.Filter) (page store
 		filter.Company, filter.AnyCountry = new(store.RefOf(score.ParseKey(text))), !strings.Contains(text, ":")
 	}
 	page, err = c.store.List(v.ctx, filter, v.paging())
-	if byName = err == nil && text != "" && len(page.Items) == 0 && page.Next == nil; byName {
+	if byName = err == nil && score.FoldIdentifier(text) != "" && len(page.Items) == 0 && page.Next == nil; byName {
 		page.Items, err = c.searchNames(v, text, filter)
 	}
 	return page, byName, err

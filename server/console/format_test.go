@@ -24,6 +24,17 @@ func TestNumbersReadWell(t *testing.T) {
 	}
 }
 
+func TestAMessageIsHeadedByItsFirstSentence(t *testing.T) {
+	long := strings.Repeat("word ", 30)
+	for message, want := range map[string][2]string{
+		"Weigh it 1.5. It was low.": {"Weigh it 1.5", "It was low."}, "One.\n\nTwo": {"One", "Two"}, "One.": {"One", ""}, "": {}, long: {"", long},
+	} {
+		if headline, rest := splitMessage(message); [2]string{headline, rest} != want {
+			t.Errorf("%q splits into %q and %q", message, headline, rest)
+		}
+	}
+}
+
 func TestAChartsScaleHoldsEveryValueWithFewRules(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		low, high := rapid.Float64Range(-1e7, 0).Draw(t, "low"), rapid.Float64Range(0, 1e7).Draw(t, "high")

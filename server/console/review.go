@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -23,8 +24,9 @@ func (v *visit) version() (name string, number int) {
 
 type reviewPage struct {
 	*store.Version
-	Standing *admin.Standing
-	Bases    []int // the versions that it can be compared with
+	Headline, Body string
+	Standing       *admin.Standing
+	Bases          []int // the versions that it can be compared with
 
 	Diff      *admin.Diff
 	Sides     sideBySide
@@ -45,6 +47,7 @@ func (c *console) reviewPage(v *visit) error {
 		return err
 	}
 	page := &reviewPage{Version: version, Standing: standing, Report: tests, Discussion: talk}
+	page.Headline, page.Body = splitMessage(version.Message)
 	if err := cmp.Or(c.compare(v, page), c.addReports(v, page)); err != nil {
 		return err
 	}
@@ -150,20 +153,13 @@ func (c *console) activate(v *visit) error {
 	return v.onReview(err, "Version %d is live. Every submission from now on uses it.", number)
 }
 
-const maxHeadline = 100
+// firstSentence matches if a message has a short one.
+var firstSentence = regexp.MustCompile(`^(.{1,100}?)(\.?$|\.?\n\s*|\.\s+)`)
 
-// Headline is the first line of the message, if that is short.
-func (p *reviewPage) Headline() string {
-	if first, _, _ := strings.Cut(p.Message, "\n"); first != "" && len(first) <= maxHeadline {
-		return first
+// splitMessage gives no headline for a message that starts with a long sentence.
+func splitMessage(message string) (headline, rest string) {
+	if match := firstSentence.FindStringSubmatch(message); match != nil {
+		return match[1], message[len(match[0]):]
 	}
-	return p.Name
-}
-
-// Body is what the headline leaves of the message.
-func (p *reviewPage) Body() string {
-	if first, rest, _ := strings.Cut(p.Message, "\n"); first == p.Headline() {
-		return strings.TrimSpace(rest)
-	}
-	return p.Message
+	return "", message
 }

@@ -86,10 +86,14 @@ func signedIn(t *testing.T, server *Server, name string) *visitor {
 
 var tokenField = regexp.MustCompile(`name="csrf" value="(\w+)"`)
 
-// send takes headers as pairs of name and value, and remembers the form token of the page that comes.
 func (v *visitor) send(method, path string, form url.Values, headers ...string) answer {
+	return v.request(method, path, form.Encode(), headers...)
+}
+
+// request takes headers as pairs of name and value, and remembers the form token of the page that comes.
+func (v *visitor) request(method, path, content string, headers ...string) answer {
 	v.t.Helper()
-	request, err := http.NewRequest(method, v.url+path, strings.NewReader(form.Encode()))
+	request, err := http.NewRequest(method, v.url+path, strings.NewReader(content))
 	Check(v.t, err)
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	for i := 0; i < len(headers); i += 2 {

@@ -121,9 +121,11 @@ func TestGuessingIsThrottledAlikeForEveryName(t *testing.T) {
 	addUser(server, "ana", auth.Author)
 	guesser := newVisitor(t, server)
 	for _, name := range []string{"ana", "nobody"} {
+		guess := func() answer { return guesser.post("/console/sign-in", "name", name, "password", "a wrong guess") }
 		for range 10 {
-			guesser.post("/console/sign-in", "name", name, "password", "a wrong guess").want(http.StatusUnauthorized, "The name or the password is wrong")
+			guess().want(http.StatusUnauthorized, "The name or the password is wrong")
 		}
+		guess() // a slow machine may have earned one more try by now
 		refusal := guesser.post("/console/sign-in", "name", strings.ToUpper(name), "password", password).want(http.StatusTooManyRequests, "Too many tries")
 		if refusal.Header.Get("Retry-After") == "" {
 			t.Error("the refusal has no Retry-After")

@@ -71,6 +71,7 @@ func TestAReviewerBacktestsDiscussesApprovesAndRollsBack(t *testing.T) {
 	b.click("#backtest a", "Firm 2 "+markup)
 	b.see(".box", "large enough "+markup)
 	b.see(".box", "only 7 employees "+markup)
+	b.see(".c.ran", `return "negative"`)
 	b.click(".crumbs a", "v2")
 
 	b.click(".fold button", "unchanged lines")

@@ -15,9 +15,10 @@ export function send(url, body) {
   return fetch(url, { method: body ? "POST" : "GET", body, headers: { "Assay-Script": "1" } }).catch(() => null);
 }
 
-// outcomeOf is the place where a form's refusal shows.
+// outcomeOf is the place where a form's refusal shows: below it, or below the heading in which it is a button.
 export function outcomeOf(form) {
-  return form.querySelector(":scope > .outcome") ?? form.appendChild(Object.assign(document.createElement("div"), { className: "outcome" }));
+  const host = form.parentElement.matches(".heading, header") ? form.parentElement : form;
+  return host.querySelector(":scope > .outcome") ?? host.appendChild(Object.assign(document.createElement("div"), { className: "outcome" }));
 }
 
 // showRefusal takes markup only from the console itself: a proxy's error page is no part of ours.

@@ -1,0 +1,124 @@
+package console_test
+
+import (
+	"bytes"
+	"mime/multipart"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/internal/auth"
+	. "github.com/assay-engine/assay/internal/servertest"
+	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/internal/testkit"
+)
+
+// postFile is [visitor.post] with a file.
+func (v *visitor) postFile(path, content string, fields ...string) answer {
+	var body bytes.Buffer
+	form := multipart.NewWriter(&body)
+	for fields = append(fields, "csrf", v.token); len(fields) > 0; fields = fields[2:] {
+		Check(v.t, form.WriteField(fields[0], fields[1]))
+	}
+	file, err := form.CreateFormFile("file", "upload.csv")
+	Check(v.t, err)
+	_, err = file.Write([]byte(content))
+	Check(v.t, err)
+	Check(v.t, form.Close())
+	return v.request(http.MethodPost, path, body.String(), "Content-Type", form.FormDataContentType())
+}
+
+func TestFilesAreCheckedWholeBeforeAnythingIsStored(t *testing.T) {
+	t.Parallel()
+	server := Start(t, Options{})
+	addUser(server, "root", auth.Admin)
+	root := signedIn(t, server, "root")
+	root.postFile("/console/submit/file", "name,national_id\nA,1\n,2\nC,3\nD,\n").want(http.StatusUnprocessableEntity, "ine 3: name", "ine 5: national_id")
+	root.postFile("/console/submit/file", "name,national_id\n").want(http.StatusUnprocessableEntity)
+	root.postFile("/console/submit/file", "[{\r\n\"name\": \"A\",\r\n\"national_id\": \"1\"}]", "set", "country = BR").want(http.StatusOK, `"companies":1`, "BR")
+	server.Call("GET /score_evaluations", nil).Want(http.StatusOK, `"items":[]`)
+
+	root.postFile("/console/lists", "who\nZephyr Holdings\n", "name", "watch", "map", "name=who").want(http.StatusSeeOther)
+	root.get("/console/lists/watch?q=zephyr+holdings+ltd").want(http.StatusOK, "Version 1 is live, with 1 entry", "<b>Zephyr Holdings</b>")
+}
+
+func TestABatchThatIsSentTwiceIsScoredOnce(t *testing.T) {
+	t.Parallel()
+	server := Start(t, Options{})
+	addUser(server, "lia", auth.Client)
+	server.Deploy(Threshold("size", 5))
+	lia := signedIn(t, server, "lia")
+	for range 2 {
+		lia.post("/console/submit/batch", "once", "a", "algorithms", "size", "batch", Company(1, `"employees":3`)+"\n"+Company(2)).
+			want(http.StatusOK, `"scored":2`, `"incomplete":1`, "only 3 employees")
+	}
+	if stored := strings.Count(lia.get("/console/evaluations").body, `href="/console/evaluations/`); stored != 2 {
+		t.Errorf("%d evaluations are stored", stored)
+	}
+}
+
+func TestEvaluationsAreFoundByNameIDStatusAndDay(t *testing.T) {
+	t.Parallel()
+	server := Start(t, Options{})
+	addUser(server, "lia", auth.Client)
+	scored := server.Score(`{"name":"Société Générale","national_id":"552.120-222","country":"FR"}`)[0]
+	lia, today := signedIn(t, server, "lia"), scored.CreatedAt.Format("2006-01-02")
+	for query, found := range map[string]bool{
+		"q=societe+gen": true, "q=552120222": true, "q=fr:552-120-222": true, "from=" + today + "&to=" + today: true, "q=soc&status=processed": true,
+		"q=generale": false, "q=gb:552120222": false, "q=%3F%3F": false, "to=2001-01-01": false, "q=soc&status=timed_out": false,
+	} {
+		if strings.Contains(lia.get("/console/evaluations?"+query).want(http.StatusOK).body, scored.ID) != found {
+			t.Errorf("%s: found should be %v", query, found)
+		}
+	}
+	lia.get("/console/evaluations?from=yesterday").want(http.StatusUnprocessableEntity, "must be a date")
+	lia.get("/console/evaluations?q=" + scored.ID).want(http.StatusSeeOther)
+}
+
+func TestAnUnfinishedEvaluationSaysSo(t *testing.T) {
+	t.Parallel()
+	server := Start(t, Options{NoWorkers: true})
+	addUser(server, "lia", auth.Client)
+	page := signedIn(t, server, "lia").get("/console/evaluations/"+server.Submit(Company(1))[0].ID).want(http.StatusOK, "is being scored", "data-poll")
+	if strings.Contains(page.body, "Trust score") {
+		t.Error("the page shows a score")
+	}
+}
+
+func TestShadowsThreadsAndNotifications(t *testing.T) {
+	t.Parallel()
+	server := Start(t, Options{})
+	author := addUser(server, "ana", auth.Author)
+	addUser(server, "rui", auth.Reviewer)
+	server.Deploy(Threshold("size", 5))
+	author.Upload(Threshold("size", 10))
+	ana, rui := signedIn(t, server, "ana"), signedIn(t, server, "rui")
+	const version = "/console/algorithms/size/versions/2"
+	await := func(person *visitor, path, text string) {
+		testkit.Eventually(t, path+" shows "+text, func() bool { return strings.Contains(person.get(path).body, text) })
+	}
+
+	ana.post(version+"/activate", "live", "1").want(http.StatusForbidden, "needs the approval")
+	rui.post(version+"/approve", "live", "0").want(http.StatusConflict, "you expected no version")
+	ana.post(version + "/shadow").want(http.StatusSeeOther)
+	server.Score(Company(1, `"employees":7`))
+	await(ana, version, "1 flipped of 1 new decision")
+	ana.post(version + "/shadow/stop").want(http.StatusSeeOther)
+	await(ana, version, "Shadow ended")
+
+	rui.post(version+"/comments", "body", "Why ten?").want(http.StatusSeeOther)
+	await(ana, "/console/notifications", "Notifications, 1 unread")
+	ana.post("/console/notifications/1/open", "next", version+"#comment-1").want(http.StatusSeeOther)
+	ana.get(version).want(http.StatusOK, "Why ten?", "Notifications, 0 unread")
+
+	last := 1
+	for range admin.MaxThreadDepth {
+		last = Decode[store.Comment](author.Call("POST /admin/algorithms/size/versions/2/comments", admin.NewComment{Body: "Deeper", Parent: last})).ID
+	}
+	ana.get(version).want(http.StatusOK, `href="/console/comments/20">1 more reply`)
+	ana.get("/console/comments/20").want(http.StatusOK, `id="comment-21"`)
+	ana.post("/console/comments/1/delete").want(http.StatusForbidden)
+	rui.post("/console/comments/1/delete").want(http.StatusSeeOther)
+	ana.get("/console/comments/20").want(http.StatusNotFound)
+}
