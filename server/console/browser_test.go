@@ -43,8 +43,10 @@ func newBrowser(t *testing.T, url string) *browser {
 		}
 	})
 	watchers.Go(func() {
-		for range dialogs {
-			_, _ = chromedp.Call(ctx, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: true})
+		for _, err := range dialogs {
+			if err == nil { // a dialog that stays open fails the step that waits behind it
+				_, _ = chromedp.Call(ctx, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: true})
+			}
 		}
 	})
 	t.Cleanup(func() {

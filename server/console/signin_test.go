@@ -109,7 +109,7 @@ func TestASessionIsStoredHashedAndExpires(t *testing.T) {
 	token := newVisitor(t, server).post("/console/sign-in", "name", " Ana ", "password", password).want(http.StatusSeeOther).Cookies()[0].Value
 	client, err := store.Connect(t.Context(), server.Redis)
 	Check(t, err)
-	defer client.Close()
+	defer func() { Check(t, client.Close()) }()
 	if life := client.TTL(t.Context(), "assay:session:"+auth.HashKey(token)).Val(); life <= 0 || life > admin.SessionLife {
 		t.Errorf("the session lives for %v", life)
 	}
