@@ -1,3 +1,6 @@
 package cli
 
-type privacyCommands struct{}
+type privacyCommands struct {
+	Backup  backupCommand  `cmd:"" group:"Operate" help:"Copy everything to one file, while the service runs."`
+	Restore restoreCommand `cmd:"" group:"Operate" help:"Load a backup into an empty Redis or a new data directory."`
+}

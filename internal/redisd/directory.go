@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"net/url"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -41,11 +42,19 @@ func openDirectory(dataDir string) (*directory, error) {
 		return nil, fmt.Errorf("cannot lock the data directory %s: %w", dataDir, err)
 	}
 	if !locked {
-		return nil, fmt.Errorf("the data directory %s is in use by another Assay; stop that one, choose another --data-dir, "+
-			"or share its Redis with --redis unix://%s", dataDir, d.socket)
+		return nil, inUseError{dataDir, d.url()}
 	}
 	return d, nil
 }
+
+type inUseError struct{ dataDir, url string }
+
+func (e inUseError) Error() string {
+	return fmt.Sprintf("the data directory %s is in use by another Assay; stop that one, choose another --data-dir, "+
+		"or share its Redis with --redis %s", e.dataDir, e.url)
+}
+
+func (d *directory) url() string { return (&url.URL{Scheme: "unix", Path: d.socket}).String() }
 
 // makePrivate creates the folder for Redis's files, and gives the one path that all its spellings share.
 func makePrivate(dataDir string) (string, error) {

@@ -1,6 +1,7 @@
 // Package redisd runs the Redis that Assay uses when it is not given one.
 //
 //   - [Start] supervises a durable server on a data directory, and [StartTemporary] a throwaway one.
+//     [Reach] also finds one that is running.
 //   - directory.go locks and prepares the data directory, and places the socket.
 //   - repair.go drops a torn last write.
 //   - process.go is one life of the server, and orphan_*.go ends that life when Assay is killed.
@@ -9,9 +10,11 @@ package redisd
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
-	"net/url"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"sync"
 	"time"
 )
@@ -60,12 +63,25 @@ func Start(ctx context.Context, dataDir string, log *slog.Logger) (*Server, erro
 	stopped := make(chan error, 1)
 	go func() { stopped <- s.supervise(running, first) }()
 	return &Server{
-		url: (&url.URL{Scheme: "unix", Path: dir.socket}).String(),
+		url: dir.url(),
 		stop: sync.OnceValue(func() error {
 			cancel()
 			return errors.Join(<-stopped, dir.close())
 		}),
 	}, nil
+}
+
+// Reach gives the server of a data directory that has been used before: that of the Assay that is running on it,
+// which Stop leaves alone, or else a new one.
+func Reach(ctx context.Context, dataDir string, log *slog.Logger) (*Server, error) {
+	if _, err := os.Stat(filepath.Join(dataDir, "redis")); err != nil {
+		return nil, fmt.Errorf("%s is not a data directory of Assay; name one with --data-dir, or a Redis with --redis: %w", dataDir, err)
+	}
+	server, err := Start(ctx, dataDir, log)
+	if running, ok := errors.AsType[inUseError](err); ok {
+		return &Server{url: running.url, stop: func() error { return nil }}, nil
+	}
+	return server, err
 }
 
 func findProgram() (string, error) {

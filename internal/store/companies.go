@@ -113,3 +113,17 @@ func companiesIn(replies []*redis.StringSliceCmd, limit int) []CompanyRef {
 	}
 	return companies
 }
+
+// indexEntry is one member of one index.
+type indexEntry struct{ key, member string }
+
+// sharedEntries gives a snapshot's entries in the names and links indexes. Other evaluations of the same company
+// in the shard may have the same ones.
+func sharedEntries(shard Shard, company *score.Company) []indexEntry {
+	ref := RefOf(company.Key())
+	entries := []indexEntry{{shard.namesKey(), nameEntry(company.Name, ref)}}
+	for _, document := range documentsOf(company) {
+		entries = append(entries, indexEntry{shard.linksKey(document), document.entry(ref)})
+	}
+	return entries
+}

@@ -1,0 +1,188 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/redis/go-redis/v9"
+)
+
+// Chunk is a part of one key, in a form that depends on no version of Redis. Backups hold these fields by name.
+type Chunk struct {
+	Key  string
+	Type string // as TYPE gives it, or evaluationsType
+
+	// Each row is one member, as the command that adds it takes it: field and value, score and member, and so on.
+	Rows [][]string
+}
+
+// evaluationsType marks rows of ID and record, from which a restore builds the indexes and jobs again.
+const evaluationsType = "evaluations"
+
+// A read stays within these, so that none holds Redis up.
+const (
+	chunkRows  = 512
+	chunkBytes = 1 << 20
+)
+
+func (c Chunk) size() (size int) {
+	for _, row := range c.Rows {
+		for _, text := range row {
+			size += len(text)
+		}
+	}
+	return size
+}
+
+// rowsReply gives the rows of a read once it has been made, and the cursor of the next: nil at the end.
+type rowsReply func() (rows [][]string, next any, err error)
+
+// readRows reads about count members after a cursor, which is nil at first. The client may be a transaction.
+func readRows(ctx context.Context, client redis.Cmdable, key, kind string, cursor any, count int64) rowsReply {
+	place, _ := cursor.(uint64)
+	switch kind {
+	case "none":
+		return func() ([][]string, any, error) { return nil, nil, nil }
+	case "string":
+		reply := client.MGet(ctx, key)
+		return func() ([][]string, any, error) {
+			if reply.Err() != nil || reply.Val()[0] == nil {
+				return nil, nil, reply.Err()
+			}
+			return [][]string{{reply.Val()[0].(string)}}, nil, nil
+		}
+	case "hash":
+		return scanned(client.HScan(ctx, key, place, "", count), 2, false)
+	case "zset":
+		return scanned(client.ZScan(ctx, key, place, "", count), 2, true)
+	case "set":
+		return scanned(client.SScan(ctx, key, place, "", count), 1, false)
+	case "list":
+		reply := client.LRange(ctx, key, int64(place), int64(place)+count-1)
+		return func() (rows [][]string, next any, err error) {
+			if rows = slices.Collect(slices.Chunk(reply.Val(), 1)); len(rows) == int(count) {
+				next = place + uint64(count)
+			}
+			return rows, next, reply.Err()
+		}
+	case "stream":
+		after, _ := cursor.(streamID)
+		return streamed(client.XRangeN(ctx, key, after.next(), "+", count), int(count))
+	}
+	return func() ([][]string, any, error) {
+		return nil, nil, fmt.Errorf("cannot copy %s, which is a %s", key, kind)
+	}
+}
+
+func scanned(reply *redis.ScanCmd, width int, reversed bool) rowsReply {
+	return func() (rows [][]string, next any, err error) {
+		items, cursor, err := reply.Result()
+		for row := range slices.Chunk(items, width) {
+			if rows = append(rows, row); reversed {
+				slices.Reverse(row)
+			}
+		}
+		if cursor != 0 {
+			next = cursor
+		}
+		return rows, next, err
+	}
+}
+
+func streamed(reply *redis.XMessageSliceCmd, count int) rowsReply {
+	return func() (rows [][]string, next any, err error) {
+		for _, message := range reply.Val() {
+			row := []string{message.ID}
+			for field, value := range message.Values {
+				row = append(row, field, value.(string))
+			}
+			rows = append(rows, row)
+		}
+		if len(rows) == count {
+			next = streamIDOf(rows[count-1][0])
+		}
+		return rows, next, reply.Err()
+	}
+}
+
+// copyKey reads a key of any size, chunk by chunk. It meets every member that is there throughout.
+func (s *Store) copyKey(ctx context.Context, key, kind string, emit func(Chunk) error) (err error) {
+	var cursor any
+	for count := int64(1); ; {
+		chunk := Chunk{Key: key, Type: kind}
+		if chunk.Rows, cursor, err = readRows(ctx, s.redis, key, kind, cursor, count)(); err != nil {
+			return err
+		}
+		if err := emit(chunk); err != nil || cursor == nil {
+			return err
+		}
+		// Members range from a few bytes to a whole watch list, and only a read tells which these are.
+		if chunk.size() < chunkBytes {
+			count = min(2*count, chunkRows)
+		} else {
+			count = max(count/2, 1)
+		}
+	}
+}
+
+// write adds the chunk's members to its key, and gives the last command.
+func (c Chunk) write(ctx context.Context, pipe redis.Pipeliner) (last *redis.Cmd, err error) {
+	command, known := map[string]string{"string": "SET", "hash": "HSET", "zset": "ZADD", "set": "SADD", "list": "RPUSH", "stream": "XADD"}[c.Type]
+	if !known {
+		return nil, errors.New("the backup holds a key of the unknown type " + c.Type)
+	}
+	rowsAtOnce := chunkRows
+	if c.Type == "stream" {
+		rowsAtOnce = 1
+	}
+	for rows := range slices.Chunk(c.Rows, rowsAtOnce) {
+		args := []any{command, c.Key}
+		for _, text := range slices.Concat(rows...) {
+			args = append(args, text)
+		}
+		last = pipe.Do(ctx, args...)
+	}
+	return last, nil
+}
+
+// eachKey gives visit, one call at a time, the keys of every master that match a pattern. A key may come twice.
+func (s *Store) eachKey(ctx context.Context, pattern string, visit func(keys []string) error) error {
+	var turn sync.Mutex
+	return s.eachMaster(ctx, func(ctx context.Context, master *redis.Client) (err error) {
+		turn.Lock()
+		defer turn.Unlock()
+		for cursor := uint64(0); ; {
+			var keys []string
+			if keys, cursor, err = master.Scan(ctx, cursor, pattern, 2*chunkRows).Result(); err != nil {
+				return err
+			}
+			if err := visit(keys); err != nil || cursor == 0 {
+				return err
+			}
+		}
+	})
+}
+
+// lastingKeys gives the type of each wanted key that matches a pattern and does not expire.
+func (s *Store) lastingKeys(ctx context.Context, pattern string, wanted func(key string) bool) (map[string]string, error) {
+	types := map[string]string{}
+	return types, s.eachKey(ctx, pattern, func(keys []string) error {
+		keys = slices.DeleteFunc(keys, func(key string) bool { return !wanted(key) })
+		pipe := s.redis.Pipeline()
+		kinds, lives := make([]*redis.StatusCmd, len(keys)), make([]*redis.DurationCmd, len(keys))
+		for i, key := range keys {
+			kinds[i], lives[i] = pipe.Type(ctx, key), pipe.PTTL(ctx, key)
+		}
+		_, err := pipe.Exec(ctx)
+		for i, key := range keys {
+			const forever = -1
+			if lives[i].Val() == forever && kinds[i].Val() != "none" {
+				types[key] = kinds[i].Val()
+			}
+		}
+		return err
+	})
+}
