@@ -1,3 +1,3 @@
 package server
 
-func (s *Server) privacyRoutes() []route { return nil }
+func (s *Server) privacyRoutes() []route { return s.personalDataRoutes() }

@@ -8,8 +8,8 @@ import (
 
 // Keys of an evaluation shard.
 
-func (s Shard) erasuresKey() string  { return s.key("erasures") }  // string: counts the writes that erased something
-func (s Shard) unrankingKey() string { return s.key("unranking") } // set: company and erased ID, until it is off the leaderboards
+func (s Shard) lastEraseKey() string { return s.key("last_erase") } // string: the token of the last write that erased
+func (s Shard) unrankingKey() string { return s.key("unranking") }  // set: an erased evaluation's CompanyRef.entry, until it is off the leaderboards
 
 // cachePausedKey is an expiring mark: no answer is cached while it is there.
 const cachePausedKey = "assay:cache_paused"

@@ -111,11 +111,11 @@ func (r *restore) loadEvaluations(ctx context.Context, pipe redis.Pipeliner, chu
 	for _, row := range chunk.Rows {
 		record := Record{ID: idOf(row[0]), data: []byte(row[1])}
 		add(shard.timelineKey(), row[0], 0)
-		evaluation, err := record.Evaluation()
-		if err != nil {
+		evaluation, company := record.WithCompany()
+		if evaluation == nil {
 			continue // it was damaged in the Redis that it came from, and a replay will say so
 		}
-		if company, err := score.ParseCompany(evaluation.Company); err == nil { // an erased one has none
+		if company != nil {
 			add(shard.companiesKey(), RefOf(company.Key()).entry(record.ID), 0)
 			for _, entry := range sharedEntries(shard, company) {
 				add(entry.key, entry.member, 0)

@@ -19,9 +19,36 @@ func (s *Store) CachedAnswer(ctx context.Context, source, hash string) ([]byte, 
 	return answer, err == nil, err
 }
 
-// CacheAnswer keeps an answer for its time to live.
+// CacheAnswer keeps an answer for its time to live, unless [Store.DropAnswers] has paused the cache.
 func (s *Store) CacheAnswer(ctx context.Context, source, hash string, answer []byte, ttl time.Duration) error {
+	if paused, err := s.redis.Exists(ctx, cachePausedKey).Result(); err != nil || paused == 1 {
+		return err
+	}
 	return s.redis.Set(ctx, answerKey(source, hash), answer, ttl).Err()
+}
+
+// DropAnswers empties the cache, and keeps it empty for as long as a call that is under way can take.
+func (s *Store) DropAnswers(ctx context.Context) error {
+	sources, err := s.Sources().All(ctx, "")
+	if err != nil {
+		return err
+	}
+	var longest time.Duration
+	for _, config := range sources {
+		timeout, _ := time.ParseDuration(string(config.TotalTimeout)) // it was checked when it was stored
+		longest = max(longest, timeout)
+	}
+	if err := s.redis.Set(ctx, cachePausedKey, "", longest+time.Second).Err(); err != nil {
+		return err
+	}
+	return s.eachKey(ctx, everyAnswer, func(keys []string) error {
+		pipe := s.redis.Pipeline()
+		for _, key := range keys {
+			pipe.Unlink(ctx, key)
+		}
+		_, err := pipe.Exec(ctx)
+		return err
+	})
 }
 
 // ClaimQuestion reports whether the caller is the one who is to ask.
