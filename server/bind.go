@@ -52,14 +52,14 @@ func (all inputs) bind(c *fiber.Ctx, in reflect.Value) error {
 		}
 	}
 	// A misspelt filter must not quietly match everything.
-	c.Request().URI().QueryArgs().VisitAll(func(name, value []byte) {
+	for name, value := range c.Request().URI().QueryArgs().All() {
 		i := slices.IndexFunc(all, func(input input) bool { return input.place == "query" && input.name == string(name) })
 		if i < 0 {
 			faults.Add(score.ValidText(string(name)), "is not a parameter of this route%s", score.DidYouMean(string(name), all.names()))
-			return
+			continue
 		}
 		set(all[i], string(value))
-	})
+	}
 	for _, input := range all {
 		switch input.place {
 		case "path":

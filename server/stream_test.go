@@ -9,7 +9,7 @@ import (
 
 func TestAStreamOutlastsTheWriteTimeout(t *testing.T) {
 	conn, reader := net.Pipe()
-	defer conn.Close()
+	t.Cleanup(func() { _ = conn.Close() })
 	go func() { _, _ = io.Copy(io.Discard, reader) }()
 	body := streamBody{conn: conn, patience: time.Minute, produce: func(out io.Writer) error {
 		for range 3 {

@@ -31,3 +31,10 @@ func capitalized(word string) string {
 	first := min(len(word), 1)
 	return strings.ToUpper(word[:first]) + word[first:]
 }
+
+func camelCase(value string) (name string) {
+	for word := range strings.SplitSeq(value, "_") {
+		name += capitalized(word)
+	}
+	return name
+}

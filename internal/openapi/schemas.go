@@ -65,7 +65,7 @@ func enumSchema(name string, values []string) *Schema {
 	schema := &Schema{Type: "string"}
 	for _, value := range values {
 		if value != "" {
-			schema.Enum, schema.EnumNames = append(schema.Enum, value), append(schema.EnumNames, name+capitalized(value))
+			schema.Enum, schema.EnumNames = append(schema.Enum, value), append(schema.EnumNames, name+camelCase(value))
 		}
 	}
 	return schema
