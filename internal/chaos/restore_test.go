@@ -8,9 +8,11 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/redis/go-redis/v9"
 )
 
-func TestABackupMovesThroughAClusterToADataDirectory(t *testing.T) {
+func TestABackupMovesThroughClusterAndSentinelToADataDirectory(t *testing.T) {
 	t.Parallel()
 	var nodes []*node
 	var firstBus string
@@ -39,6 +41,11 @@ func TestABackupMovesThroughAClusterToADataDirectory(t *testing.T) {
 	api := startAssay(t, "serve", "--listen", "127.0.0.1:0", "--redis", nodes[0].url()).caller()
 	run("Erased 1 evaluations", "erase", "--company", "GB:00000002", "--yes", "--server", api.URL, "--key", api.Key)
 	run("Saved 6 evaluations", "backup", file, "--redis", nodes[1].url())
+
+	port := freePort(t)
+	sentinel := startNode(t, port, &redis.Options{}, []string{"port " + port, "sentinel monitor main 127.0.0.1 " + startRedis(t).port + " 1"}, "--sentinel")
+	run("Restored 6 evaluations", "restore", file, "--redis", sentinel.url()+"?master_name=main")
+	run("Saved 6 evaluations", "backup", file, "--redis", sentinel.url()+"?master_name=main")
 	run("Restored 6 evaluations", "restore", file, "--data-dir", dataDir)
 
 	api = startAssay(t, "serve", "--listen", "127.0.0.1:0", "--data-dir", dataDir).caller()
