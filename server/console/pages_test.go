@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
 	. "github.com/assay-engine/assay/internal/servertest"
 	"github.com/assay-engine/assay/internal/store"
@@ -121,4 +122,26 @@ func TestShadowsThreadsAndNotifications(t *testing.T) {
 	ana.post("/console/comments/1/delete").want(http.StatusForbidden)
 	rui.post("/console/comments/1/delete").want(http.StatusSeeOther)
 	ana.get("/console/comments/20").want(http.StatusNotFound)
+}
+
+func TestAnErasedCompanyIsGoneFromEveryPageAndItsScoreStays(t *testing.T) {
+	t.Parallel()
+	server := Start(t, Options{})
+	addUser(server, "root", auth.Admin)
+	furnish(t, server)
+	erased := Get[store.Page[score.Evaluation]](server.Caller, "/score_evaluations?national_id=2").Items[0].ID
+	started := server.Call("POST /admin/erasures", admin.NewErasure{Party: admin.Party{Country: "GB", NationalID: "2"}}).Want(http.StatusAccepted)
+	testkit.Eventually(t, "the erasure ends", func() bool {
+		return Get[store.Erasure](server.Caller, "/admin/erasures/"+Decode[store.Erasure](started).ID).FinishedAt != nil
+	})
+
+	root := signedIn(t, server, "root")
+	root.get("/console/evaluations/"+erased).want(http.StatusOK, "Erased company", "data was erased", `<span class="score positive">&#43;1</span>`)
+	root.get("/console/evaluations/" + erased + "/replay").want(http.StatusGone)
+	root.get("/console/algorithms/size/versions/2").want(http.StatusOK, "Erased company")
+	for address, page := range crawl(root) {
+		if strings.Contains(page, "Firm 2") {
+			t.Errorf("%s still names the company", address)
+		}
+	}
 }
