@@ -32,7 +32,7 @@ func Restore(ctx context.Context, url string, from Restoration) (Contents, error
 	if err != nil {
 		return Contents{}, err
 	}
-	defer client.Close()
+	defer func() { _ = client.Close() }()
 	r := &restore{Store: &Store{redis: client}, Restoration: from, lengths: map[string]int64{}}
 	if err := r.claim(ctx); err != nil {
 		return Contents{}, err
