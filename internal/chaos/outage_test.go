@@ -48,7 +48,7 @@ func TestAnOutageIsRefusedAndOutlived(t *testing.T) {
 	routes := []string{"POST /score_evaluations", "POST /score_evaluations?wait=1m", "GET /score_evaluations", "GET /admin/algorithms", "GET /leaderboards/all", "GET /metrics"}
 	during := func(reason string) {
 		awaitReadiness(api, reason)
-		wantRefusal(api, reason, routes...)
+		wantRefusal(api, "Redis", routes...) // a request may share a read that began before the reason was known
 	}
 
 	load.awaitMore(200)
