@@ -20,8 +20,6 @@ linters:
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
-        - (io.Closer).Close
-        - (io.ReadCloser).Close
     depguard:
       # The layers of docs/architecture.md: a package imports only those above it.
       rules:
@@ -66,6 +64,11 @@ linters:
           files: ["!**/server/**"]
           deny:
             - pkg: github.com/gofiber
+  exclusions:
+    rules:
+      # What is written is closed, and checked, in the open. A deferred Close is of something that was only read.
+      - linters: [errcheck]
+        source: '^\s*defer .*\.Close\(\)'
 
 formatters:
   enable:

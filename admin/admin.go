@@ -15,17 +15,35 @@ import (
 
 // Admin gathers the features.
 type Admin struct {
-	Algorithms Algorithms
-	Releases   Releases
-	Lists      Lists
-	Sources    Sources
-	Users      Users
-	Keys       Keys
-	authoring
-	reviewing
-	publishing
-	sessions
-	privacy
+	// Writing algorithms.
+	Algorithms   Algorithms
+	Drafts       Drafts
+	Explanations Explanations
+
+	// Reviewing them, and making them live.
+	Diffs         Diffs
+	Backtests     Backtests
+	Shadows       Shadows
+	Reviews       Reviews
+	Comments      Comments
+	Notifications Notifications
+	Releases      Releases
+
+	// What they consult, and what is made of their scores.
+	Lists        Lists
+	Sources      Sources
+	Leaderboards Leaderboards
+	Webhooks     Webhooks
+
+	// People, and their data.
+	Users     Users
+	Keys      Keys
+	Sessions  Sessions
+	Erasures  Erasures
+	Holds     Holds
+	Retention Retention
+
+	Statistics Statistics
 }
 
 // Policy is the operator's choices about who may do what.
@@ -45,19 +63,35 @@ type services struct {
 // New sets up the features, and gives the queue the handlers of their jobs.
 func New(q *queue.Queue, policy Policy) *Admin {
 	shared := services{store: q.Store, catalog: q.Catalog, queue: q, policy: policy}
-	return &Admin{
-		Algorithms: Algorithms{shared},
-		Releases:   Releases{shared},
-		Lists:      Lists{shared},
-		Sources:    Sources{shared},
-		Users:      Users{shared},
-		Keys:       Keys{shared, new(knownKeys)},
-		authoring:  newAuthoring(shared),
-		reviewing:  newReviewing(shared),
-		publishing: newPublishing(shared),
-		sessions:   newSessions(shared),
-		privacy:    newPrivacy(shared),
+	a := &Admin{
+		Algorithms:    Algorithms{shared},
+		Drafts:        Drafts{shared},
+		Explanations:  Explanations{shared},
+		Diffs:         Diffs{shared},
+		Backtests:     Backtests{shared},
+		Shadows:       Shadows{shared},
+		Reviews:       Reviews{shared},
+		Comments:      Comments{shared},
+		Notifications: Notifications{shared},
+		Releases:      Releases{shared},
+		Lists:         Lists{shared},
+		Sources:       Sources{shared},
+		Leaderboards:  newLeaderboards(shared),
+		Webhooks:      newWebhooks(shared),
+		Users:         Users{shared},
+		Keys:          Keys{shared, new(knownKeys)},
+		Sessions:      Sessions{shared},
+		Erasures:      Erasures{shared},
+		Holds:         Holds{shared},
+		Retention:     Retention{shared},
+		Statistics:    Statistics{shared},
 	}
+	q.Handle(backtestKind, newBacktester(shared).run)
+	q.Handle(deleteRepliesKind, a.Comments.deleteReplies)
+	q.Handle(notifyKind, a.Notifications.deliver)
+	q.Handle(erasureKind, a.Erasures.run)
+	q.Handle(retentionKind, a.Retention.run)
+	return a
 }
 
 var validName = regexp.MustCompile(`^[a-z0-9][a-z0-9._@-]{0,63}$`)

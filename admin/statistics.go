@@ -14,9 +14,6 @@ import (
 // Statistics is how the whole service is doing. It holds no company data, and lags other processes by about a second.
 type Statistics struct{ services }
 
-// Statistics gives that feature.
-func (a *Admin) Statistics() Statistics { return Statistics{a.Algorithms.services} }
-
 // Status is the service at this moment.
 type Status struct {
 	Refusal string `json:"refusal,omitempty"` // why this process takes no new work

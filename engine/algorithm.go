@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -43,6 +44,7 @@ func CompileDir(dir fs.FS) ([]*Algorithm, error) {
 	if err != nil {
 		return nil, err
 	}
+	files = slices.DeleteFunc(files, func(file string) bool { return file[0] == '.' }) // editors and macOS leave hidden copies
 	if len(files) == 0 {
 		return nil, errors.New("found no .lua file")
 	}
@@ -87,6 +89,12 @@ func (a *Algorithm) Try(company *score.Company, now time.Time, answer func(score
 		a.execute(&run, company, now, answer, trace)
 	}
 	return &run
+}
+
+// WouldRun reports whether the algorithm's script would run for a company: its selector holds, and does not fail.
+func (a *Algorithm) WouldRun(company *score.Company) bool {
+	run, selected := a.open(company)
+	return selected && run.Status == score.Waiting
 }
 
 // ExplainSelection gives the value of each part of the selector for a company.

@@ -72,6 +72,8 @@ func (r *Replay) run(algorithm *Algorithm, stored score.Run, recording Recording
 	case algorithm == nil:
 		r.differs(stored.Name, "is not among the algorithms")
 		return ReplayedRun{Run: stored}
+	case stored.Status == score.ErasedRun:
+		return ReplayedRun{Run: stored, Matches: true, Skipped: "the run was erased"}
 	case stored.Status != score.Processed && stored.Status != score.Failed:
 		return ReplayedRun{Run: stored, Matches: true, Skipped: "the run did not finish"}
 	case stored.Error != nil && !stored.Error.Repeatable():

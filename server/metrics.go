@@ -18,7 +18,7 @@ import (
 
 // gatherMetrics gives this process's own metrics, and those of the whole service: workers have no port to scrape.
 func (s *Server) gatherMetrics(ctx context.Context, _ auth.Identity, _ none) (exposition, error) {
-	status, err := s.admin.Statistics().Status(ctx)
+	status, err := s.admin.Statistics.Status(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/openapi"
@@ -36,7 +37,7 @@ func (s *Server) openAPIRoutes() []route {
 }
 
 var enums = []openapi.Enum{
-	openapi.EnumOf(score.Waiting, score.Processing, score.Processed, score.TimedOut, score.Failed),
+	openapi.EnumOf(score.Waiting, score.Processing, score.Processed, score.TimedOut, score.Failed, score.ErasedRun),
 	openapi.EnumOf(score.Positive, score.Negative, score.Inconclusive, ""),
 	openapi.EnumOf(score.Get, score.Post, score.Query, score.Lookup, score.Search, score.Links),
 	openapi.EnumOf(auth.Roles...),
@@ -45,6 +46,10 @@ var enums = []openapi.Enum{
 	openapi.EnumOf(store.Descending, store.Ascending),
 	openapi.EnumOf(store.KeepLatest, store.KeepBest),
 	openapi.EnumOf(store.Delivered, store.Retrying, store.Abandoned),
+	openapi.EnumOf(store.BacktestWaiting, store.BacktestProcessing, store.BacktestProcessed, store.BacktestCancelled),
+	openapi.EnumOf(store.ReviewRequested, store.VersionApproved, store.Commented, store.Replied, store.VotedUp, store.VotedDown),
+	openapi.EnumOf(admin.StageLive, admin.StageWasLive, admin.StageTestsFail, admin.StageAwaitingReview, admin.StageApproved, admin.StageDraft),
+	openapi.EnumOf(store.LearningNames, store.FindingNamesakes, store.Erasing, store.CatchingUp, store.RewritingFiles, store.ErasureDone),
 }
 
 // company describes what score.ParseCompany accepts.

@@ -13,19 +13,26 @@ import (
 
 func (s *Server) routes() []route {
 	return slices.Concat(
-		s.healthRoutes(),
 		s.evaluationRoutes(),
+		s.explanationRoutes(),
+		s.historyRoutes(),
 		s.linkRoutes(),
+		s.leaderboardRoutes(),
+		s.eventRoutes(),
+		s.exportRoutes(),
 		s.algorithmRoutes(),
 		s.releaseRoutes(),
+		s.reviewRoutes(),
+		s.backtestRoutes(),
+		s.commentRoutes(),
 		s.worldRoutes(),
+		s.webhookRoutes(),
 		s.peopleRoutes(),
 		s.auditRoutes(),
-		s.operatingRoutes(),
-		s.privacyRoutes(),
-		s.publishingRoutes(),
-		s.reviewingRoutes(),
-		s.authoringRoutes(),
+		s.personalDataRoutes(),
+		s.statisticsRoutes(),
+		s.healthRoutes(),
+		s.openAPIRoutes(),
 	)
 }
 

@@ -22,6 +22,7 @@ import (
 	"github.com/assay-engine/assay/internal/fault"
 	"github.com/assay-engine/assay/internal/store"
 	"github.com/assay-engine/assay/queue"
+	"github.com/assay-engine/assay/server/console"
 )
 
 // Server serves the API.
@@ -58,7 +59,7 @@ func New(q *queue.Queue, a *admin.Admin) *Server {
 	for _, route := range s.routes() {
 		s.app.Add(route.method, route.path, s.guard(route))
 	}
-	s.mountConsole()
+	console.Mount(s.app, q, a)
 	return s
 }
 

@@ -18,7 +18,7 @@ func (s *Server) statisticsRoutes() []route {
 }
 
 func (s *Server) status(ctx context.Context, _ auth.Identity, _ none) (*admin.Status, error) {
-	return s.admin.Statistics().Status(ctx)
+	return s.admin.Statistics.Status(ctx)
 }
 
 type minutesInput struct {
@@ -30,11 +30,11 @@ func (s *Server) minutes(ctx context.Context, _ auth.Identity, in minutesInput) 
 	if in.Minutes != nil {
 		count = *in.Minutes
 	}
-	minutes, err := s.admin.Statistics().Minutes(ctx, count)
+	minutes, err := s.admin.Statistics.Minutes(ctx, count)
 	return store.Page[store.Minute]{Items: minutes}, err
 }
 
 func (s *Server) versionStatistics(ctx context.Context, name string) (store.Page[admin.VersionStatus], error) {
-	versions, err := s.admin.Statistics().Versions(ctx, name)
+	versions, err := s.admin.Statistics.Versions(ctx, name)
 	return store.Page[admin.VersionStatus]{Items: versions}, err
 }

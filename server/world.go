@@ -67,7 +67,7 @@ type searchListInput struct {
 	Identifier string `query:"identifier" doc:"An identifier to match exactly."`
 }
 
-func (s *Server) searchList(ctx context.Context, _ auth.Identity, in searchListInput) (out reply[[]lists.Entry], err error) {
+func (s *Server) searchList(ctx context.Context, _ auth.Identity, in searchListInput) (out reply[[]lists.Match], err error) {
 	out.json, err = s.admin.Lists.Search(ctx, in.List, in.Name, in.Identifier)
 	return out, err
 }

@@ -95,18 +95,19 @@ func (l *List) entry(i int) Entry {
 	return entry
 }
 
-type match struct {
+// Match is an entry that a search found.
+type Match struct {
 	Entry
 	Score   float64 `json:"score"`
 	Matched string  `json:"matched"` // the name or alias
 }
 
 // search gives each entry once, by its best name. Ties keep the order of the list.
-func (l *List) search(name string, options options) (found []match) {
+func (l *List) search(name string, options options) (found []Match) {
 	index, seen := l.byName(), map[int]bool{}
 	for _, hit := range index.Search(name, options.threshold) {
 		if i := index.entries[hit.Position]; !seen[i] && len(found) < options.limit {
-			found, seen[i] = append(found, match{l.entry(i), hit.Score, index.texts[hit.Position]}), true
+			found, seen[i] = append(found, Match{l.entry(i), hit.Score, index.texts[hit.Position]}), true
 		}
 	}
 	return found

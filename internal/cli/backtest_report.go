@@ -15,6 +15,7 @@ import (
 	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/internal/client"
+	"github.com/assay-engine/assay/internal/files"
 	"github.com/assay-engine/assay/internal/store"
 )
 
@@ -144,10 +145,10 @@ func printChange(change *admin.Change) {
 		company += fmt.Sprintf(" %+g", change.TrustShift)
 	}
 	outcome := func(outcome engine.Outcome, reason string) string {
-		return printable(strings.TrimSuffix(spaced(outcome)+": "+reason, ": "))
+		return files.Printable(strings.TrimSuffix(spaced(outcome)+": "+reason, ": "))
 	}
 	fmt.Printf("  %s  %s\n    was  %s\n    now  %s\n",
-		change.EvaluationID, printable(company), outcome(change.Before, change.OldReason), outcome(change.After, change.NewReason))
+		change.EvaluationID, files.Printable(company), outcome(change.Before, change.OldReason), outcome(change.After, change.NewReason))
 }
 
 // spaced spells a name of the API for people.

@@ -18,16 +18,33 @@ type commands struct {
 	Serve  serveCommand  `cmd:"" group:"Run" help:"Serve the API and the console, and run workers."`
 	Worker workerCommand `cmd:"" group:"Run" help:"Run workers alone."`
 
-	Score  scoreCommand  `cmd:"" group:"Score" help:"Score a file of companies, with no server."`
-	Submit submitCommand `cmd:"" group:"Score" help:"Submit a file of companies to a server, and wait for the results."`
-	Replay replayCommand `cmd:"" group:"Score" help:"Run stored decisions again, and report any that differ."`
+	Score   scoreCommand   `cmd:"" group:"Score" help:"Score a file of companies, with no server."`
+	Submit  submitCommand  `cmd:"" group:"Score" help:"Submit a file of companies to a server, and wait for the results."`
+	Explain explainCommand `cmd:"" group:"Score" help:"Show how a stored decision came about."`
+	Replay  replayCommand  `cmd:"" group:"Score" help:"Run stored decisions again, and report any that differ."`
+	Export  exportCommand  `cmd:"" group:"Score" help:"Write a server's evaluations as JSON Lines or CSV, newest first."`
 
-	Audit auditCommand `cmd:"" group:"Operate" help:"Check the audit log."`
-	operatingCommands
-	privacyCommands
-	publishingCommands
-	reviewingCommands
-	authoringCommands
+	Check    checkCommand    `cmd:"" group:"Write" help:"Compile algorithms and read their tests, with no server."`
+	Test     testCommand     `cmd:"" group:"Write" help:"Run the tests beside algorithms, with no server."`
+	SaveTest saveTestCommand `cmd:"" group:"Write" help:"Add a stored evaluation to an algorithm's tests."`
+	Try      tryCommand      `cmd:"" group:"Write" help:"Run a draft on one company with a trace, storing nothing."`
+	Push     pushCommand     `cmd:"" group:"Write" help:"Upload the algorithms that changed, with their tests."`
+
+	Review   reviewCommand   `cmd:"" group:"Review" help:"Ask for a review, and see what awaits one."`
+	Diff     diffCommand     `cmd:"" group:"Review" help:"Compare two versions."`
+	Backtest backtestCommand `cmd:"" group:"Review" help:"Find the stored decisions that a version would change."`
+	Shadow   shadowCommand   `cmd:"" group:"Review" help:"Try a version on live traffic, changing no score."`
+	Comment  commentCommand  `cmd:"" group:"Review" help:"Discuss a version."`
+	Approve  approveCommand  `cmd:"" group:"Review" help:"Approve another person's version."`
+	Activate activateCommand `cmd:"" group:"Review" help:"Make a version live, or roll back to it."`
+
+	User    userCommand    `cmd:"" group:"Operate" help:"Manage people and their roles."`
+	Key     keyCommand     `cmd:"" group:"Operate" help:"Issue and revoke API keys."`
+	Audit   auditCommand   `cmd:"" group:"Operate" help:"Read and check the audit log, and see what was live when."`
+	Doctor  doctorCommand  `cmd:"" group:"Operate" help:"Check Redis's settings and memory, the workers and the backlog."`
+	Backup  backupCommand  `cmd:"" group:"Operate" help:"Copy everything to one file, while the service runs."`
+	Restore restoreCommand `cmd:"" group:"Operate" help:"Load a backup into an empty Redis or a new data directory."`
+	Erase   eraseCommand   `cmd:"" group:"Operate" help:"Erase a company or a person from all that is stored."`
 }
 
 // Exit codes, apart from 0.

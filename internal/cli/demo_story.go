@@ -19,6 +19,7 @@ import (
 	"github.com/assay-engine/assay/internal/demo"
 	"github.com/assay-engine/assay/internal/files"
 	"github.com/assay-engine/assay/internal/source"
+	"github.com/assay-engine/assay/internal/store"
 	"github.com/assay-engine/assay/scripts"
 )
 
@@ -64,6 +65,14 @@ func (d demoStory) setUpWorld(ctx context.Context) error {
 	registry := &source.Config{Name: "registry", Kind: source.HTTP, BaseURL: d.registry, Description: "A made-up company registry."}
 	if err := d.Admin.Sources.Put(ctx, demoAdmin, registry); err != nil {
 		return err
+	}
+	for _, board := range []admin.NewLeaderboard{
+		{Name: "most-trusted", Size: 100},
+		{Name: "riskiest-in-britain", Size: 100, Where: `company.country == "GB"`, Order: store.Ascending},
+	} {
+		if _, err := d.Admin.Leaderboards.Create(ctx, demoAdmin, board); err != nil {
+			return err
+		}
 	}
 	_, _, err := d.Admin.Lists.Upload(ctx, demoAdmin, "sanctions", demo.Sanctions)
 	return err

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/internal/files"
 )
 
 type diffCommand struct {
@@ -58,6 +59,6 @@ func (c *diffCommand) Run(ctx context.Context) error {
 func printDeclared[T any](what string, change *admin.FromTo[T]) {
 	if change != nil {
 		oneLine := strings.Fields(fmt.Sprintf("%v → %v", change.From, change.To))
-		fmt.Printf("%-9s %s\n", what+":", printable(strings.Join(oneLine, " ")))
+		fmt.Printf("%-9s %s\n", what+":", files.Printable(strings.Join(oneLine, " ")))
 	}
 }

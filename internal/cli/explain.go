@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
-	"unicode"
 
 	"github.com/go-json-experiment/json"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/assay-engine/assay/engine/sandbox"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/engine/selector"
+	"github.com/assay-engine/assay/internal/files"
 	"github.com/assay-engine/assay/internal/store"
 	"github.com/assay-engine/assay/internal/verify"
 )
@@ -50,9 +50,9 @@ func printExplanation(title string, e admin.Explanation) {
 	if e.Selected {
 		outcome = strings.TrimSuffix(run.Verdict()+": "+run.Explanation(), ": ")
 	}
-	fmt.Printf("%s: %s\n", title, printable(outcome))
+	fmt.Printf("%s: %s\n", title, files.Printable(outcome))
 	if e.Warning != "" {
-		fmt.Printf("  Warning: %s\n", printable(e.Warning))
+		fmt.Printf("  Warning: %s\n", files.Printable(e.Warning))
 	}
 	printSection("Selector", e.Clauses, clauseText)
 	printSection("Calls", run.Calls, func(call score.Call) string {
@@ -68,7 +68,7 @@ func printSection[T any](title string, items []T, text func(T) string) {
 		fmt.Printf("  %s\n", title)
 	}
 	for _, item := range items {
-		fmt.Printf("    %s\n", strings.TrimRight(printable(text(item)), " "))
+		fmt.Printf("    %s\n", strings.TrimRight(files.Printable(text(item)), " "))
 	}
 }
 
@@ -86,14 +86,4 @@ func clauseText(clause selector.Clause) string {
 		text += ", with " + strings.Join(fields, ", ")
 	}
 	return text
-}
-
-// printable keeps text that came from a company or a source from steering the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\t' {
-			return ' '
-		}
-		return r
-	}, text)
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/assay-engine/assay/internal/client"
+	"github.com/assay-engine/assay/internal/files"
 	"github.com/assay-engine/assay/internal/store"
 )
 
@@ -67,7 +68,7 @@ func printTable(rows [][]string) {
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	for _, cells := range rows {
 		for _, cell := range cells {
-			fmt.Fprint(table, strings.ReplaceAll(printable(cell), "\t", " "), "\t")
+			fmt.Fprint(table, files.Printable(cell), "\t")
 		}
 		fmt.Fprintln(table)
 	}
@@ -78,7 +79,7 @@ func printTable(rows [][]string) {
 // printLines prints anyone's text, each line after an indent.
 func printLines(indent, text string) {
 	for line := range strings.Lines(text) {
-		fmt.Println(strings.TrimRight(indent+printable(line), " "))
+		fmt.Println(strings.TrimRight(indent+files.Printable(line), " "))
 	}
 }
 

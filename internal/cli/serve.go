@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net"
 
+	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/internal/fault"
 	"github.com/assay-engine/assay/internal/redisd"
 )
 
@@ -52,7 +54,26 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	if added != "" && c.AdminKey == "" {
 		fmt.Printf("The first admin key, shown only this once:\n\n  export ASSAY_KEY=%s\n\n", added)
 	}
+	if err := offerSetup(ctx, service, listener); err != nil {
+		return err
+	}
 	log.Info("serving", "url", "http://"+listener.Addr().String(), "workers", c.Workers)
 	defer log.Info("stopped")
 	return service.Run(ctx, listener, c.Workers)
+}
+
+// offerSetup prints the way into the console while no admin has a password. Like the key, it stays out of the log.
+func offerSetup(ctx context.Context, service *Service, listener net.Listener) error {
+	needed, err := service.Admin.Sessions.NeedsSetup(ctx)
+	if err != nil || !needed {
+		return err
+	}
+	path, err := service.Admin.Sessions.NewLink(ctx, admin.FirstAdmin)
+	if err == nil {
+		fmt.Printf("Choose the console's first password at this link, which works once:\n\n  http://%s%s\n\n", listener.Addr(), path)
+	}
+	if fault.NotFound.Is(err) {
+		return nil // that user was deleted, so another admin has a key and can set passwords
+	}
+	return err
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/assay-engine/assay/engine/sandbox"
+	"github.com/assay-engine/assay/internal/files"
 	"github.com/assay-engine/assay/internal/verify"
 )
 
@@ -72,10 +73,10 @@ func testCount(report *verify.Report) string {
 func printFailures(s script, report *verify.Report) {
 	for _, result := range report.Results {
 		if len(result.Failures) > 0 {
-			fmt.Printf("      %s:%d: %s\n", s.testPath(), result.Line, printable(result.Name))
+			fmt.Printf("      %s:%d: %s\n", s.testPath(), result.Line, files.Printable(result.Name))
 		}
 		for _, failure := range result.Failures {
-			fmt.Printf("        %s\n", printable(failure.String()))
+			fmt.Printf("        %s\n", files.Printable(failure.String()))
 		}
 	}
 }

@@ -133,16 +133,16 @@ func findings(e *score.Evaluation) string {
 }
 
 func appendTableRow(buf []byte, name, nationalID, trustScore, complete, findings string) []byte {
-	line := fmt.Sprintf("%s  %s  %6s  %-8s  %s", fitted(name, 36), fitted(nationalID, 20), trustScore, complete, printable(findings))
+	line := fmt.Sprintf("%s  %s  %6s  %-8s  %s", fitted(name, 36), fitted(nationalID, 20), trustScore, complete, Printable(findings))
 	return append(append(buf, strings.TrimRight(line, " ")...), '\n')
 }
 
 func fitted(text string, width int) string {
-	return runewidth.FillRight(runewidth.Truncate(printable(text), width, "…"), width)
+	return runewidth.FillRight(runewidth.Truncate(Printable(text), width, "…"), width)
 }
 
-// printable replaces what would move a terminal's cursor, change its colours or reverse the line.
-func printable(text string) string {
+// Printable replaces what would move a terminal's cursor, change its colours or reverse the line.
+func Printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case unicode.IsSpace(r):

@@ -3,7 +3,10 @@ package source
 import (
 	"maps"
 	"slices"
+	"strings"
 	"time"
+
+	"github.com/assay-engine/assay/engine/score"
 )
 
 // Kind is what a source is.
@@ -86,4 +89,9 @@ func (c *Config) clone() *Config {
 	clone := *c
 	clone.Headers, clone.Queries, clone.SafePosts = maps.Clone(c.Headers), maps.Clone(c.Queries), slices.Clone(c.SafePosts)
 	return &clone
+}
+
+// Safe reports whether a request changes nothing at the source.
+func (c *Config) Safe(request score.Request) bool {
+	return request.Kind != score.Post || slices.Contains(c.SafePosts, "/"+strings.TrimPrefix(request.Subject, "/"))
 }

@@ -8,7 +8,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -59,7 +58,7 @@ func (s *service) prepare(request score.Request) (question, error) {
 	case score.Get:
 	case score.Post:
 		m.method, m.body = http.MethodPost, request.Body
-		m.safe = slices.Contains(s.config.SafePosts, "/"+strings.TrimPrefix(request.Subject, "/"))
+		m.safe = s.config.Safe(request)
 		if len(m.body) == 0 {
 			m.body = []byte("{}")
 		}

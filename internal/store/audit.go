@@ -89,7 +89,7 @@ func (s *Store) AuditLog(ctx context.Context, paging Paging) (Page[AuditEntry], 
 			return Page[AuditEntry]{}, errBadCursor
 		}
 	}
-	start := max(0, end-int64(paging.limit()))
+	start := max(0, end-int64(paging.Size()))
 	lines, err := s.redis.LRange(ctx, auditKey(), start, end-1).Result()
 	if err != nil {
 		return Page[AuditEntry]{}, err

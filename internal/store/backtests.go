@@ -144,7 +144,7 @@ func (s *Store) Changes(ctx context.Context, backtest string, kind engine.Change
 			return Page[Changed]{}, errBadCursor
 		}
 	}
-	limit := paging.limit()
+	limit := paging.Size()
 	next := int64(start) + int64(limit)
 	entries, err := s.redis.LRange(ctx, changesKey(backtest, string(kind)), int64(start), next).Result()
 	if err != nil {

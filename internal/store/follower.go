@@ -4,8 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"strconv"
-
-	"github.com/redis/go-redis/v9"
 )
 
 // NewFollower makes a follower that has read nothing.
@@ -33,15 +31,6 @@ func (s *Store) Progress(ctx context.Context, follower Follower) (Progress, erro
 	return progress, err
 }
 
-// followerScript is [script] for one that stands behind follower.lua, which takes the follower's progress key.
-func followerScript(name string) *redis.Script {
-	var text []byte
-	for _, part := range []string{"shared", "follower", name} {
-		text = append(text, must(luaFiles.ReadFile("lua/"+part+".lua"))...)
-	}
-	return redis.NewScript(string(text))
-}
-
 // advancing writes what advance takes.
 func advancing(follower Follower, progress Progress) (in invocation) {
 	in.key(follower.progressKey())
@@ -49,7 +38,7 @@ func advancing(follower Follower, progress Progress) (in invocation) {
 	return in
 }
 
-var dropFollowerScript = followerScript("drop_follower")
+var dropFollowerScript = script("follower", "drop_follower")
 
 // DropFollower removes all that a follower has stored.
 func (s *Store) DropFollower(ctx context.Context, follower Follower) error {

@@ -2,7 +2,11 @@ package store
 
 import (
 	"encoding/hex"
+	"regexp"
+	"slices"
 	"strconv"
+	"strings"
+	"time"
 )
 
 // Shards is part of the stored format: an evaluation's ID names its shard.
@@ -36,6 +40,8 @@ func (s Shard) namesKey() string       { return s.key("names") }       // index:
 func (s Shard) deadlinesKey() string   { return s.key("deadlines") }   // sorted set: open ID by deadline
 func (s Shard) feedKey() string        { return s.key("feed") }        // stream: IDs as they finish
 func (s Shard) idempotencyKey() string { return s.key("idempotency") } // hash: key → fingerprint and IDs
+func (s Shard) lastEraseKey() string   { return s.key("last_erase") }  // string: the token of the last write that erased
+func (s Shard) unrankingKey() string   { return s.key("unranking") }   // set: an erased evaluation's CompanyRef.entry, until it is off the leaderboards
 
 // linksKey is an index of document and company. It is split 4,096 ways so that each part stays small enough
 // for Redis's compact encoding, which takes a quarter of the memory.
@@ -58,8 +64,82 @@ func auditHeadKey() string             { return Control.key("audit_head") }     
 func tableKey(name string) string      { return Control.key("table:" + name) }   // hash: row id → JSON
 func tableOrderKey(name string) string { return Control.key("order:" + name) }   // index: row id
 
+// changesKey is a list of the evaluations in which a backtest found one kind of change: see Changed.entry.
+func changesKey(backtest, kind string) string { return Control.key("changes:" + backtest + ":" + kind) }
+
+// Follower is a leaderboard or a webhook: something that follows the feed, and has a hash tag of its own.
+// It is random, so one that takes the name of a deleted one inherits nothing.
+type Follower string
+
+func (f Follower) key(name string) string { return "assay:{" + string(f) + "}:" + name }
+
+func (f Follower) progressKey() string { return f.key("progress") } // hash: see Progress
+
+// Keys of a leaderboard.
+
+func (f Follower) ranksKey() string { return f.key("ranks") } // sorted set: row by score; see rowOf
+func (f Follower) rowsKey() string  { return f.key("rows") }  // hash: company → its row, or an ID that took the row away
+
+// Keys of a webhook.
+
+func (f Follower) pendingKey() string   { return f.key("pending") }   // sorted set: ID by the time of its retry; 0 if untried
+func (f Follower) failuresKey() string  { return f.key("failures") }  // hash: pending ID → Delivery, once it has failed
+func (f Follower) abandonedKey() string { return f.key("abandoned") } // index: ID
+func (f Follower) attemptsKey() string  { return f.key("attempts") }  // index: time, ID and Attempt
+
+func (f Follower) dataKeys() []string {
+	return []string{f.ranksKey(), f.rowsKey(), f.pendingKey(), f.failuresKey(), f.abandonedKey(), f.attemptsKey()}
+}
+
+// Keys of the statistics. They are derived, so losing them loses no decision.
+
+const statisticsPrefix = "assay:{statistics}:"
+
+func totalsKey() string                 { return statisticsPrefix + "totals" }              // hash: counter → count
+func runCountsKey(name string) string   { return statisticsPrefix + "algorithm:" + name }   // hash: version and counter → count
+func processesKey() string              { return statisticsPrefix + "processes" }           // hash: process → JSON
+func heartbeatsKey() string             { return statisticsPrefix + "heartbeats" }          // sorted set: process by when it is taken for dead
+func reportedKey(process string) string { return statisticsPrefix + "reported:" + process } // expiring: the number of its last report
+
+// hourKey is an expiring hash: minute and counter → count.
+func hourKey(t time.Time) string {
+	return statisticsPrefix + "hour:" + strconv.FormatInt(t.Unix()/3600, 10)
+}
+
+// awaitedKey is an expiring mark in the slot of another key: see commit.
+func awaitedKey(beside string) string {
+	tag, _, _ := strings.Cut(beside, "}")
+	return tag + "}:awaited"
+}
+
 // Expiring keys, each in a slot of its own.
 
-func answerKey(source, hash string) string   { return "assay:answer:" + source + ":" + hash }
-func questionKey(source, hash string) string { return "assay:question:" + source + ":" + hash }
-func bucketKey(name string) string           { return "assay:bucket:" + name }
+func answerKey(source, hash string) string      { return "assay:answer:" + source + ":" + hash }
+func questionKey(source, hash string) string    { return "assay:question:" + source + ":" + hash }
+func bucketKey(name string) string              { return "assay:bucket:" + name }
+func passKey(kind PassKind, hash string) string { return "assay:" + string(kind) + ":" + hash } // string: a Pass
+
+// cachePausedKey is an expiring mark: no answer is cached while it is there.
+const cachePausedKey = "assay:cache_paused"
+
+// Patterns for SCAN.
+const (
+	everyKey    = "assay:*"
+	everyAnswer = "assay:answer:*"
+)
+
+// isRebuilt reports whether a key is an evaluation shard's and follows from its records, or is copied with them.
+func isRebuilt(key string) bool {
+	tag, _, _ := strings.Cut(key, "}:")
+	shard := Shard(slices.Index(prefixes[:Shards], tag+"}:"))
+	if shard < 0 {
+		return false
+	}
+	return strings.HasPrefix(key, shard.key("links:")) || strings.HasPrefix(key, shard.jobKey("")) || slices.Contains([]string{
+		shard.pinKey(), shard.recordsKey(), shard.timelineKey(), shard.openKey(), shard.timedOutKey(), shard.companiesKey(),
+		shard.namesKey(), shard.deadlinesKey(), shard.feedKey(), shard.idempotencyKey(), shard.dueKey(),
+	}, key)
+}
+
+// followerKey matches the keys of any [Follower].
+var followerKey = regexp.MustCompile(`^assay:\{[A-Z2-7]{26,}\}:`)

@@ -78,8 +78,8 @@ func evaluationOfRow(row string) ID { return idOf(row[len(row)-len(ID{}):]) }
 func (r CompanyRef) field() string { return string(r[2:]) }
 
 var (
-	rankScript     = followerScript("rank")
-	unrankScript   = followerScript("unrank")
+	rankScript     = script("follower", "rank")
+	unrankScript   = script("follower", "unrank")
 	findRankScript = script("find_rank")
 )
 

@@ -54,7 +54,7 @@ func (s *Store) List(ctx context.Context, filter Filter, paging Paging) (Page[Re
 		before = slices.MinFunc([]ID{before, cursor}, ID.Compare)
 	}
 	size := 0
-	for examined, count := 0, paging.limit()+1; examined < listEffort; count = min(4*count, MaxPageSize) {
+	for examined, count := 0, paging.Size()+1; examined < listEffort; count = min(4*count, MaxPageSize) {
 		ids, last, err := s.listIDs(ctx, filter, before, count)
 		if err != nil {
 			return page, err
@@ -67,7 +67,7 @@ func (s *Store) List(ctx context.Context, filter Filter, paging Paging) (Page[Re
 			if !filter.admits(record.Status()) {
 				continue
 			}
-			if len(page.Items) == paging.limit() || size > listBytes {
+			if len(page.Items) == paging.Size() || size > listBytes {
 				page.Next = new(page.Items[len(page.Items)-1].ID.String())
 				return page, nil
 			}

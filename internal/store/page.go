@@ -1,6 +1,11 @@
 package store
 
-import "github.com/assay-engine/assay/engine/score"
+import (
+	"cmp"
+	"strconv"
+
+	"github.com/assay-engine/assay/engine/score"
+)
 
 // The sizes of a page.
 const (
@@ -14,11 +19,21 @@ type Paging struct {
 	Cursor string `query:"cursor" doc:"The next of the page before."`
 }
 
-func (p Paging) limit() int {
+// Size is how many items to give.
+func (p Paging) Size() int {
 	if p.Limit <= 0 {
 		return DefaultPageSize
 	}
 	return min(p.Limit, MaxPageSize)
+}
+
+// Offset reads the cursor of a list that is paged by position.
+func (p Paging) Offset() (int, error) {
+	offset, err := strconv.ParseUint(cmp.Or(p.Cursor, "0"), 10, 31)
+	if err != nil {
+		return 0, errBadCursor
+	}
+	return int(offset), nil
 }
 
 // Page is part of a list. Only a null Next means that the list has ended: a page before the end may be short.

@@ -45,27 +45,29 @@ func Open(ctx context.Context, url string) (*Store, error) {
 func (s *Store) Close() error { return s.redis.Close() }
 
 func (s *Store) checkFormat(ctx context.Context) error {
-	format, err := s.redis.Get(ctx, formatKey()).Int()
-	switch {
+	stored := s.redis.Get(ctx, formatKey())
+	switch format, err := stored.Int(); {
+	case stored.Val() == unfinishedRestore:
+		return errors.New(unfinishedRestore)
 	case errors.Is(err, redis.Nil):
 		return s.redis.SetNX(ctx, formatKey(), Format, 0).Err()
 	case err == nil && format > Format:
 		return fmt.Errorf("this Redis holds data of format %d, and this binary reads up to format %d: upgrade Assay", format, Format)
+	default:
+		return err
 	}
-	return err
 }
 
 //go:embed lua
 var luaFiles embed.FS
 
-// script loads a transition, behind the functions that all of them share.
-func script(name string) *redis.Script {
-	shared, sharedErr := luaFiles.ReadFile("lua/shared.lua")
-	body, bodyErr := luaFiles.ReadFile("lua/" + name + ".lua")
-	if err := errors.Join(sharedErr, bodyErr); err != nil {
-		panic(err)
+// script joins files of the lua folder into one transition, behind the functions that all of them share.
+func script(parts ...string) *redis.Script {
+	var text []byte
+	for _, part := range append([]string{"shared"}, parts...) {
+		text = append(text, must(luaFiles.ReadFile("lua/"+part+".lua"))...)
 	}
-	return redis.NewScript(string(shared) + string(body))
+	return redis.NewScript(string(text))
 }
 
 // invocation collects the keys and arguments of a script in the order in which it takes them.

@@ -76,7 +76,7 @@ type Rows struct {
 
 // Page reads rows in order of id.
 func (t Table[T]) Page(ctx context.Context, rows Rows) (Page[T], error) {
-	limit := rows.limit()
+	limit := rows.Size()
 	ids, err := t.ids(ctx, rows, limit+1)
 	if err != nil {
 		return Page[T]{}, err

@@ -36,9 +36,9 @@ func (s *Store) Webhooks() Table[Webhook] { return Table[Webhook]{s, "webhook"} 
 func (s *Store) Receivers() Table[Receiver] { return Table[Receiver]{s, "receiver"} }
 
 var (
-	addDeliveriesScript  = followerScript("add_deliveries")
-	recordAttemptsScript = followerScript("record_attempts")
-	redeliverScript      = followerScript("redeliver")
+	addDeliveriesScript  = script("follower", "add_deliveries")
+	recordAttemptsScript = script("follower", "record_attempts")
+	redeliverScript      = script("follower", "redeliver")
 )
 
 // AddDeliveries makes evaluations pending and stores the webhook's progress, in the manner of [Store.Rank].
@@ -139,7 +139,7 @@ func deliveryKeys(webhook Follower) invocation {
 
 // Attempts reads a webhook's log, newest first.
 func (s *Store) Attempts(ctx context.Context, webhook Follower, paging Paging) (Page[Attempt], error) {
-	span := startingWith("", paging.limit()+1)
+	span := startingWith("", paging.Size()+1)
 	if paging.Cursor != "" {
 		span.Max = "(" + paging.Cursor
 	}
@@ -148,9 +148,9 @@ func (s *Store) Attempts(ctx context.Context, webhook Follower, paging Paging) (
 		return Page[Attempt]{}, err
 	}
 	page := Page[string]{Items: entries}
-	if len(entries) > paging.limit() {
-		last, _, _ := strings.Cut(entries[paging.limit()-1], " ")
-		page = Page[string]{Items: entries[:paging.limit()], Next: &last}
+	if len(entries) > paging.Size() {
+		last, _, _ := strings.Cut(entries[paging.Size()-1], " ")
+		page = Page[string]{Items: entries[:paging.Size()], Next: &last}
 	}
 	return MapPage(page, func(entry *string) (attempt Attempt, err error) {
 		_, text, _ := strings.Cut(*entry, " ")

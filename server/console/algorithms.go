@@ -16,7 +16,7 @@ type algorithmRow struct {
 
 func (c *console) algorithmsPage(v *visit) error {
 	algorithms, algorithmsErr := c.admin.Algorithms.List(v.ctx, v.paging())
-	status, statusErr := c.admin.Statistics().Status(v.ctx)
+	status, statusErr := c.admin.Statistics.Status(v.ctx)
 	requests, requestsErr := c.admin.Reviews.Awaiting(v.ctx, everything)
 	if err := cmp.Or(algorithmsErr, statusErr, requestsErr); err != nil {
 		return err
@@ -69,7 +69,7 @@ func (c *console) algorithmPage(v *visit) (err error) {
 	}
 	current, currentErr := c.admin.Algorithms.Version(v.ctx, page.Name, *cmp.Or(page.ActiveVersion, &page.LatestVersion))
 	versions, versionsErr := c.admin.Algorithms.Versions(v.ctx, page.Name, store.Paging{Limit: 20, Cursor: v.query("cursor")})
-	counted, countedErr := c.admin.Statistics().Versions(v.ctx, page.Name)
+	counted, countedErr := c.admin.Statistics.Versions(v.ctx, page.Name)
 	if err := cmp.Or(currentErr, versionsErr, countedErr); err != nil {
 		return err
 	}

@@ -26,8 +26,8 @@ func (c *console) overviewPage(v *visit) error {
 		return v.redirect("/evaluations")
 	}
 	page := overviewPage{Hours: min(max(whole(v.query("hours")), 1), store.MinutesKept/60)}
-	status, statusErr := c.admin.Statistics().Status(v.ctx)
-	minutes, minutesErr := c.admin.Statistics().Minutes(v.ctx, page.Hours*60)
+	status, statusErr := c.admin.Statistics.Status(v.ctx)
+	minutes, minutesErr := c.admin.Statistics.Minutes(v.ctx, page.Hours*60)
 	awaiting, awaitingErr := c.admin.Reviews.Awaiting(v.ctx, store.Paging{})
 	sources, sourcesErr := c.admin.Sources.List(v.ctx, everything)
 	if err := cmp.Or(statusErr, minutesErr, awaitingErr, sourcesErr); err != nil {

@@ -32,7 +32,7 @@ func (s sourceState) Settings() (string, error) {
 
 func (c *console) sourcesPage(v *visit) error {
 	sources, sourcesErr := c.admin.Sources.List(v.ctx, everything)
-	status, statusErr := c.admin.Statistics().Status(v.ctx)
+	status, statusErr := c.admin.Statistics.Status(v.ctx)
 	if err := cmp.Or(sourcesErr, statusErr); err != nil {
 		return err
 	}
@@ -41,7 +41,7 @@ func (c *console) sourcesPage(v *visit) error {
 
 func (c *console) sourcePage(v *visit) error {
 	config, configErr := c.admin.Sources.Get(v.ctx, v.param("name"))
-	status, statusErr := c.admin.Statistics().Status(v.ctx)
+	status, statusErr := c.admin.Statistics.Status(v.ctx)
 	if err := cmp.Or(configErr, statusErr); err != nil {
 		return err
 	}

@@ -1,3 +1,0 @@
-package server
-
-func (s *Server) authoringRoutes() []route { return s.explanationRoutes() }

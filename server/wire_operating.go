@@ -1,3 +1,0 @@
-package server
-
-func (s *Server) operatingRoutes() []route { return s.statisticsRoutes() }
