@@ -24,7 +24,7 @@ linters:
       # The layers of docs/architecture.md: a package imports only those above it.
       rules:
         score:
-          files: ["**/engine/score/*.go"]
+          files: ["**/engine/score/*.go", "!$test"]
           deny:
             - pkg: github.com/assay-engine/assay
         languages:

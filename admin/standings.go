@@ -87,11 +87,7 @@ func (l Leaderboards) named(ctx context.Context, places []store.Place) ([]Leader
 	records, err := l.store.Records(ctx, ids)
 	rows := make([]LeaderboardRow, 0, len(records))
 	for _, record := range records {
-		heading, err := record.Heading()
-		if err != nil {
-			return nil, err
-		}
-		subject, err := store.SubjectOf(heading)
+		_, subject, err := record.Summary()
 		if err != nil {
 			return nil, err
 		}

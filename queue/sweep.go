@@ -11,7 +11,7 @@ import (
 	"github.com/assay-engine/assay/internal/store"
 )
 
-const sweepInterval = 500 * time.Millisecond
+const sweepInterval = time.Second
 
 // sweep runs in every worker, so that none is special.
 func (q *Queue) sweep(ctx context.Context) {

@@ -39,9 +39,9 @@ func (q *Queue) Work(ctx context.Context) error {
 
 	processors := runtime.GOMAXPROCS(0)
 	for _, pool := range []workerPool{
-		{liveQueue, 8 * processors, 10 * time.Millisecond, graced},
-		{bulkQueue, 2 * processors, 50 * time.Millisecond, graced},
-		{runsQueue, 4096, 20 * time.Millisecond, graced}, // these mostly wait; each algorithm's allowance bounds the work
+		{liveQueue, 8 * processors, 12 * time.Millisecond, graced},
+		{bulkQueue, 2 * processors, 100 * time.Millisecond, graced},
+		{runsQueue, 4096, 40 * time.Millisecond, graced}, // these mostly wait; each algorithm's allowance bounds the work
 		{backgroundQueue, 4096, 200 * time.Millisecond, ctx},
 	} {
 		server, err := q.start(pool, held)

@@ -13,7 +13,8 @@ import (
 type reply[T any] struct {
 	status int // 0 for the route's usual one
 	value  *T
-	json   []byte // sent in place of value
+	json   []byte           // sent in place of value
+	list   []jsontext.Value // or these, as a list
 }
 
 // sender is a reply that sends itself: a [reply], or for what is not JSON a [stream].
@@ -27,10 +28,15 @@ func (r reply[T]) send(c *fiber.Ctx) error {
 	if r.status != 0 {
 		c.Status(r.status)
 	}
-	if r.json == nil {
+	if r.value != nil {
 		return sendJSON(c, fiber.MIMEApplicationJSON, r.value)
 	}
-	c.Response().Header.SetContentType(fiber.MIMEApplicationJSON)
+	response := c.Response()
+	response.Header.SetContentType(fiber.MIMEApplicationJSON)
+	if r.json == nil {
+		response.SwapBody(append(appendList(response.SwapBody(nil)[:0], r.list), '\n')) // in the connection's own buffer
+		return nil
+	}
 	return c.Send(r.json)
 }
 

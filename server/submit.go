@@ -55,7 +55,7 @@ func (s *Server) submit(_ context.Context, who auth.Identity, in submitInput) (r
 	}
 	receipt, err := s.queue.Submit(s.stopping, queue.Submission{Companies: companies, Idempotency: in.idempotency(who, in.Companies), Wait: in.Wait})
 	if err == nil {
-		out.status, out.json = in.status(receipt), append(appendList(nil, receipt.Evaluations), '\n')
+		out.status, out.list = in.status(receipt), receipt.Evaluations
 	}
 	return out, err
 }

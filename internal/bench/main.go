@@ -37,7 +37,7 @@ func main() {
 		}
 	}
 	b := setUp()
-	defer os.RemoveAll(b.dir)
+	defer func() { check(os.RemoveAll(b.dir)) }()
 	b.checkAgreement()
 	for _, m := range measures {
 		if len(chosen) == 0 || slices.Contains(chosen, m.name) {

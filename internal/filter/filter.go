@@ -62,6 +62,12 @@ type Verdict struct {
 
 // Apply fails only on a damaged record. An erased evaluation matches no expression that reads the company.
 func (f *Filter) Apply(record store.Record) (Verdict, error) {
+	if !f.readsCompany && !f.readsRuns {
+		evaluation, subject, err := record.Summary()
+		verdict := Verdict{Complete: evaluation.Complete, Subject: subject}
+		verdict.Matches, verdict.Score, verdict.Fault = f.evaluate(selector.Env{Evaluation: evaluation})
+		return verdict, err
+	}
 	decode := record.Heading
 	if f.readsRuns {
 		decode = record.Evaluation

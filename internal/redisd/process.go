@@ -28,6 +28,9 @@ func arguments(socket string) []string {
 		"--appendfsync", "always",
 		"--maxmemory-policy", "noeviction",
 
+		// Records are seldom replaced, so rewriting a small file costs a processor and saves next to nothing.
+		"--auto-aof-rewrite-min-size", "1gb",
+
 		// Company data stays in the append-only files alone, where a search can show that an erasure worked.
 		"--save", "",
 		"--rdbcompression", "no",

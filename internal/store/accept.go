@@ -68,11 +68,12 @@ var acceptScript = script("accept")
 // Those evaluations time out after the given time.
 func (s *Store) Accept(ctx context.Context, shard Shard, submissions []*Submission, jobs []Job, timeout time.Duration) ([]Outcome, error) {
 	var in invocation
-	in.key(shard.pinKey(), shard.recordsKey(), shard.timelineKey(), shard.companiesKey(), shard.namesKey(),
-		shard.openKey(), shard.deadlinesKey(), shard.feedKey(), shard.idempotencyKey())
-	in.arg(timeout.Milliseconds(), len(submissions))
-	for _, submission := range submissions {
-		in.submission(shard, submission)
+	in.key(shard.pinKey(), shard.recordsKey(), shard.feedKey(), shard.idempotencyKey(),
+		shard.timelineKey(), shard.companiesKey(), shard.namesKey(), shard.openKey(), shard.deadlinesKey())
+	groups := sharingFate(submissions)
+	in.arg(timeout.Milliseconds(), len(groups))
+	for _, group := range groups {
+		in.submissions(shard, group)
 	}
 	in.jobs(shard, jobs)
 
@@ -80,26 +81,49 @@ func (s *Store) Accept(ctx context.Context, shard Shard, submissions []*Submissi
 	if err != nil {
 		return nil, err
 	}
-	outcomes := make([]Outcome, len(replies))
+	outcomes := make([]Outcome, 0, len(submissions))
 	for i, reply := range replies {
-		outcomes[i] = submissions[i].outcome(reply)
+		for _, submission := range groups[i] {
+			outcomes = append(outcomes, submission.outcome(reply))
+		}
 	}
 	return outcomes, nil
 }
 
-func (in *invocation) submission(shard Shard, submission *Submission) {
-	key, receipt := submission.receipt()
-	in.arg(submission.Release, key, receipt, len(submission.Entries), nil, nil)
-	ends := len(in.args) - 2 // where this submission's keys and arguments end, so that the script can skip it
-	for i := range submission.Entries {
-		entry := &submission.Entries[i]
-		in.arg(entry.ID[:], entry.data, entry.Status().Finished(), entry.company.entry(entry.ID), entry.name, len(entry.documents))
-		for _, document := range entry.documents {
-			in.key(shard.linksKey(document))
-			in.arg(document.entry(entry.company))
+// sharingFate groups neighbours that the script can only accept or refuse together, so that it checks them once.
+func sharingFate(submissions []*Submission) (groups [][]*Submission) {
+	for len(submissions) > 0 {
+		first := submissions[0]
+		size := 1
+		for first.Idempotency == nil && size < len(submissions) && submissions[size].Idempotency == nil && submissions[size].Release == first.Release {
+			size++
+		}
+		groups, submissions = append(groups, submissions[:size]), submissions[size:]
+	}
+	return groups
+}
+
+// submissions writes a group as one submission.
+func (in *invocation) submissions(shard Shard, group []*Submission) {
+	key, receipt := group[0].receipt()
+	in.arg(group[0].Release, key, receipt, nil, nil, nil)
+	sizes, count := len(in.args)-3, 0
+	for _, submission := range group {
+		for i := range submission.Entries {
+			in.entry(shard, &submission.Entries[i])
+			count++
 		}
 	}
-	in.args[ends], in.args[ends+1] = len(in.keys), len(in.args)
+	// With where its keys and arguments end, the script can skip it.
+	in.args[sizes], in.args[sizes+1], in.args[sizes+2] = count, len(in.keys), len(in.args)
+}
+
+func (in *invocation) entry(shard Shard, entry *Entry) {
+	in.arg(entry.ID[:], entry.data, entry.Status().Finished(), entry.company.entry(entry.ID), entry.name, len(entry.documents))
+	for _, document := range entry.documents {
+		in.key(shard.linksKey(document))
+		in.arg(document.entry(entry.company))
+	}
 }
 
 // receipt is the body's fingerprint followed by the IDs.

@@ -13,18 +13,29 @@ import (
 // Heading decodes the fields that stand before an evaluation's runs, for a fraction of the cost of them all.
 // The time of erasure is not among them: see [SubjectOf].
 func (r Record) Heading() (*score.Evaluation, error) {
-	text, err := r.JSON()
-	if err != nil {
-		return nil, err
-	}
 	var heading struct {
 		score.Evaluation
 		Runs stop `json:"runs"`
 	}
-	if err := json.Unmarshal(text, &heading, trusted); !errors.Is(err, errStopped) {
-		return nil, errors.Join(fmt.Errorf("evaluation %s is damaged", r.ID), err)
+	return &heading.Evaluation, r.decodeHeading(&heading)
+}
+
+// Summary is [Record.Heading] with the subject in place of the snapshot. The subject is nil once erased.
+func (r Record) Summary() (*score.Evaluation, *Subject, error) {
+	var summary struct {
+		score.Evaluation
+		Subject *Subject `json:"company"`
+		Runs    stop     `json:"runs"`
 	}
-	return &heading.Evaluation, nil
+	err := r.decodeHeading(&summary)
+	return &summary.Evaluation, summary.Subject, err
+}
+
+func (r Record) decodeHeading(target any) error {
+	if err := r.decode(target); !errors.Is(err, errStopped) {
+		return errors.Join(fmt.Errorf("evaluation %s is damaged", r.ID), err)
+	}
+	return nil
 }
 
 // stop ends decoding at its field.

@@ -70,8 +70,10 @@ func (r Record) revision() uint32 { return binary.BigEndian.Uint32(r.data) }
 func (r Record) Status() score.Status { return statuses[r.data[revisionSize]] }
 
 // JSON is the evaluation as the API gives it.
-func (r Record) JSON() (jsontext.Value, error) {
-	text, err := codec.Decode(nil, r.data[headerSize:])
+func (r Record) JSON() (jsontext.Value, error) { return r.unpack(nil) }
+
+func (r Record) unpack(room []byte) ([]byte, error) {
+	text, err := codec.Decode(room, r.data[headerSize:])
 	if err != nil {
 		return nil, fmt.Errorf("evaluation %s is damaged: %w", r.ID, err)
 	}
@@ -80,12 +82,17 @@ func (r Record) JSON() (jsontext.Value, error) {
 
 // Evaluation decodes the record.
 func (r Record) Evaluation() (*score.Evaluation, error) {
-	text, err := r.JSON()
-	if err != nil {
-		return nil, err
-	}
 	evaluation := new(score.Evaluation)
-	return evaluation, json.Unmarshal(text, evaluation, trusted)
+	return evaluation, r.decode(evaluation)
+}
+
+func (r Record) decode(target any) (err error) {
+	room := scratch.Get().(*[]byte)
+	defer scratch.Put(room)
+	if *room, err = r.unpack(*room); err != nil {
+		return err
+	}
+	return json.Unmarshal(*room, target, trusted)
 }
 
 // Records reads evaluations of any shards in one round trip. They keep their order; those that do not exist are left out.

@@ -90,7 +90,7 @@ func (s *Store) replace(ctx context.Context, records []Record, changed []*score.
 		if err != nil {
 			return nil, err
 		}
-		in.arg(old.ID.raw(), old.data[:revisionSize], record.data, string(changed[i].Status))
+		in.arg(old.ID.raw(), old.data[:headerSize], record.data, string(changed[i].Status), record.Status().Finished() && !old.Status().Finished())
 	}
 	in.jobs(shard, jobs)
 	return s.commit(ctx, updateScript, in).StringSlice()

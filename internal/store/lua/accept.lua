@@ -1,24 +1,26 @@
 -- Stores submissions, each whole or not at all, with their indexes and jobs.
 -- Gives for each "ok", "stale" if its release is not the current one, or the receipt left under its idempotency key.
-local pin, records, timeline, companies, names, open, deadlines, feed, receipts =
-  key(), key(), key(), key(), key(), key(), key(), key(), key()
+local pin, records, feed, receipts = key(), key(), key(), key()
+local add_record = gathering("HSET", records)
+local add_time, add_company, add_name = gathering("ZADD", key()), gathering("ZADD", key()), gathering("ZADD", key())
+local add_open, add_deadline = gathering("ZADD", key()), gathering("ZADD", key())
 local current = redis.call("GET", pin) or "0"
-local deadline = now() + tonumber(arg())
+local deadline = string.format("%.0f", now() + tonumber(arg()))
 
 local function store_evaluation()
   local id, record, finished, company, name, links = arg(), arg(), arg(), arg(), arg(), tonumber(arg())
-  redis.call("HSET", records, id, record)
-  redis.call("ZADD", timeline, "0", id)
-  redis.call("ZADD", companies, "0", company)
-  redis.call("ZADD", names, "0", name)
+  add_record(id, record)
+  add_time("0", id)
+  add_company("0", company)
+  add_name("0", name)
   for _ = 1, links do
     redis.call("ZADD", key(), "0", arg())
   end
   if finished == "1" then
     redis.call("XADD", feed, "*", "id", id)
   else
-    redis.call("ZADD", open, "0", id)
-    redis.call("ZADD", deadlines, deadline, id)
+    add_open("0", id)
+    add_deadline(deadline, id)
   end
 end
 
@@ -48,6 +50,9 @@ end
 local outcomes = {}
 for i = 1, tonumber(arg()) do
   outcomes[i] = accept_submission()
+end
+for _, add in ipairs({ add_record, add_time, add_company, add_name, add_open, add_deadline }) do
+  add()
 end
 add_jobs()
 return outcomes

@@ -17,6 +17,21 @@ local function now()
   return time[1] * 1000 + math.floor(time[2] / 1000)
 end
 
+-- Gives a function that gathers arguments for one command, and runs it when called with none. A call costs more than an argument.
+local function gathering(command, target)
+  local gathered, count = {}, 0
+  return function(first, second)
+    if first then
+      gathered[count + 1], gathered[count + 2] = first, second
+      count = count + (second and 2 or 1)
+    end
+    if count > (first and 2000 or 0) then -- unpack has a limit
+      redis.call(command, target, unpack(gathered, 1, count))
+      count = 0
+    end
+  end
+end
+
 -- Takes what invocation.jobs wrote.
 local function add_jobs()
   local due, count, patience = key(), tonumber(arg()), tonumber(arg())
