@@ -14,9 +14,15 @@ import (
 type batch struct {
 	mu       sync.Mutex
 	waiting  []*pendingWrite
-	flushing bool
+	flushers int
 	writes   atomic.Uint64
 }
+
+// Under load, a group that is worth a write of its own does not wait for the one before, so Redis and this process work at the same time.
+const (
+	maxFlushers = 4
+	worthAWrite = 16
+)
 
 type pendingWrite struct {
 	submission *store.Submission
@@ -38,8 +44,8 @@ func (q *Queue) write(ctx context.Context, submission *store.Submission, bulk bo
 	}
 	q.batch.mu.Lock()
 	q.batch.waiting = append(q.batch.waiting, write)
-	if !q.batch.flushing {
-		q.batch.flushing = true
+	if q.batch.flushers == 0 || q.batch.flushers < maxFlushers && len(q.batch.waiting)%worthAWrite == 0 {
+		q.batch.flushers++
 		go q.flush(ctx)
 	}
 	q.batch.mu.Unlock()
@@ -67,8 +73,9 @@ func (b *batch) take() []*pendingWrite {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	writes := b.waiting
-	b.waiting, b.flushing = nil, writes != nil
-	if b.flushing {
+	if b.waiting = nil; writes == nil {
+		b.flushers--
+	} else {
 		b.writes.Add(1)
 	}
 	return writes

@@ -59,6 +59,9 @@ func (q *Queue) Submit(ctx context.Context, submission Submission) (*Receipt, er
 	}
 	patience := now.Add(min(submission.Wait, MaxWait))
 	receipt, err := q.accept(context.WithoutCancel(ctx), &submission, patience)
+	if submission.isBulk() {
+		q.Yield(ctx, time.Since(now)) // which paces a sender who waits for each reply
+	}
 	if err != nil || receipt.Finished || submission.Wait <= 0 {
 		return receipt, err
 	}

@@ -36,7 +36,7 @@ func NewFilter(country, nationalID string, status score.Status, from, to time.Ti
 
 const (
 	// listEffort bounds the entries that one page examines, however few of them match.
-	listEffort = 20_000
+	listEffort = 3000
 
 	// listBytes ends a page of very large records early.
 	listBytes = 8 << 20
