@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/store"
@@ -15,10 +16,13 @@ type batch struct {
 	mu       sync.Mutex
 	waiting  []*pendingWrite
 	flushers int
-	writes   atomic.Uint64
+
+	moves              atomic.Uint64 // from shard to shard
+	movedAt, crowdedAt time.Time
 }
 
 // Under load, a group that is worth a write of its own does not wait for the one before, so Redis and this process work at the same time.
+// That is only for finished evaluations: a group of open ones also costs a job, and is better the larger it is.
 const (
 	maxFlushers = 4
 	worthAWrite = 16
@@ -30,21 +34,35 @@ type pendingWrite struct {
 	done       sync.WaitGroup
 }
 
-// shard moves on with every write, which spreads the records and yet keeps those of one write together.
-func (b *batch) shard() store.Shard { return store.Shard(b.writes.Load() % store.Shards) }
+// shard is where new evaluations go just now.
+func (b *batch) shard() store.Shard { return store.Shard(b.moves.Load() % store.Shards) }
+
+// moveOn spreads the records. Under load it lingers, because a group that straddles two shards costs two writes.
+func (b *batch) moveOn(groupSize int) {
+	const linger = 250 * time.Millisecond
+	now := time.Now()
+	if groupSize > 1 {
+		b.crowdedAt = now
+	}
+	if now.Sub(b.crowdedAt) > linger || now.Sub(b.movedAt) > linger {
+		b.movedAt = now
+		b.moves.Add(1)
+	}
+}
 
 // write stores a submission. A bulk one goes by itself, so that nobody waits behind it.
 func (q *Queue) write(ctx context.Context, submission *store.Submission, bulk bool) store.Outcome {
 	write := &pendingWrite{submission: submission}
 	write.done.Add(1)
 	if bulk {
-		q.batch.writes.Add(1)
+		q.batch.moves.Add(1)
 		q.writeShard(ctx, []*pendingWrite{write}, bulkQueue)
 		return write.outcome
 	}
 	q.batch.mu.Lock()
 	q.batch.waiting = append(q.batch.waiting, write)
-	if q.batch.flushers == 0 || q.batch.flushers < maxFlushers && len(q.batch.waiting)%worthAWrite == 0 {
+	overlap := q.batch.flushers < maxFlushers && len(q.batch.waiting)%worthAWrite == 0 && submission.Entries[0].Status().Finished()
+	if q.batch.flushers == 0 || overlap {
 		q.batch.flushers++
 		go q.flush(ctx)
 	}
@@ -76,7 +94,7 @@ func (b *batch) take() []*pendingWrite {
 	if b.waiting = nil; writes == nil {
 		b.flushers--
 	} else {
-		b.writes.Add(1)
+		b.moveOn(len(writes))
 	}
 	return writes
 }
