@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
@@ -20,6 +21,7 @@ import (
 	"github.com/assay-engine/assay/internal/files"
 	"github.com/assay-engine/assay/internal/source"
 	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/queue"
 	"github.com/assay-engine/assay/scripts"
 )
 
@@ -53,7 +55,23 @@ func (d demoStory) tell(ctx context.Context, crowd int) error {
 	if err := d.proposeChange(ctx); err != nil {
 		return err
 	}
-	return d.invite(ctx)
+	if err := d.invite(ctx); err != nil {
+		return err
+	}
+	return d.trickle(ctx, demo.Crowd(crowd, score.Now()))
+}
+
+// trickle scores the companies once more, slowly, which gives the charts and the shadow something to show.
+func (d demoStory) trickle(ctx context.Context, companies []demo.Company) error {
+	for _, company := range companies {
+		if err := queue.Sleep(ctx, time.Second); err != nil {
+			return err
+		}
+		if _, _, err := d.score(ctx, company); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (d demoStory) setUpWorld(ctx context.Context) error {
