@@ -12,8 +12,8 @@ import (
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/fault"
+	"github.com/assay-engine/assay/internal/pause"
 	"github.com/assay-engine/assay/internal/store"
-	"github.com/assay-engine/assay/queue"
 )
 
 // trustFor is how long a process goes by what it read about a key. Whoever takes access away waits this long
@@ -71,5 +71,5 @@ func (s services) changeAccess(ctx context.Context, who auth.Identity, decide fu
 	if err := s.queue.Change(ctx, who.Actor(), decide); err != nil {
 		return err
 	}
-	return queue.Sleep(ctx, trustFor)
+	return pause.For(ctx, trustFor)
 }

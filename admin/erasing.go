@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/pause"
 	"github.com/assay-engine/assay/internal/store"
-	"github.com/assay-engine/assay/queue"
 )
 
 // This is what erasures and retention have in common.
@@ -50,7 +50,7 @@ func (s services) awaitFinished(ctx context.Context, before store.ID) error {
 		if err != nil || oldest.IsZero() || oldest.After(before.Time()) {
 			return err
 		}
-		if err := queue.Sleep(ctx, 100*time.Millisecond); err != nil {
+		if err := pause.For(ctx, 100*time.Millisecond); err != nil {
 			return err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/pause"
 	"github.com/assay-engine/assay/internal/store"
 	"github.com/assay-engine/assay/queue"
 )
@@ -73,7 +74,7 @@ func (r Retention) run(ctx context.Context, job *store.Job) error {
 			return err
 		}
 		if rest := time.Until(work.NextAt); rest > 0 {
-			err = queue.Sleep(ctx, min(rest, retentionPoll))
+			err = pause.For(ctx, min(rest, retentionPoll))
 		} else {
 			err = r.advance(ctx, work)
 		}

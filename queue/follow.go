@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/assay-engine/assay/internal/pause"
 	"github.com/assay-engine/assay/internal/store"
 )
 
@@ -77,7 +78,7 @@ func (q *Queue) ReadFeed(ctx context.Context, cursor store.FeedCursor, limit int
 func (q *Queue) awaitFeed(ctx context.Context, woken <-chan struct{}, longest time.Duration) bool {
 	select {
 	case <-woken:
-		return Sleep(ctx, followPause) == nil
+		return pause.For(ctx, followPause) == nil
 	case <-time.After(min(longest, feedPoll)):
 		return true
 	case <-ctx.Done():

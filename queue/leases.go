@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"sync"
 
+	"github.com/assay-engine/assay/internal/pause"
 	"github.com/assay-engine/assay/internal/store"
 )
 
@@ -40,7 +41,7 @@ func (l *leases) drop(holding store.Holding) {
 }
 
 func (l *leases) renew(ctx context.Context) {
-	for Sleep(ctx, store.Lease/4) == nil {
+	for pause.For(ctx, store.Lease/4) == nil {
 		for _, holdings := range l.byShard() {
 			kept, err := l.store.RenewLeases(ctx, holdings)
 			if err != nil && ctx.Err() == nil && !store.IsOutage(err) {

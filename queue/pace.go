@@ -3,6 +3,8 @@ package queue
 import (
 	"context"
 	"time"
+
+	"github.com/assay-engine/assay/internal/pause"
 )
 
 // Yield is called by bulk and background work after each stretch of it. While clients are waiting on this process,
@@ -13,16 +15,6 @@ func (q *Queue) Yield(ctx context.Context, worked time.Duration) {
 		rest   = 4 // times the work
 	)
 	if time.Since(time.UnixMilli(q.lastLive.Load())) < recent {
-		_ = Sleep(ctx, min(rest*worked, recent))
-	}
-}
-
-// Sleep pauses, and gives ctx's error if that ends first.
-func Sleep(ctx context.Context, pause time.Duration) error {
-	select {
-	case <-time.After(pause):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
+		_ = pause.For(ctx, min(rest*worked, recent))
 	}
 }

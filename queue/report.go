@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/pause"
 	"github.com/assay-engine/assay/internal/store"
 )
 
@@ -35,7 +36,7 @@ func (q *Queue) Announce(api, worker bool) (leave func()) {
 	ctx, stop := context.WithCancel(context.Background())
 	var reporting sync.WaitGroup
 	reporting.Go(func() {
-		for ; ctx.Err() == nil; _ = Sleep(ctx, reportInterval) {
+		for ; ctx.Err() == nil; _ = pause.For(ctx, reportInterval) {
 			_ = q.Report(context.Background()) // the store's watch logs an outage, and the counts are kept
 		}
 		_ = q.report(context.Background(), true)

@@ -10,6 +10,7 @@ import (
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/fault"
+	"github.com/assay-engine/assay/internal/pause"
 	"github.com/assay-engine/assay/internal/store"
 )
 
@@ -178,7 +179,7 @@ func (q *Queue) read(ctx context.Context, ids []store.ID) (*Receipt, error) {
 func (q *Queue) await(ctx context.Context, accepted *Receipt, patience time.Time) *Receipt {
 	waiting, cancel := context.WithDeadline(ctx, patience)
 	defer cancel()
-	for pause := 2 * time.Millisecond; Sleep(waiting, pause) == nil; pause = min(pause*5/4, 50*time.Millisecond) {
+	for delay := 2 * time.Millisecond; pause.For(waiting, delay) == nil; delay = min(delay*5/4, 50*time.Millisecond) {
 		if open, err := q.Store.AnyOpen(waiting, accepted.ids); err == nil && !open {
 			break
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/hibiken/asynq"
 
 	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/pause"
 	"github.com/assay-engine/assay/internal/store"
 )
 
@@ -16,15 +17,15 @@ const sweepInterval = time.Second
 // sweep runs in every worker, so that none is special.
 func (q *Queue) sweep(ctx context.Context) {
 	inspector := asynq.NewInspectorFromRedisClient(q.Tasks)
-	for failing, pause := false, sweepInterval; Sleep(ctx, pause) == nil; {
-		pause = sweepInterval
+	for failing, delay := false, sweepInterval; pause.For(ctx, delay) == nil; {
+		delay = sweepInterval
 		err := q.catchUpRelease(ctx)
 		// A little of each shard in turn, so that one that is crowded or failing does not keep the sweep from the others.
 		for shard := range store.Control + 1 {
 			if more, shardErr := q.sweepShard(ctx, shard, inspector); shardErr != nil {
 				err = shardErr
 			} else if more {
-				pause = 0
+				delay = 0
 			}
 		}
 		if err != nil && !failing && ctx.Err() == nil {

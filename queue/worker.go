@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/hibiken/asynq"
 
+	"github.com/assay-engine/assay/internal/pause"
 	"github.com/assay-engine/assay/internal/store"
 )
 
@@ -120,7 +121,7 @@ func (q *Queue) work(ctx context.Context, ref store.JobRef, held *leases) error 
 // outlast repeats a write for as long as Redis is out and ctx lasts.
 func outlast(ctx context.Context, write func() error) error {
 	for {
-		if err := write(); !store.IsOutage(err) || Sleep(ctx, sweepInterval) != nil {
+		if err := write(); !store.IsOutage(err) || pause.For(ctx, sweepInterval) != nil {
 			return err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"github.com/assay-engine/assay/internal/fault"
+	"github.com/assay-engine/assay/server/console"
 )
 
 // MaxBodyBytes is the largest request body.
@@ -40,7 +41,7 @@ func (s *Server) allowBody(header *fasthttp.RequestHeader) fasthttp.RequestConfi
 func (s *Server) isStranger(header *fasthttp.RequestHeader) bool {
 	ctx := context.Background()
 	_, err := s.identify(ctx, string(header.Peek(fiber.HeaderAuthorization)))
-	for _, name := range []string{"assay_session", "__Host-assay_session"} {
+	for _, name := range console.SessionCookies {
 		if session := header.Cookie(name); err != nil && session != nil {
 			_, err = s.admin.Sessions.Authenticate(ctx, string(session))
 		}

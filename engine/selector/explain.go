@@ -115,7 +115,7 @@ func shown(value any) any {
 		if short != value {
 			short += "…"
 		}
-		return strings.ToValidUTF8(short, "\uFFFD") // a slice can cut a character in two
+		return score.ValidText(short) // a slice can cut a character in two
 	case object:
 		return fmt.Sprintf("(an object of size %d)", runtime.Len(value))
 	case list:

@@ -13,10 +13,10 @@ import (
 
 	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/internal/backup"
+	"github.com/assay-engine/assay/internal/pause"
 	. "github.com/assay-engine/assay/internal/servertest"
 	"github.com/assay-engine/assay/internal/store"
 	"github.com/assay-engine/assay/internal/testkit"
-	"github.com/assay-engine/assay/queue"
 )
 
 // receiver counts the deliveries of each event.
@@ -59,7 +59,7 @@ func TestABackupUnderLoadIsConsistent(t *testing.T) {
 	var load sync.WaitGroup
 	repeat := func(act func(round int)) {
 		load.Go(func() {
-			for round := 0; queue.Sleep(ctx, 10*time.Millisecond) == nil; round++ {
+			for round := 0; pause.For(ctx, 10*time.Millisecond) == nil; round++ {
 				act(round)
 			}
 		})

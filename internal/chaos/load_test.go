@@ -19,10 +19,10 @@ import (
 
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/client"
+	"github.com/assay-engine/assay/internal/pause"
 	"github.com/assay-engine/assay/internal/problem"
 	. "github.com/assay-engine/assay/internal/servertest"
 	"github.com/assay-engine/assay/internal/testkit"
-	"github.com/assay-engine/assay/queue"
 )
 
 // Submissions are numbered, and the number decides the company and its score.
@@ -149,7 +149,7 @@ func (l *load) insist(request client.Request, out any) bool {
 		case refused:
 			l.refusals.Add(1)
 		}
-		_ = queue.Sleep(ctx, 50*time.Millisecond)
+		_ = pause.For(ctx, 50*time.Millisecond)
 	}
 }
 

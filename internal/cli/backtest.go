@@ -15,8 +15,8 @@ import (
 
 	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/internal/client"
+	"github.com/assay-engine/assay/internal/pause"
 	"github.com/assay-engine/assay/internal/store"
-	"github.com/assay-engine/assay/queue"
 )
 
 type backtestCommand struct {
@@ -82,7 +82,7 @@ func awaitBacktest(ctx context.Context, api client.Client, backtest *store.Backt
 	defer func() { _ = progress.Finish() }()
 	request := client.Request{Method: http.MethodGet, Path: backtestPath(backtest.ID)}
 	for !backtest.Status.Finished() && !backtest.To.IsZero() {
-		err := queue.Sleep(ctx, 100*time.Millisecond)
+		err := pause.For(ctx, 100*time.Millisecond)
 		if err == nil {
 			_, err = api.Persist(ctx, request, backtest)
 		}

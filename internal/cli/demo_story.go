@@ -19,9 +19,9 @@ import (
 	"github.com/assay-engine/assay/internal/client"
 	"github.com/assay-engine/assay/internal/demo"
 	"github.com/assay-engine/assay/internal/files"
+	"github.com/assay-engine/assay/internal/pause"
 	"github.com/assay-engine/assay/internal/source"
 	"github.com/assay-engine/assay/internal/store"
-	"github.com/assay-engine/assay/queue"
 	"github.com/assay-engine/assay/scripts"
 )
 
@@ -47,7 +47,8 @@ func (d demoStory) tell(ctx context.Context, crowd int) error {
 	fmt.Printf("\nScore a company of your own:\n\n  curl '%s/score_evaluations?wait=5s' -H 'Authorization: Bearer %s' -d '%s'\n\n", d.api.URL, d.api.Key,
 		`[{"name": "Zephyr Petrochemical Ltd", "national_id": "12345", "country": "AE"}]`)
 	fmt.Printf("Scoring %d more made-up companies...\n", crowd)
-	for some := range slices.Chunk(demo.Crowd(crowd, score.Now()), 250) {
+	companies := demo.Crowd(crowd, score.Now())
+	for some := range slices.Chunk(companies, 250) {
 		if _, _, err := d.score(ctx, some...); err != nil {
 			return err
 		}
@@ -58,13 +59,13 @@ func (d demoStory) tell(ctx context.Context, crowd int) error {
 	if err := d.invite(ctx); err != nil {
 		return err
 	}
-	return d.trickle(ctx, demo.Crowd(crowd, score.Now()))
+	return d.trickle(ctx, companies)
 }
 
 // trickle scores the companies once more, slowly, which gives the charts and the shadow something to show.
 func (d demoStory) trickle(ctx context.Context, companies []demo.Company) error {
 	for _, company := range companies {
-		if err := queue.Sleep(ctx, time.Second); err != nil {
+		if err := pause.For(ctx, time.Second); err != nil {
 			return err
 		}
 		if _, _, err := d.score(ctx, company); err != nil {

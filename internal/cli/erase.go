@@ -11,8 +11,8 @@ import (
 
 	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/internal/client"
+	"github.com/assay-engine/assay/internal/pause"
 	"github.com/assay-engine/assay/internal/store"
-	"github.com/assay-engine/assay/queue"
 )
 
 type eraseCommand struct {
@@ -42,7 +42,7 @@ func (c *eraseCommand) Run(ctx context.Context) error {
 	}
 	fmt.Fprintf(os.Stderr, "Started erasure %s. It goes on if you stop waiting.\n", erasure.ID)
 	for poll := (client.Request{Method: http.MethodGet, Path: "/admin/erasures/" + erasure.ID}); !erasure.Status.Finished(); {
-		if err := queue.Sleep(ctx, 200*time.Millisecond); err != nil {
+		if err := pause.For(ctx, 200*time.Millisecond); err != nil {
 			return err
 		}
 		if _, err := api.Persist(ctx, poll, &erasure); err != nil {

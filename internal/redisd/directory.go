@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/assay-engine/assay/internal/pause"
 )
 
 const (
@@ -107,7 +109,7 @@ func (d *directory) lockForWriter(ctx context.Context) (*os.File, error) {
 			return file, nil
 		}
 		if errors.Is(err, syscall.EWOULDBLOCK) {
-			err = pause(ctx, pollInterval)
+			err = pause.For(ctx, pollInterval)
 		}
 		if err != nil {
 			return nil, errors.Join(fmt.Errorf("waiting for an earlier Redis to leave %s: %w", d.path, err), file.Close())

@@ -17,6 +17,8 @@ import (
 	"path/filepath"
 	"sync"
 	"time"
+
+	"github.com/assay-engine/assay/internal/pause"
 )
 
 // ErrNotInstalled means that there is no server to supervise.
@@ -115,7 +117,7 @@ func (s supervisor) supervise(ctx context.Context, current *process) error {
 
 // relaunch tries until a server is up. It gives nil if ctx ends first.
 func (s supervisor) relaunch(ctx context.Context) *process {
-	for delay := firstRestartDelay; pause(ctx, delay) == nil; delay = min(2*delay, longestRestartDelay) {
+	for delay := firstRestartDelay; pause.For(ctx, delay) == nil; delay = min(2*delay, longestRestartDelay) {
 		next, err := s.launch(ctx)
 		if err == nil {
 			s.log.Info("Redis is back")
@@ -126,13 +128,4 @@ func (s supervisor) relaunch(ctx context.Context) *process {
 		}
 	}
 	return nil
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }

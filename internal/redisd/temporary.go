@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/alicebob/miniredis/v2"
+
+	"github.com/assay-engine/assay/internal/pause"
 )
 
 // StartTemporary runs a server whose data ends with Stop. With none installed, it runs an imitation in memory.
@@ -50,7 +52,7 @@ func startInMemory() (*Server, error) {
 
 // keepTime makes keys expire, which miniredis does only when told that time has passed.
 func keepTime(ctx context.Context, memory *miniredis.Miniredis) {
-	for last := time.Now(); pause(ctx, 100*time.Millisecond) == nil; {
+	for last := time.Now(); pause.For(ctx, 100*time.Millisecond) == nil; {
 		now := time.Now()
 		memory.FastForward(now.Sub(last))
 		last = now

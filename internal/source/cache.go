@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"github.com/assay-engine/assay/internal/pause"
 )
 
 const (
@@ -64,7 +66,7 @@ func (s *source) cached(ctx context.Context, hash string, fetch func() ([]byte, 
 		if claimed {
 			return s.fill(ctx, hash, fetch)
 		}
-		if err := pause(ctx, delay); err != nil {
+		if err := pause.For(ctx, delay); err != nil {
 			return nil, err
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/assay-engine/assay/internal/pause"
 	"github.com/assay-engine/assay/internal/testkit"
 )
 
@@ -89,7 +90,7 @@ func TestWorkersAskingAtOncePayOnce(t *testing.T) {
 
 func TestOneWhoGivesUpFailsNoOther(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		f := stubbed(t, Config{CacheTTL: "0s"}, func(ctx context.Context) ([]byte, error) { return []byte("1"), pause(ctx, time.Second) })
+		f := stubbed(t, Config{CacheTTL: "0s"}, func(ctx context.Context) ([]byte, error) { return []byte("1"), pause.For(ctx, time.Second) })
 		ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
 		defer cancel()
 		if _, err := f.pool.Ask(ctx, f.config, get("/x", "")); !errors.Is(err, context.DeadlineExceeded) {

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/sony/gobreaker/v2"
+
+	"github.com/assay-engine/assay/internal/pause"
 )
 
 const (
@@ -40,7 +42,7 @@ func (s *source) call(ctx context.Context, q question) ([]byte, error) {
 		if !errors.Is(err, gobreaker.ErrTooManyRequests) {
 			return answer, err
 		}
-		if err := pause(ctx, trialPoll); err != nil {
+		if err := pause.For(ctx, trialPoll); err != nil {
 			return nil, err
 		}
 	}
@@ -66,7 +68,7 @@ func (s *source) retry(ctx context.Context, q question) ([]byte, error) {
 		if !q.safe || attempt >= s.config.Attempts || !fits(ctx, wait) {
 			return nil, last
 		}
-		if err := pause(ctx, wait); err != nil {
+		if err := pause.For(ctx, wait); err != nil {
 			return nil, err
 		}
 	}
@@ -118,7 +120,7 @@ func (s *source) takeToken(ctx context.Context) error {
 		case !fits(ctx, wait):
 			return exceeded
 		}
-		if err := pause(ctx, wait); err != nil {
+		if err := pause.For(ctx, wait); err != nil {
 			return err
 		}
 	}
@@ -127,13 +129,4 @@ func (s *source) takeToken(ctx context.Context) error {
 func fits(ctx context.Context, wait time.Duration) bool {
 	deadline, _ := ctx.Deadline() // every question has one
 	return wait < time.Until(deadline)
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/pause"
 	"github.com/assay-engine/assay/internal/testkit"
 )
 
@@ -113,7 +114,7 @@ func TestAPostIsNotReplayedWhenAReusedConnectionDrops(t *testing.T) {
 func TestTotalTimeout(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := stubbed(t, Config{TotalTimeout: "12s", Attempts: 10, Breaker: Breaker{Failures: 1}}, func(ctx context.Context) ([]byte, error) {
-			_ = pause(ctx, 5*time.Second)
+			_ = pause.For(ctx, 5*time.Second)
 			return nil, outage("timed out")
 		})
 		start := time.Now()
@@ -131,7 +132,7 @@ func TestBreakerOpensAndAWholeBatchPassesAfterRecovery(t *testing.T) {
 			if !recovered.Load() {
 				return nil, outage("is down")
 			}
-			return []byte("1"), pause(ctx, time.Second)
+			return []byte("1"), pause.For(ctx, time.Second)
 		})
 		for range 5 {
 			f.wantError(get("/x", ""), "is down")

@@ -69,8 +69,13 @@ func (v *visit) cookieName(name string) string {
 	if v.plainLoopback() {
 		return name
 	}
-	return "__Host-" + name
+	return securePrefix + name
 }
+
+const securePrefix = "__Host-"
+
+// SessionCookies is every name under which a browser may send its session.
+var SessionCookies = []string{sessionCookie, securePrefix + sessionCookie}
 
 // plainLoopback reports whether the browser is on this machine with no TLS, the one case for a cookie that is not Secure.
 func (v *visit) plainLoopback() bool {

@@ -169,7 +169,7 @@ func (m *Machine) Output(text string) string {
 }
 
 // storable copies the text, which may be a small slice of a huge string.
-func storable(text string) string { return strings.Clone(strings.ToValidUTF8(text, "\uFFFD")) }
+func storable(text string) string { return strings.Clone(score.ValidText(text)) }
 
 // Stop ends the run for good: no pcall catches it.
 func (m *Machine) Stop(limit score.Limit, format string, args ...any) {
