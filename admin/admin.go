@@ -2,6 +2,10 @@
 // and no HTTP: the API and the console both call it. Every change is written together with its audit entry.
 //
 // [Admin] is the map: each of its fields is one feature, in the file of that name.
+//
+//   - A feature's background work is in its _job.go file. A job works in stretches, and saves a checkpoint after each.
+//   - walk.go takes erasures and retention through the stored evaluations, and unranking.go takes what they erase
+//     off the leaderboards.
 package admin
 
 import (

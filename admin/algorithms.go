@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 
+	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/store"
 )
 
@@ -74,3 +75,13 @@ func (a Algorithms) Tests(ctx context.Context, name string, version int) (*store
 	}
 	return a.store.Tests().Get(ctx, store.RowID(name, version))
 }
+
+// versionFor reads a version for an author or a reviewer.
+func (s services) versionFor(ctx context.Context, who auth.Identity, name string, number int) (*store.Version, error) {
+	if err := requireStaff(who); err != nil {
+		return nil, err
+	}
+	return s.store.Versions().Get(ctx, store.RowID(name, number))
+}
+
+func requireStaff(who auth.Identity) error { return who.Require(auth.Author, auth.Reviewer) }

@@ -13,8 +13,8 @@ import (
 	"github.com/assay-engine/assay/queue"
 )
 
-// Backtests judges a version by the stored decisions that it would change. The job is in backtester.go,
-// and the reading of what it found in changes.go.
+// Backtests judges a version by the stored decisions that it would change. The job is in backtest_job.go
+// and backtest_stretch.go, and the reading of what it found in backtest_changes.go.
 type Backtests struct{ services }
 
 // NewBacktest chooses evaluations. Its zero value chooses all.

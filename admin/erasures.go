@@ -11,7 +11,7 @@ import (
 	"github.com/assay-engine/assay/queue"
 )
 
-// Erasures takes a company or a person out of all that is stored. eraser.go is the job.
+// Erasures takes a company or a person out of all that is stored. The job is in erasure_job.go.
 type Erasures struct{ services }
 
 // Party is a company, by country and national id, or a person, by document.

@@ -76,6 +76,18 @@ func (e Explanations) Explain(ctx context.Context, who auth.Identity, id, algori
 	return explanations, nil
 }
 
+// WhatIf explains how a stored version would have dealt with an evaluation, from its record alone.
+func (e Explanations) WhatIf(ctx context.Context, who auth.Identity, id, name string, version int) (*Explanation, error) {
+	if err := requireStaff(who); err != nil {
+		return nil, err
+	}
+	algorithm, err := e.catalog.Algorithm(ctx, name, version)
+	if err != nil {
+		return nil, err
+	}
+	return Drafts(e).tryRecording(ctx, who, algorithm, id)
+}
+
 // SavedTest is a stored run as a test. It holds the company's data.
 type SavedTest struct {
 	score.AlgorithmVersion

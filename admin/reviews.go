@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strconv"
 
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
@@ -12,201 +11,83 @@ import (
 	"github.com/assay-engine/assay/internal/store"
 )
 
-// Reviews is the asking for approval, and the giving of it. [Releases.Activate] is what demands it.
+// Reviews is the asking for approval. The giving of it is in approvals.go, and how far a version has come in stages.go.
+// [Releases.Activate] is what demands it.
 type Reviews struct{ services }
 
-// Stage is how far a version has come.
-type Stage string
-
-// A version is at the first of these stages that fits.
-const (
-	StageLive           Stage = "live"
-	StageWasLive        Stage = "was_live"
-	StageTestsFail      Stage = "tests_fail"
-	StageAwaitingReview Stage = "awaiting_review"
-	StageApproved       Stage = "approved"
-	StageDraft          Stage = "draft"
-)
-
-// Standing is where a version stands, and what the caller may do about it.
-type Standing struct {
-	Name    string `json:"name"`
-	Version int    `json:"version"`
-	Status  Stage  `json:"status"`
-	store.Review
-	Request *store.ReviewRequest `json:"request"`
-
-	LiveVersion int `json:"live_version"` // 0 for none
-
-	// ExpectedVersion is what to expect when activating. It differs from the live version if another went live
-	// after this one was approved: a person should then compare the two, and expect the live one only on purpose.
-	ExpectedVersion int `json:"expected_version"`
-
-	MayApprove  bool `json:"may_approve"`
-	MayActivate bool `json:"may_activate"`
+// NewReviewRequest names the people to ask. Without any, all who may approve are asked.
+type NewReviewRequest struct {
+	Reviewers []string `json:"reviewers,omitempty"`
+	Note      string   `json:"note,omitempty"`
 }
 
-// Standing tells where a version stands.
-func (r Reviews) Standing(ctx context.Context, who auth.Identity, name string, number int) (*Standing, error) {
+// Request puts a version among those that await review. Asking again tells only those who were not yet asked.
+func (r Reviews) Request(ctx context.Context, who auth.Identity, name string, number int, ask NewReviewRequest) (request *store.ReviewRequest, err error) {
 	version, err := r.versionFor(ctx, who, name, number)
+	if err := cmp.Or(err, checkNote(ask.Note)); err != nil {
+		return nil, err
+	}
+	if version.Tests.Failed > 0 {
+		return nil, errTestsFail(version)
+	}
+	reviewers, err := r.reviewersOf(ctx, version, ask.Reviewers)
 	if err != nil {
 		return nil, err
 	}
-	release, releaseErr := r.store.CurrentRelease(ctx)
-	review, reviewErr := r.review(ctx, name, number)
-	request, requestErr := r.store.ReviewRequests().Find(ctx, store.RowID(name, number))
-	if err := cmp.Or(releaseErr, reviewErr, requestErr); err != nil {
-		return nil, err
-	}
-	live := release.Algorithms[name]
-	standing := &Standing{
-		Name: name, Version: number, Review: *review, Request: request, LiveVersion: live, ExpectedVersion: expectedLive(review, live),
-		MayApprove: mayApprove(who, version) == nil, MayActivate: live != number && r.mayActivate(who, version, review) == nil,
-	}
-	standing.Status = standing.stage(version)
-	return standing, nil
+	err = r.queue.Change(ctx, who.Actor(), func(tx *store.Tx) error {
+		open, err := r.store.ReviewRequests().Find(ctx, store.RowID(name, number))
+		request = cmp.Or(open, &store.ReviewRequest{Name: name, Version: number, By: tx.Actor, At: tx.Now})
+		added := slices.DeleteFunc(slices.Clone(reviewers), func(user string) bool { return slices.Contains(request.Reviewers, user) })
+		request.Reviewers, request.Note = append(request.Reviewers, added...), cmp.Or(ask.Note, request.Note)
+		r.store.ReviewRequests().Put(tx, store.RowID(name, number), request)
+		r.notify(tx, store.Notice{Kind: store.ReviewRequested, Name: name, Version: number}, added...)
+		tx.Audit("review.request", name, versionDetails(number))
+		return err
+	})
+	return request, err
 }
 
-func (s *Standing) stage(version *store.Version) Stage {
-	switch {
-	case s.LiveVersion == s.Version:
-		return StageLive
-	case s.FirstLiveAt != nil:
-		return StageWasLive
-	case version.Tests.Failed > 0:
-		return StageTestsFail
-	case s.Request != nil:
-		return StageAwaitingReview
-	case len(approvers(version, &s.Review)) > 0:
-		return StageApproved
-	}
-	return StageDraft
-}
-
-// NewApproval is what a reviewer saw. Every part is optional.
-type NewApproval struct {
-	SHA256   string `json:"sha256,omitempty"`
-	Backtest string `json:"backtest,omitempty"` // the id of a backtest or shadow of this version
-	Note     string `json:"note,omitempty"`
-	Expectation
-}
-
-// Approve lets authors and reviewers activate a version. It replaces any earlier approval by the same person.
-func (r Reviews) Approve(ctx context.Context, who auth.Identity, name string, number int, seen NewApproval) (*store.Approval, error) {
-	version, err := r.versionFor(ctx, who, name, number)
+// reviewersOf gives those who may approve a version: the named ones, or else all.
+func (r Reviews) reviewersOf(ctx context.Context, version *store.Version, named []string) ([]string, error) {
+	users, err := r.store.Users().All(ctx, "")
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(mayApprove(who, version), checkNote(seen.Note)); err != nil {
-		return nil, err
+	var able []string
+	for _, user := range users {
+		if mayApprove(auth.Identity{User: user.Name, Roles: user.Roles}, version) == nil {
+			able = append(able, user.Name)
+		}
 	}
-	if seen.SHA256 != "" && seen.SHA256 != version.SHA256 {
-		return nil, fault.Conflict.Errorf("version %d of %s is not the text that you saw: its sha256 is %s", number, name, version.SHA256)
+	for _, name := range named {
+		if !slices.Contains(able, name) {
+			return nil, score.Invalid("reviewers", "%.64q is not a reviewer, or is the version's author%s", name, score.DidYouMean(name, able))
+		}
 	}
-	approval := &store.Approval{By: who.Actor(), SHA256: version.SHA256, Note: seen.Note}
-	if approval.Backtest, err = r.seenBacktest(ctx, version, seen.Backtest); err != nil {
-		return nil, err
+	return slices.DeleteFunc(able, func(name string) bool { return len(named) > 0 && !slices.Contains(named, name) }), nil
+}
+
+// Withdraw takes back a request for review. Whoever made it may, and so may the version's author and any reviewer.
+func (r Reviews) Withdraw(ctx context.Context, who auth.Identity, name string, number int) error {
+	version, err := r.versionFor(ctx, who, name, number)
+	if err != nil {
+		return err
 	}
-	return approval, r.queue.Change(ctx, who.Actor(), func(tx *store.Tx) error {
-		release, releaseErr := r.store.CurrentRelease(ctx)
-		review, reviewErr := r.review(ctx, name, number)
-		if err := cmp.Or(releaseErr, reviewErr); err != nil {
+	return r.queue.Change(ctx, who.Actor(), func(tx *store.Tx) error {
+		request, err := r.store.ReviewRequests().Find(ctx, store.RowID(name, number))
+		if err != nil || request == nil {
 			return err
 		}
-		approval.At, approval.Against = tx.Now, release.Algorithms[name]
-		r.addApproval(tx, version, review, approval)
-		return seen.check(name, approval.Against)
+		if tx.Actor != request.By && tx.Actor != version.CreatedBy && !who.Has(auth.Reviewer) {
+			return fault.Forbidden.Errorf("only %s or a reviewer can withdraw this request", request.By)
+		}
+		r.store.ReviewRequests().Delete(tx, store.RowID(name, number))
+		tx.Audit("review.withdraw", name, versionDetails(number))
+		return nil
 	})
 }
 
-func (r Reviews) addApproval(tx *store.Tx, version *store.Version, review *store.Review, approval *store.Approval) {
-	others := slices.DeleteFunc(review.Approvals, func(earlier store.Approval) bool { return earlier.By == approval.By })
-	if len(others) == len(review.Approvals) {
-		r.notify(tx, store.Notice{Kind: store.VersionApproved, Name: version.Name, Version: version.Version}, version.CreatedBy)
-	}
-	review.Approvals = append(others, *approval)
-	row := store.RowID(version.Name, version.Version)
-	r.store.Reviews().Put(tx, row, review)
-	r.store.ReviewRequests().Delete(tx, row)
-
-	details := map[string]string{"version": strconv.Itoa(version.Version), "sha256": version.SHA256, "against_version": strconv.Itoa(approval.Against)}
-	if seen := approval.Backtest; seen != nil {
-		details["backtest"], details["examined"], details["flipped"] = seen.ID, strconv.Itoa(seen.Examined), strconv.Itoa(seen.Flipped)
-	}
-	tx.Audit("algorithm.approve", version.Name, details)
-}
-
-func mayApprove(who auth.Identity, version *store.Version) error {
-	switch {
-	case who.Actor() == version.CreatedBy:
-		return fault.Forbidden.Errorf("you uploaded version %d of %s, so another person must approve it", version.Version, version.Name)
-	case version.Tests.Failed > 0:
-		return errTestsFail(version)
-	}
-	return who.Require(auth.Reviewer)
-}
-
-func (r Reviews) seenBacktest(ctx context.Context, version *store.Version, id string) (*store.SeenBacktest, error) {
-	if id == "" {
-		return nil, nil
-	}
-	backtest, err := r.store.Backtests().Find(ctx, id)
-	switch {
-	case err != nil:
-		return nil, err
-	case backtest == nil || backtest.Name != version.Name || backtest.Version != version.Version:
-		return nil, score.Invalid("backtest", "is not a backtest of version %d of %s", version.Version, version.Name)
-	case !backtest.Shadow && !backtest.Status.Finished():
-		return nil, fault.Conflict.Errorf("the backtest is still running: wait for its report, or cancel it")
-	}
-	return &store.SeenBacktest{ID: id, Examined: backtest.Examined, Counts: backtest.Counts}, nil
-}
-
-// versionFor reads a version for an author or a reviewer.
-func (s services) versionFor(ctx context.Context, who auth.Identity, name string, number int) (*store.Version, error) {
-	if err := requireStaff(who); err != nil {
-		return nil, err
-	}
-	return s.store.Versions().Get(ctx, store.RowID(name, number))
-}
-
-func requireStaff(who auth.Identity) error { return who.Require(auth.Author, auth.Reviewer) }
-
-func (s services) review(ctx context.Context, name string, number int) (*store.Review, error) {
-	review, err := s.store.Reviews().Find(ctx, store.RowID(name, number))
-	return cmp.Or(review, new(store.Review)), err
-}
-
-// approvers names those who approved exactly this content.
-func approvers(version *store.Version, review *store.Review) (names []string) {
-	for _, approval := range review.Approvals {
-		if approval.SHA256 == version.SHA256 {
-			names = append(names, approval.By)
-		}
-	}
-	return names
-}
-
-// expectedLive is the live version, unless this one has yet to go live and was approved only against others.
-func expectedLive(review *store.Review, live int) int {
-	sawLive := func(approval store.Approval) bool { return approval.Against == live }
-	if review.FirstLiveAt != nil || len(review.Approvals) == 0 || slices.ContainsFunc(review.Approvals, sawLive) {
-		return live
-	}
-	return review.Approvals[len(review.Approvals)-1].Against
-}
-
-func errTestsFail(version *store.Version) error {
-	return fault.Conflict.Errorf("version %d of %s fails %d of its tests, so it cannot go live", version.Version, version.Name, version.Tests.Failed)
-}
-
-func checkNote(note string) error {
-	if len(note) > maxMessage {
-		return score.Invalid("note", "is longer than %d bytes", maxMessage)
-	}
-	return nil
-}
-
-func versionDetails(number int) map[string]string {
-	return map[string]string{"version": strconv.Itoa(number)}
+// Awaiting lists the open requests, in order of name and version. An approval or an activation closes one.
+func (r Reviews) Awaiting(ctx context.Context, paging store.Paging) (store.Page[store.ReviewRequest], error) {
+	return r.store.ReviewRequests().Page(ctx, store.Rows{Paging: paging})
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // Webhooks sends finished evaluations to other systems. Only admins may see or change them.
-// A webhook's job is in deliveries.go.
+// A webhook's job is in webhook_job.go.
 type Webhooks struct{ services }
 
 const webhookKind = "webhook"
