@@ -125,7 +125,3 @@ func checkNote(note string) error {
 	}
 	return nil
 }
-
-func versionDetails(number int) map[string]string {
-	return map[string]string{"version": strconv.Itoa(number)}
-}

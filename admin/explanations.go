@@ -57,11 +57,7 @@ func explanationOf(who auth.Identity, algorithm *engine.Algorithm, company *scor
 // Explain covers every algorithm of an evaluation's release, in order of name, or only the one named.
 // Each run is the stored one.
 func (e Explanations) Explain(ctx context.Context, who auth.Identity, id, algorithm string) ([]Explanation, error) {
-	past, err := e.past(ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	algorithms, err := past.algorithms(algorithm)
+	past, algorithms, err := e.pastAlgorithms(ctx, id, algorithm)
 	if err != nil {
 		return nil, err
 	}
@@ -99,11 +95,7 @@ func (e Explanations) AsTest(ctx context.Context, id, algorithm, name string) (*
 	if algorithm == "" {
 		return nil, score.Invalid("algorithm", "is required")
 	}
-	past, err := e.past(ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	algorithms, err := past.algorithms(algorithm)
+	past, algorithms, err := e.pastAlgorithms(ctx, id, algorithm)
 	if err != nil {
 		return nil, err
 	}
@@ -135,22 +127,25 @@ func (s services) past(ctx context.Context, id string) (past pastDecision, err e
 	return past, err
 }
 
-// algorithms gives the one named, or all if none is.
-func (p pastDecision) algorithms(name string) ([]*engine.Algorithm, error) {
-	if len(p.Runs)+len(p.NotSelected) < len(p.release.Algorithms) {
-		return nil, fault.Conflict.Errorf("the evaluation timed out before any algorithm was selected")
-	}
-	if name == "" {
-		return p.release.Algorithms, nil
-	}
-	if algorithm := p.release.Algorithm(name); algorithm != nil {
-		return []*engine.Algorithm{algorithm}, nil
+// pastAlgorithms gives a decision with the algorithm of that name in its release, or with all if there is no name.
+func (e Explanations) pastAlgorithms(ctx context.Context, id, name string) (pastDecision, []*engine.Algorithm, error) {
+	past, err := e.past(ctx, id)
+	switch {
+	case err != nil:
+		return past, nil, err
+	case len(past.Runs)+len(past.NotSelected) < len(past.release.Algorithms):
+		return past, nil, fault.Conflict.Errorf("the evaluation timed out before any algorithm was selected")
+	case name == "":
+		return past, past.release.Algorithms, nil
 	}
 	var names []string
-	for _, algorithm := range p.release.Algorithms {
+	for _, algorithm := range past.release.Algorithms {
+		if algorithm.Name == name {
+			return past, []*engine.Algorithm{algorithm}, nil
+		}
 		names = append(names, algorithm.Name)
 	}
-	return nil, fault.NotFound.Errorf("no algorithm %q was live for this evaluation%s", name, score.DidYouMean(name, names))
+	return past, nil, fault.NotFound.Errorf("no algorithm %q was live for this evaluation%s", name, score.DidYouMean(name, names))
 }
 
 // explain gives a trace only of a run that replays as it was stored: any other would explain a decision never made.

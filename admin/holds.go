@@ -2,8 +2,6 @@ package admin
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"slices"
 	"strings"
 
@@ -75,8 +73,7 @@ func (h Holds) List(ctx context.Context, paging store.Paging) (store.Page[store.
 }
 
 func digestOf(subject mention.Subject) string {
-	sum := sha256.Sum256([]byte(kindOf(subject) + ":" + subject.Country + ":" + subject.Identifier))
-	return hex.EncodeToString(sum[:])
+	return digest([]byte(kindOf(subject) + ":" + subject.Country + ":" + subject.Identifier))
 }
 
 // heldSet is the digests of all holds.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
 
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
@@ -41,7 +42,7 @@ func (r Reviews) Request(ctx context.Context, who auth.Identity, name string, nu
 		request.Reviewers, request.Note = append(request.Reviewers, added...), cmp.Or(ask.Note, request.Note)
 		r.store.ReviewRequests().Put(tx, store.RowID(name, number), request)
 		r.notify(tx, store.Notice{Kind: store.ReviewRequested, Name: name, Version: number}, added...)
-		tx.Audit("review.request", name, versionDetails(number))
+		tx.Audit("review.request", name, map[string]string{"version": strconv.Itoa(number)})
 		return err
 	})
 	return request, err
@@ -82,7 +83,7 @@ func (r Reviews) Withdraw(ctx context.Context, who auth.Identity, name string, n
 			return fault.Forbidden.Errorf("only %s or a reviewer can withdraw this request", request.By)
 		}
 		r.store.ReviewRequests().Delete(tx, store.RowID(name, number))
-		tx.Audit("review.withdraw", name, versionDetails(number))
+		tx.Audit("review.withdraw", name, map[string]string{"version": strconv.Itoa(number)})
 		return nil
 	})
 }

@@ -44,7 +44,7 @@ func openDirectory(dataDir string) (*directory, error) {
 		return nil, fmt.Errorf("cannot lock the data directory %s: %w", dataDir, err)
 	}
 	if !locked {
-		return nil, inUseError{dataDir, d.url()}
+		return nil, inUseError{dataDir, socketURL(d.socket)}
 	}
 	return d, nil
 }
@@ -56,14 +56,20 @@ func (e inUseError) Error() string {
 		"or share its Redis with --redis %s", e.dataDir, e.url)
 }
 
-func (d *directory) url() string { return (&url.URL{Scheme: "unix", Path: d.socket}).String() }
+func socketURL(socket string) string { return (&url.URL{Scheme: "unix", Path: socket}).String() }
 
-// makePrivate creates the folder for Redis's files, and gives the one path that all its spellings share.
-func makePrivate(dataDir string) (string, error) {
+// realPath is the one path of Redis's folder that all spellings of a data directory share.
+func realPath(dataDir string) (string, error) {
 	path, err := filepath.Abs(filepath.Join(dataDir, "redis"))
 	if err != nil {
 		return "", err
 	}
+	return filepath.EvalSymlinks(path)
+}
+
+// makePrivate creates the folder for Redis's files, and gives its real path.
+func makePrivate(dataDir string) (string, error) {
+	path := filepath.Join(dataDir, "redis")
 	if err := os.MkdirAll(path, 0o700); err != nil {
 		return "", err
 	}
@@ -74,7 +80,7 @@ func makePrivate(dataDir string) (string, error) {
 	if err := os.Chmod(path, 0o700); err != nil {
 		return "", err
 	}
-	return filepath.EvalSymlinks(path)
+	return realPath(dataDir)
 }
 
 // socketPath is beside the data if that is short enough. Otherwise it is in /tmp, since TMPDIR may be long or vary.

@@ -1,7 +1,7 @@
 // Package redisd runs the Redis that Assay uses when it is not given one.
 //
 //   - [Start] supervises a durable server on a data directory, and [StartTemporary] a throwaway one.
-//     [Reach] also finds one that is running.
+//     [RunningURL] finds one that is running, and [Reach] finds or starts one.
 //   - directory.go locks and prepares the data directory, and places the socket.
 //   - repair.go drops a torn last write.
 //   - process.go is one life of the server, and orphan_*.go ends that life when Assay is killed.
@@ -12,9 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"sync"
 	"time"
 
@@ -65,7 +63,7 @@ func Start(ctx context.Context, dataDir string, log *slog.Logger) (*Server, erro
 	stopped := make(chan error, 1)
 	go func() { stopped <- s.supervise(running, first) }()
 	return &Server{
-		url: dir.url(),
+		url: socketURL(dir.socket),
 		stop: sync.OnceValue(func() error {
 			cancel()
 			return errors.Join(<-stopped, dir.close())
@@ -76,7 +74,7 @@ func Start(ctx context.Context, dataDir string, log *slog.Logger) (*Server, erro
 // Reach gives the server of a data directory that has been used before: that of the Assay that is running on it,
 // which Stop leaves alone, or else a new one.
 func Reach(ctx context.Context, dataDir string, log *slog.Logger) (*Server, error) {
-	if _, err := os.Stat(filepath.Join(dataDir, "redis")); err != nil {
+	if _, err := realPath(dataDir); err != nil {
 		return nil, fmt.Errorf("%s is not a data directory of Assay; name one with --data-dir, or a Redis with --redis: %w", dataDir, err)
 	}
 	server, err := Start(ctx, dataDir, log)
@@ -84,6 +82,15 @@ func Reach(ctx context.Context, dataDir string, log *slog.Logger) (*Server, erro
 		return &Server{url: running.url, stop: func() error { return nil }}, nil
 	}
 	return server, err
+}
+
+// RunningURL finds the server that another process supervises on a data directory.
+func RunningURL(dataDir string) (string, error) {
+	path, err := realPath(dataDir)
+	if err != nil || !answersPing(socketPath(path)) {
+		return "", fmt.Errorf("no Redis answers in the data directory %s: start assay serve, or give --data-dir or --redis", dataDir)
+	}
+	return socketURL(socketPath(path)), nil
 }
 
 func findProgram() (string, error) {

@@ -137,12 +137,9 @@ func (s *Store) AddChanges(tx *Tx, backtest string, kind engine.ChangeKind, chan
 
 // Changes reads a backtest's changes of one kind, in the order in which it found them.
 func (s *Store) Changes(ctx context.Context, backtest string, kind engine.ChangeKind, paging Paging) (Page[Changed], error) {
-	var start uint64
-	if paging.Cursor != "" {
-		var err error
-		if start, err = strconv.ParseUint(paging.Cursor, 10, 40); err != nil {
-			return Page[Changed]{}, errBadCursor
-		}
+	start, err := paging.Offset()
+	if err != nil {
+		return Page[Changed]{}, err
 	}
 	limit := paging.Size()
 	next := int64(start) + int64(limit)

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/assay-engine/assay/internal/pause"
 )
 
 const rewritePoll = 50 * time.Millisecond
@@ -73,10 +75,8 @@ func (m Master) awaitRewrite(ctx context.Context) (string, error) {
 		if err != nil || !strings.Contains(info, "aof_rewrite_in_progress:1") && !strings.Contains(info, "aof_rewrite_scheduled:1") {
 			return info, err
 		}
-		select {
-		case <-time.After(rewritePoll):
-		case <-ctx.Done():
-			return "", ctx.Err()
+		if err := pause.For(ctx, rewritePoll); err != nil {
+			return "", err
 		}
 	}
 }
