@@ -133,14 +133,23 @@ func wasDecided(evaluation *score.Evaluation) bool {
 
 // compare gives a version the lists as they were when the evaluation was decided.
 func (s services) compare(ctx context.Context, algorithm *engine.Algorithm, evaluation *score.Evaluation, company *score.Company) (engine.Comparison, error) {
-	if len(algorithm.Lists) == 0 {
-		return algorithm.Compare(evaluation, company, nil), nil
+	var lists map[string]engine.List
+	if len(algorithm.Lists) > 0 {
+		release, err := s.catalog.Release(ctx, evaluation.Release)
+		if err != nil {
+			return engine.Comparison{}, err
+		}
+		lists = release.Lists
 	}
-	release, err := s.catalog.Release(ctx, evaluation.Release)
-	if err != nil {
-		return engine.Comparison{}, err
+	comparison := algorithm.Compare(evaluation, company, lists)
+	// Erasing a run that has no result hides its status, but only one that failed has an error.
+	if comparison.Before == engine.Outcome(score.ErasedRun) {
+		comparison.Before = engine.Outcome(score.TimedOut)
+		if comparison.Stored.Error != nil {
+			comparison.Before = engine.Outcome(score.Failed)
+		}
 	}
-	return algorithm.Compare(evaluation, company, release.Lists), nil
+	return comparison, nil
 }
 
 // sum joins the chunks in the order in which they were read.

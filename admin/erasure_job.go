@@ -166,9 +166,9 @@ func (e *eraser) erase(ctx context.Context, records []store.Record) (bool, error
 	return len(changed) > 0, err
 }
 
-// eraseFound takes the whole evaluation for a run that failed, whose status is the only verdict that it has.
+// eraseFound takes no more than mentions the subject, so that the rest of another company's decision still replays.
 func eraseFound(evaluation *score.Evaluation, found mention.Finding) {
-	if found.Snapshot || slices.ContainsFunc(found.Runs, func(name string) bool { return evaluation.Run(name).Result == "" }) {
+	if found.Snapshot {
 		evaluation.Erase(score.Now())
 		return
 	}
