@@ -65,7 +65,7 @@ func (e Erasures) Start(ctx context.Context, who auth.Identity, request NewErasu
 		return nil, err
 	}
 	subject, err := e.subjectOf(ctx, request.Party)
-	if err != nil {
+	if err = cmp.Or(err, e.checkAdditions(ctx, request)); err != nil {
 		return nil, err
 	}
 	for _, name := range request.Names {
@@ -85,6 +85,29 @@ func (e Erasures) Start(ctx context.Context, who auth.Identity, request NewErasu
 		tx.Audit("erasure.start", erasure.ID, map[string]string{"kind": erasure.Kind})
 		return nil
 	})
+}
+
+// maxGivenNames leaves a subject room for the names that the records give.
+const maxGivenNames = mention.MaxNames / 2
+
+// checkAdditions refuses what the job would pass over, while the admin took it for erased.
+func (e Erasures) checkAdditions(ctx context.Context, request NewErasure) error {
+	switch {
+	case len(request.Names) > maxGivenNames:
+		return score.Invalid("names", "must be at most %d", maxGivenNames)
+	case len(request.Evaluations) > store.MaxPageSize:
+		return score.Invalid("evaluation_ids", "must be at most %d", store.MaxPageSize)
+	}
+	records, err := e.store.Records(ctx, request.Evaluations)
+	if err != nil {
+		return err
+	}
+	for i, id := range request.Evaluations {
+		if i == len(records) || records[i].ID != id {
+			return score.Invalid("evaluation_ids", "there is no evaluation %s", id)
+		}
+	}
+	return nil
 }
 
 // Get gives an erasure's progress or result.

@@ -45,3 +45,14 @@ func TestErasingAFailedRunKeepsTheRestOfItsEvaluation(t *testing.T) {
 		t.Errorf("got %+v", changes)
 	}
 }
+
+func TestAnErasureRefusesWhatItWouldPassOver(t *testing.T) {
+	t.Parallel()
+	s := Start(t, Options{})
+	stored, unknown := s.Score(Company(1))[0].ID, store.NewID(0).String()
+	for _, ids := range [][2]string{{stored, unknown}, {unknown, stored}} {
+		s.Call("POST /admin/erasures", fmt.Sprintf(`{"document":"1","evaluation_ids":[%q,%q]}`, ids[0], ids[1])).
+			Want(http.StatusUnprocessableEntity, "evaluation_ids", unknown)
+	}
+	s.Call("POST /admin/erasures", admin.NewErasure{Party: admin.Party{Document: "1"}, Names: make([]string, 51)}).Want(http.StatusUnprocessableEntity, "names")
+}

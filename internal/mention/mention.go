@@ -4,6 +4,7 @@
 package mention
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,14 +24,14 @@ type Subject struct {
 	Namesake   bool     `json:"namesake"` // someone else has one of the names
 }
 
-// maxNames bounds the work on a placeholder such as "0", which thousands of people may share.
-const maxNames = 100
+// MaxNames bounds the work on a placeholder such as "0", which thousands of people may share.
+const MaxNames = 100
 
 // AddName ignores a name that is known, in whatever spelling or order of words.
 func (s *Subject) AddName(name string) {
 	words := wordsOf(name)
 	slices.Sort(words)
-	if name = strings.Join(words, " "); name != "" && len(s.Names) < maxNames && !slices.Contains(s.Names, name) {
+	if name = strings.Join(words, " "); name != "" && len(s.Names) < MaxNames && !slices.Contains(s.Names, name) {
 		s.Names = append(s.Names, name)
 	}
 }
@@ -57,13 +58,16 @@ func NewSearch(subject Subject) *Search {
 
 // Possible is a quick look at JSON, which rules out most of it.
 func (s *Search) Possible(text []byte) bool {
+	if bytes.Contains(text, []byte(`\u`)) {
+		return true // it may spell any letter
+	}
 	squashed := squash(escapes.Replace(string(text)))
 	return strings.Contains(squashed, strings.TrimLeft(s.identifier, "0")) || slices.ContainsFunc(s.names, func(words []string) bool {
 		return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(squashed, word) })
 	})
 }
 
-var escapes = strings.NewReplacer(`\\`, " ", `\n`, " ", `\r`, " ", `\t`, " ")
+var escapes = strings.NewReplacer(`\\`, " ", `\b`, " ", `\f`, " ", `\n`, " ", `\r`, " ", `\t`, " ")
 
 // Finding is what an evaluation holds of the subject.
 type Finding struct {

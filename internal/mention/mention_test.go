@@ -22,6 +22,8 @@ func TestWhatCountsAsAMention(t *testing.T) {
 		{person, ``, `"see\n202-001-15."`, "run"},
 		{person, ``, `{"document":20200115}`, "run"},
 		{person, ``, `"by CONCEIÇÃO, Maria"`, "run"},
+		{person, ``, `"by Maria Concei\u00e7\u00e3o"`, "run"},
+		{person, ``, `"see\f20200115"`, "run"},
 		{person, ``, `["2020-01-15","120200115","202001159","0.20200115","x20200115",20200115]`, ""},
 		{person, `,"revenue":20200115`, `"revenue is 20200115"`, ""},
 		{person, `,"members":[{"name":"Maria Conceição","document":"7"}]`, `"Maria Conceição"`, ""},
