@@ -108,7 +108,7 @@ func (s *stretch) save(ctx context.Context) error {
 	if idle := s.reached == s.start && !s.finished && s.backtest.Status == store.BacktestProcessing; idle {
 		return nil
 	}
-	return s.queue.Change(ctx, "system", func(tx *store.Tx) error { return s.write(ctx, tx) })
+	return s.queue.Change(ctx, systemActor, func(tx *store.Tx) error { return s.write(ctx, tx) })
 }
 
 // write stores the counts, the changes and the checkpoint together. It drops the stretch if the backtest was

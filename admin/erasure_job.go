@@ -29,7 +29,7 @@ func (e Erasures) run(ctx context.Context, job *store.Job) error {
 		if err := stretch.advance(ctx); err != nil {
 			return err
 		}
-		if err := e.queue.Change(ctx, "system", func(tx *store.Tx) error { return stretch.save(ctx, tx) }); err != nil {
+		if err := e.queue.Change(ctx, systemActor, func(tx *store.Tx) error { return stretch.save(ctx, tx) }); err != nil {
 			return err
 		}
 	}
@@ -43,7 +43,7 @@ func (e Erasures) finish(ctx context.Context, erasure *store.Erasure) (err error
 	if erasure.FilesRewritten, erasure.Notes, err = e.store.RewriteFiles(ctx); err != nil {
 		return err
 	}
-	return e.queue.Change(ctx, "system", func(tx *store.Tx) error {
+	return e.queue.Change(ctx, systemActor, func(tx *store.Tx) error {
 		if stored, err := e.Get(ctx, erasure.ID); err != nil || stored.Status.Finished() {
 			return err
 		}

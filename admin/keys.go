@@ -85,7 +85,7 @@ const FirstAdmin = "admin"
 // the way back in after every key is lost, and a revoked one stays revoked. Without one, a key is made only if
 // there has never been any. It gives the secret that it added, if it did.
 func (k Keys) Bootstrap(ctx context.Context, secret string) (added string, err error) {
-	err = k.queue.Change(ctx, "system", func(tx *store.Tx) error {
+	err = k.queue.Change(ctx, systemActor, func(tx *store.Tx) error {
 		added = ""
 		keys, keysErr := k.store.Keys().All(ctx, "")
 		known, knownErr := k.store.KeyNames().Find(ctx, auth.HashKey(secret))

@@ -29,7 +29,7 @@ func (s services) notify(tx *store.Tx, notice store.Notice, to ...string) {
 
 // deliver removes the mailing in the change that delivers it, so a job that runs twice delivers once.
 func (n Notifications) deliver(ctx context.Context, job *store.Job) error {
-	return n.queue.Change(ctx, "system", func(tx *store.Tx) error {
+	return n.queue.Change(ctx, systemActor, func(tx *store.Tx) error {
 		mailing, err := n.store.Mailings().Find(ctx, job.ID)
 		if err != nil || mailing == nil {
 			return err

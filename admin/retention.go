@@ -98,7 +98,7 @@ func (r Retention) advance(ctx context.Context, work *store.RetentionWork) (err 
 	if err != nil {
 		return err
 	}
-	return r.queue.Change(ctx, "system", func(tx *store.Tx) error {
+	return r.queue.Change(ctx, systemActor, func(tx *store.Tx) error {
 		stored, err := r.retention(ctx)
 		if err == nil && stored.Job == work.Job && stored.Walk == start {
 			r.store.Retention().Put(tx, store.RetentionRow, work)

@@ -141,7 +141,7 @@ func (c Comments) deleteSome(ctx context.Context, tx *store.Tx, prefixes ...stri
 // deleteReplies is the job that finishes what [Comments.Delete] began.
 func (c Comments) deleteReplies(ctx context.Context, _ *store.Job) (err error) {
 	for more := true; more && err == nil; {
-		err = c.queue.Change(ctx, "system", func(tx *store.Tx) error {
+		err = c.queue.Change(ctx, systemActor, func(tx *store.Tx) error {
 			left, err := c.store.DeletedThreads().Page(ctx, store.Rows{})
 			if more = len(left.Items) > 0; err == nil {
 				_, err = c.deleteSome(ctx, tx, left.Items...)

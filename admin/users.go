@@ -15,6 +15,9 @@ import (
 // Users is the people. Records name a person by their user, whichever key or session they acted through.
 type Users struct{ services }
 
+// systemActor stands in records for Assay itself, so no user may have that name.
+const systemActor = "system"
+
 // NewUser describes a user to create. One without a password can use keys, and cannot sign in to the console.
 type NewUser struct {
 	Name     string      `json:"name"`
@@ -32,6 +35,9 @@ type UserChange struct {
 func (u Users) Create(ctx context.Context, who auth.Identity, request NewUser) (*store.User, error) {
 	if err := cmp.Or(who.Require(auth.Admin), checkName("name", request.Name), checkRoles("roles", request.Roles...)); err != nil {
 		return nil, err
+	}
+	if request.Name == systemActor {
+		return nil, score.Invalid("name", "is what the audit log calls Assay itself: choose another")
 	}
 	hash, err := hashIfGiven(request.Password)
 	if err != nil {

@@ -67,15 +67,19 @@ func (s *Store) chainAudit(ctx context.Context, tx *Tx) error {
 	return nil
 }
 
-func (s *Store) auditHead(ctx context.Context) (head AuditHead, err error) {
-	text, err := s.redis.Get(ctx, auditHeadKey()).Bytes()
+func (s *Store) auditHead(ctx context.Context) (AuditHead, error) {
+	return auditHeadIn(s.redis.Get(ctx, auditHeadKey()))
+}
+
+func auditHeadIn(reply *redis.StringCmd) (head AuditHead, err error) {
+	text, err := reply.Bytes()
 	if errors.Is(err, redis.Nil) {
 		return head, nil
 	}
-	if err != nil {
-		return head, err
+	if err == nil {
+		err = json.Unmarshal(text, &head)
 	}
-	return head, json.Unmarshal(text, &head)
+	return head, err
 }
 
 // AuditLog reads entries, newest first.
@@ -100,7 +104,8 @@ func (s *Store) AuditLog(ctx context.Context, paging Paging) (Page[AuditEntry], 
 		page.Next = new(strconv.FormatInt(start, 10))
 	}
 	return MapPage(page, func(line *string) (entry AuditEntry, err error) {
-		return entry, json.Unmarshal([]byte(*line), &entry)
+		err = json.Unmarshal([]byte(*line), &entry)
+		return entry, err
 	})
 }
 
@@ -111,9 +116,14 @@ type AuditVerdict struct {
 	Problem string    `json:"problem,omitempty"` // names the first entry that is wrong
 }
 
-// VerifyAudit recomputes every hash.
+// VerifyAudit recomputes every hash, and makes sure that the log shows no entry that they leave out.
 func (s *Store) VerifyAudit(ctx context.Context) (AuditVerdict, error) {
-	head, err := s.auditHead(ctx)
+	pipe := s.redis.TxPipeline()
+	length, stored := pipe.LLen(ctx, auditKey()), pipe.Get(ctx, auditHeadKey())
+	if _, err := pipe.Exec(ctx); err != nil && !errors.Is(err, redis.Nil) {
+		return AuditVerdict{}, err
+	}
+	head, err := auditHeadIn(stored)
 	verdict := AuditVerdict{Head: head}
 	var reached AuditHead
 	for err == nil && reached.Number < head.Number {
@@ -130,8 +140,13 @@ func (s *Store) VerifyAudit(ctx context.Context) (AuditVerdict, error) {
 			}
 		}
 	}
-	if verdict.Intact = reached == head; !verdict.Intact {
+	switch {
+	case reached != head:
 		verdict.Problem = fmt.Sprintf("entry %d was altered", head.Number)
+	case length.Val() > head.Number:
+		verdict.Problem = fmt.Sprintf("entry %d is past the end of the chain", head.Number+1)
+	default:
+		verdict.Intact = true
 	}
 	return verdict, err
 }
