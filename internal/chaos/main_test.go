@@ -4,6 +4,7 @@
 //
 //   - process_test.go and redis_test.go start and kill the assay binary and Redis; proxy_test.go cuts connections.
 //   - load_test.go plays the clients, and verify_test.go holds the service to what they were told.
+//   - manual_test.go runs the examples of docs/data.md and docs/operations.md, which need real processes too.
 //   - The other files are the tests. docs/operations.md has the commands for the long ones.
 package chaos
 

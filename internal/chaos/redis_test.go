@@ -14,7 +14,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -121,9 +120,7 @@ func (v *vault) start(password string, settings []string, args ...string) *node 
 }
 
 func (v *vault) startRedis(settings ...string) *node {
-	manual, err := os.ReadFile("../../docs/operations.md")
-	Check(v.t, err)
-	user := regexp.MustCompile(`(?m)^user assay .*`).FindString(string(manual))
+	user := quotes(v.t, "operations.md", `(?m)^(user assay .*)`)[0]
 	return v.start(rootPassword, slices.Concat(durable, settings,
 		[]string{user, "requirepass " + rootPassword, "masterauth " + rootPassword, "repl-diskless-sync-delay 0"}))
 }
