@@ -20,14 +20,9 @@ func (s *Server) algorithmRoutes() []route {
 		on("GET /admin/algorithms", "listAlgorithms", staff, "List algorithms", listing(s.admin.Algorithms.List)),
 		on("GET /admin/algorithms/:name", "getAlgorithm", staff, "Get an algorithm", reading(s.admin.Algorithms.Get)),
 		on("GET /admin/algorithms/:name/versions", "listVersions", staff, "List an algorithm's versions, newest first", listingOf(s.admin.Algorithms.Versions)),
-		on("GET /admin/algorithms/:name/versions/:version", "getVersion", staff, "Get a version with its source", s.getVersion),
-		on("GET /admin/algorithms/:name/versions/:version/tests", "getVersionTests", staff, "Get a version's tests, with their report and coverage", s.getTests),
+		on("GET /admin/algorithms/:name/versions/:version", "getVersion", staff, "Get a version with its source", readingVersion(s.admin.Algorithms.Version)),
+		on("GET /admin/algorithms/:name/versions/:version/tests", "getVersionTests", staff, "Get a version's tests, with their report and coverage", readingVersion(s.admin.Algorithms.Tests)),
 	}
-}
-
-type versionID struct {
-	Name    string `path:"name"`
-	Version int    `path:"version"`
 }
 
 type uploadInput struct {
@@ -60,12 +55,4 @@ func (s *Server) check(ctx context.Context, who auth.Identity, in uploadInput) (
 		return nil, err
 	}
 	return s.admin.Algorithms.Check(ctx, who, upload)
-}
-
-func (s *Server) getVersion(ctx context.Context, _ auth.Identity, in versionID) (*store.Version, error) {
-	return s.admin.Algorithms.Version(ctx, in.Name, in.Version)
-}
-
-func (s *Server) getTests(ctx context.Context, _ auth.Identity, in versionID) (*store.Tests, error) {
-	return s.admin.Algorithms.Tests(ctx, in.Name, in.Version)
 }

@@ -15,18 +15,14 @@ func (s *Server) backtestRoutes() []route {
 	return []route{
 		on("POST /admin/algorithms/:name/versions/:version/backtests", "startBacktest", staff, "Find the stored decisions that a version would change", onVersionWith(s.admin.Backtests.Start), fiber.StatusAccepted),
 		on("GET /admin/algorithms/:name/versions/:version/backtests", "listBacktests", staff, "List a version's backtests and shadows, newest first", s.listBacktests),
-		on("GET /admin/backtests/:id", "getBacktest", staff, "Get the progress and report of a backtest or shadow", s.getBacktest),
+		on("GET /admin/backtests/:id", "getBacktest", staff, "Get the progress and report of a backtest or shadow", readingByID(s.admin.Backtests.Get)),
 		on("POST /admin/backtests/:id/cancel", "cancelBacktest", staff, "End a backtest or shadow at once", s.cancelBacktest),
 		on("GET /admin/backtests/:id/changes", "listChanges", staff, "List the evaluations that would change, with old and new reason", s.listChanges),
 		on("GET /admin/backtests/:id/changes/:evaluation", "getChange", staff, "Get the old and the new run of one evaluation", s.getChange),
 		on("POST /admin/algorithms/:name/versions/:version/shadow", "startShadow", staff, "Try a version on live traffic, changing no score", s.startShadow, fiber.StatusCreated, fiber.StatusOK),
-		on("GET /admin/algorithms/:name/versions/:version/shadow", "getShadow", staff, "Get the report of a version's latest shadow", s.getShadow),
+		on("GET /admin/algorithms/:name/versions/:version/shadow", "getShadow", staff, "Get the report of a version's latest shadow", readingVersion(s.admin.Shadows.Get)),
 		on("DELETE /admin/algorithms/:name/versions/:version/shadow", "stopShadow", staff, "Stop a shadow, which still examines the evaluations up to now", onVersion(s.admin.Shadows.Stop)),
 	}
-}
-
-type backtestID struct {
-	ID string `path:"id"`
 }
 
 type listBacktestsInput struct {
@@ -38,16 +34,12 @@ func (s *Server) listBacktests(ctx context.Context, _ auth.Identity, in listBack
 	return s.admin.Backtests.List(ctx, in.Name, in.Version, in.Paging)
 }
 
-func (s *Server) getBacktest(ctx context.Context, _ auth.Identity, in backtestID) (*store.Backtest, error) {
-	return s.admin.Backtests.Get(ctx, in.ID)
-}
-
-func (s *Server) cancelBacktest(ctx context.Context, who auth.Identity, in backtestID) (*store.Backtest, error) {
+func (s *Server) cancelBacktest(ctx context.Context, who auth.Identity, in textID) (*store.Backtest, error) {
 	return s.admin.Backtests.Cancel(ctx, who, in.ID)
 }
 
 type listChangesInput struct {
-	backtestID
+	textID
 	Kind string `query:"kind" doc:"changed unless told; or flipped, newly_selected, dropped, reweighted, failed or needs_live_data."`
 	store.Paging
 }
@@ -57,7 +49,7 @@ func (s *Server) listChanges(ctx context.Context, _ auth.Identity, in listChange
 }
 
 type changeID struct {
-	backtestID
+	textID
 	Evaluation string `path:"evaluation"`
 }
 
@@ -67,8 +59,4 @@ func (s *Server) getChange(ctx context.Context, _ auth.Identity, in changeID) (*
 
 func (s *Server) startShadow(ctx context.Context, who auth.Identity, in versionID) (reply[store.Backtest], error) {
 	return created(s.admin.Shadows.Start(ctx, who, in.Name, in.Version))
-}
-
-func (s *Server) getShadow(ctx context.Context, _ auth.Identity, in versionID) (*store.Backtest, error) {
-	return s.admin.Shadows.Get(ctx, in.Name, in.Version)
 }

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"cmp"
 	"encoding"
 	"errors"
@@ -24,8 +25,8 @@ import (
 //
 //	path:"id"  query:"limit"  header:"Idempotency-Key"  body:"application/json"
 //
-// and the tag doc describes it. A body is decoded from JSON, unless its field is bytes: those are Fiber's own,
-// and are reused once the handler returns.
+// The tag doc describes it, and blank:"refused" marks a parameter that would widen the reply if it came empty.
+// A body is decoded from JSON, unless its field is bytes: those are Fiber's own, and are reused once the handler returns.
 type input struct {
 	reflect.StructField
 	place, name string // for a body, the name is its media types
@@ -51,14 +52,20 @@ func (all inputs) bind(c *fiber.Ctx, in reflect.Value) error {
 			faults.Add(input.name, "%s", score.DiagnosticsOf(err)[0].Message)
 		}
 	}
-	// A misspelt filter must not quietly match everything.
+	// A filter that is misspelt, blank or given twice must not quietly match what was not asked for.
+	given := make([]int, 0, 8)
 	for name, value := range c.Request().URI().QueryArgs().All() {
-		i := slices.IndexFunc(all, func(input input) bool { return input.place == "query" && input.name == string(name) })
-		if i < 0 {
-			faults.Add(score.ValidText(string(name)), "is not a parameter of this route%s", score.DidYouMean(string(name), all.names()))
-			continue
+		switch i := slices.IndexFunc(all, func(input input) bool { return input.place == "query" && input.name == string(name) }); {
+		case i < 0:
+			faults.Add(score.ValidText(string(name)), "is not a parameter of this route%s", score.DidYouMean(string(name), all.queryNames()))
+		case slices.Contains(given, i) && all[i].Type.Kind() != reflect.Slice:
+			faults.Add(all[i].name, "may be given only once")
+		case len(value) == 0 && all[i].Tag.Get("blank") == "refused":
+			faults.Add(all[i].name, "is blank: give it a value, or leave it out")
+		default:
+			given = append(given, i)
+			set(all[i], string(value))
 		}
-		set(all[i], string(value))
 	}
 	for _, input := range all {
 		switch input.place {
@@ -76,9 +83,11 @@ func (all inputs) bind(c *fiber.Ctx, in reflect.Value) error {
 	return faults.Err()
 }
 
-func (all inputs) names() (names []string) {
+func (all inputs) queryNames() (names []string) {
 	for _, input := range all {
-		names = append(names, input.name)
+		if input.place == "query" {
+			names = append(names, input.name)
+		}
 	}
 	return names
 }
@@ -132,7 +141,7 @@ func isBytes(t reflect.Type) bool {
 }
 
 func decodeBody(body []byte, target any) error {
-	err := json.Unmarshal(body, target, json.RejectUnknownMembers(true))
+	err := json.Unmarshal(bytes.TrimPrefix(body, []byte("\uFEFF")), target, json.RejectUnknownMembers(true))
 	wrong, ok := errors.AsType[*json.SemanticError](err)
 	if !ok {
 		return malformed(err)

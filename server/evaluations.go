@@ -55,7 +55,7 @@ func (s *Server) replayPage(ctx context.Context, _ auth.Identity, in cursorInput
 }
 
 type evaluationFilter struct {
-	NationalID string    `query:"national_id" doc:"Only this company's, whatever the case and punctuation."`
+	NationalID string    `query:"national_id" blank:"refused" doc:"Only this company's, whatever the case and punctuation."`
 	Country    string    `query:"country" doc:"Narrows national_id to one country."`
 	Status     string    `query:"status" doc:"waiting, processing, processed or timed_out."`
 	From       time.Time `query:"from" doc:"Created at or after this date or time."`

@@ -18,7 +18,7 @@ func (s *Server) exportRoutes() []route {
 
 type exportInput struct {
 	evaluationFilter
-	Where  string `query:"where" doc:"An expression such as trust_score < 0."`
+	Where  string `query:"where" blank:"refused" doc:"An expression such as trust_score < 0."`
 	Format string `query:"format" doc:"jsonl unless told, or csv."`
 }
 

@@ -11,7 +11,7 @@ func (s *Server) reviewRoutes() []route {
 	reviews := s.admin.Reviews
 	return []route{
 		on("GET /admin/algorithms/:name/diff", "diffVersions", staff, "Compare the sources and declarations of two versions", s.diff),
-		on("GET /admin/algorithms/:name/versions/:version/review", "getStanding", staff, "Tell where a version stands, and who approved it", onVersion(reviews.Standing)),
+		on("GET /admin/algorithms/:name/versions/:version/review", "getReview", staff, "Tell where a version stands, and who approved it", onVersion(reviews.Standing)),
 		on("POST /admin/algorithms/:name/versions/:version/review_request", "requestReview", staff, "Ask reviewers to approve a version", onVersionWith(reviews.Request)),
 		on("DELETE /admin/algorithms/:name/versions/:version/review_request", "withdrawReviewRequest", staff, "Take back a request for review", s.withdrawRequest),
 		on("GET /admin/review_requests", "listReviewRequests", staff, "List the versions that await review", listing(reviews.Awaiting)),
@@ -19,33 +19,6 @@ func (s *Server) reviewRoutes() []route {
 		on("GET /me/notifications", "listNotifications", staff, "List your notifications, newest first", s.admin.Notifications.List),
 		on("POST /me/notifications/read", "markAllNotificationsRead", staff, "Mark all your notifications as read", s.markAllRead),
 		on("POST /me/notifications/:id/read", "markNotificationRead", staff, "Mark a notification as read", onNumbered(s.admin.Notifications.MarkRead)),
-	}
-}
-
-type versionBody[T any] struct {
-	versionID
-	jsonBody[T]
-}
-
-type numberedID struct {
-	ID int `path:"id"`
-}
-
-func onVersion[Out any](act func(context.Context, auth.Identity, string, int) (Out, error)) handler[versionID, Out] {
-	return func(ctx context.Context, who auth.Identity, in versionID) (Out, error) {
-		return act(ctx, who, in.Name, in.Version)
-	}
-}
-
-func onVersionWith[In, Out any](act func(context.Context, auth.Identity, string, int, In) (Out, error)) handler[versionBody[In], Out] {
-	return func(ctx context.Context, who auth.Identity, in versionBody[In]) (Out, error) {
-		return act(ctx, who, in.Name, in.Version, in.Body)
-	}
-}
-
-func onNumbered(act func(context.Context, auth.Identity, int) error) handler[numberedID, none] {
-	return func(ctx context.Context, who auth.Identity, in numberedID) (none, error) {
-		return none{}, act(ctx, who, in.ID)
 	}
 }
 

@@ -10,15 +10,11 @@ import (
 
 func (s *Server) statisticsRoutes() []route {
 	return []route{
-		on("GET /admin/status", "getStatus", staff, "Get the backlog, the live versions' outcomes, the sources' health and the live processes", s.status),
+		on("GET /admin/status", "getStatus", staff, "Get the backlog, the live versions' outcomes, the sources' health and the live processes", telling(s.admin.Statistics.Status)),
 		on("GET /admin/statistics", "listMinutes", staff, "List what finished in each of the last minutes, oldest first", s.minutes),
 		on("GET /admin/algorithms/:name/statistics", "listVersionStatistics", staff, "List the outcomes and latency of each version that has run", reading(s.versionStatistics)),
 		on("GET /metrics", "getMetrics", anyRole, "Get metrics for Prometheus", s.gatherMetrics),
 	}
-}
-
-func (s *Server) status(ctx context.Context, _ auth.Identity, _ none) (*admin.Status, error) {
-	return s.admin.Statistics.Status(ctx)
 }
 
 type minutesInput struct {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/assay-engine/assay/engine/lists"
@@ -24,16 +25,11 @@ func (s *Server) worldRoutes() []route {
 		on("PUT /admin/lists/:name", "uploadList", admins, "Upload a CSV or JSON file as the live version of a list", s.uploadList, fiber.StatusCreated, fiber.StatusOK),
 		on("GET /admin/lists", "listLists", staff, "List the live version of every list", listing(s.admin.Lists.Live)),
 		on("GET /admin/lists/:name/versions", "listListVersions", staff, "List a list's versions, newest first", listingOf(s.admin.Lists.Versions)),
-		on("GET /admin/lists/:name/search", "searchList", staff, "Look up a name or an identifier as a script would", s.searchList),
+		on("GET /admin/lists/:list/search", "searchList", staff, "Look up a name or an identifier as a script would", s.searchList),
 	}
 }
 
-type putSourceInput struct {
-	named
-	jsonBody[source.Config]
-}
-
-func (s *Server) putSource(ctx context.Context, who auth.Identity, in putSourceInput) (*source.Config, error) {
+func (s *Server) putSource(ctx context.Context, who auth.Identity, in namedBody[source.Config]) (*source.Config, error) {
 	if in.Body.Name != "" && in.Body.Name != in.Name {
 		return nil, score.Invalid("name", "differs from the name in the path")
 	}
@@ -62,12 +58,21 @@ func (s *Server) uploadList(ctx context.Context, who auth.Identity, in uploadLis
 }
 
 type searchListInput struct {
-	List       string `path:"name"`
-	Name       string `query:"company_name" doc:"A name to match loosely."`
+	List       string `path:"list"`
+	Name       string `query:"name" doc:"A name to match loosely."`
 	Identifier string `query:"identifier" doc:"An identifier to match exactly."`
 }
 
-func (s *Server) searchList(ctx context.Context, _ auth.Identity, in searchListInput) (out reply[[]lists.Match], err error) {
-	out.json, err = s.admin.Lists.Search(ctx, in.List, in.Name, in.Identifier)
-	return out, err
+type listMatch struct {
+	lists.Entry
+	Score   float64 `json:"score,omitzero" doc:"For a search by name: how alike they are, up to 1."`
+	Matched string  `json:"matched,omitempty" doc:"For a search by name: the name or alias that is most alike."`
+}
+
+func (s *Server) searchList(ctx context.Context, _ auth.Identity, in searchListInput) (page store.Page[listMatch], err error) {
+	matches, err := s.admin.Lists.Search(ctx, in.List, in.Name, in.Identifier)
+	if err == nil {
+		err = json.Unmarshal(matches, &page.Items)
+	}
+	return page, err
 }
