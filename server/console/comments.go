@@ -13,6 +13,14 @@ type discussion struct {
 	Next  *string
 }
 
+// OnLines counts the threads that stand in the diff.
+func (d discussion) OnLines() (count int) {
+	for _, threads := range d.Lines {
+		count += len(threads)
+	}
+	return count - len(d.Lines[0])
+}
+
 // thread is a comment and its replies, in the order in which they are read.
 type thread []remark
 

@@ -5,8 +5,8 @@
 //     template of the same name in templates/.
 //   - security.go is cookies, cross-site checks and the content security policy.
 //   - visit.go is one request, and render.go its reply: a page, a fragment, a redirect or an error.
-//   - format.go, highlight.go and chart.go prepare text, Lua and numbers for the templates.
-//   - static/ is served as it is. static/codemirror.js is built from codemirror/.
+//   - format.go, facts.go, highlight.go and chart.go prepare text, JSON, Lua and numbers for the templates.
+//   - assets.go serves static/ as it is. static/codemirror.js is built from codemirror/.
 package console
 
 import (

@@ -10,14 +10,14 @@ import (
 
 type evaluationPage struct {
 	evaluation
-	Checks       []check
+	Scored       []scoredRun
 	Descriptions map[string]string
 	SpanMS       float64 // of the timeline
 	Once         string
 }
 
-// check is a run with its place in the score and on the timeline.
-type check struct {
+// scoredRun is a run with its place in the score and on the timeline.
+type scoredRun struct {
 	*score.Run
 	Points  float64
 	StartMS float64
@@ -40,28 +40,28 @@ func (c *console) evaluationPage(v *visit) error {
 		page.Descriptions[algorithm.Name] = algorithm.Description
 	}
 	for i := range shown.Runs {
-		check := checkOf(shown.Evaluation, &shown.Runs[i])
-		page.Checks, page.SpanMS = append(page.Checks, check), max(page.SpanMS, check.StartMS+check.DurationMS)
+		placed := scoreRun(shown.Evaluation, &shown.Runs[i])
+		page.Scored, page.SpanMS = append(page.Scored, placed), max(page.SpanMS, placed.StartMS+placed.DurationMS)
 	}
-	slices.SortStableFunc(page.Checks, func(a, b check) int {
+	slices.SortStableFunc(page.Scored, func(a, b scoredRun) int {
 		return cmp.Or(slices.Index(verdictOrder, a.Verdict())-slices.Index(verdictOrder, b.Verdict()), cmp.Compare(b.Weight, a.Weight))
 	})
 	return v.page("evaluation", shown.Title(), page)
 }
 
-func checkOf(evaluation *score.Evaluation, run *score.Run) check {
+func scoreRun(evaluation *score.Evaluation, run *score.Run) scoredRun {
 	alone := score.Evaluation{Runs: []score.Run{*run}}
 	alone.Tally()
-	check := check{Run: run, Points: alone.TrustScore}
+	placed := scoredRun{Run: run, Points: alone.TrustScore}
 	if run.StartedAt != nil && evaluation.StartedAt != nil {
-		check.StartMS = score.Milliseconds(run.StartedAt.Sub(*evaluation.StartedAt))
+		placed.StartMS = score.Milliseconds(run.StartedAt.Sub(*evaluation.StartedAt))
 	}
-	return check
+	return placed
 }
 
 // Timeline gives the runs in the order in which they began.
-func (p evaluationPage) Timeline() []check {
-	return slices.SortedStableFunc(slices.Values(p.Checks), func(a, b check) int { return cmp.Compare(a.StartMS, b.StartMS) })
+func (p evaluationPage) Timeline() []scoredRun {
+	return slices.SortedStableFunc(slices.Values(p.Scored), func(a, b scoredRun) int { return cmp.Compare(a.StartMS, b.StartMS) })
 }
 
 func (c *console) evaluationJSON(v *visit) error {

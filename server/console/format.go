@@ -130,6 +130,8 @@ func percent(part, total any) string {
 
 func millis(n any) string {
 	switch ms := float(n); {
+	case ms < 0.001:
+		return "<1 µs"
 	case ms < 1:
 		return fmt.Sprintf("%.0f µs", ms*1000)
 	case ms < 10:

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"fmt"
 	"html"
 	"regexp"
 	"strings"
@@ -16,7 +17,7 @@ func TestNumbersReadWell(t *testing.T) {
 	for _, c := range [][2]string{
 		{percent(1, 100_000), "<0.1%"}, {percent(99_999, 100_000), ">99.9%"}, {percent(1, 3), "33.3%"}, {percent(0, 0), "–"},
 		{plural(1, "entry"), "1 entry"}, {plural(int64(1200), "entry"), "1,200 entries"}, {plural(2, "day"), "2 days"},
-		{signed(0.1 + 0.2), "+0.3"}, {signed(-2), "−2"}, {signed(0), "0"}, {millis(0.021), "21 µs"}, {millis(1500), "1.5 s"},
+		{signed(0.1 + 0.2), "+0.3"}, {signed(-2), "−2"}, {signed(0), "0"}, {millis(0.021), "21 µs"}, {millis(0), "<1 µs"}, {millis(1500), "1.5 s"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])
@@ -47,8 +48,10 @@ func TestAChartsScaleHoldsEveryValueWithFewRules(t *testing.T) {
 }
 
 func TestCodeThatWouldHideIsSpelledOut(t *testing.T) {
-	if shown := string(highlight("-- note\rx = 1 \u202e")[0].HTML()); !strings.Contains(shown, "U+000D") || !strings.Contains(shown, "U+202E") {
-		t.Errorf("the line shows as %s", shown)
+	for _, character := range "\r\b\u202e\u2066\u200b\u200f\u00ad\u2028\ufeff" {
+		if shown := string(highlight(`x = "AC` + string(character) + `TIVE"`)[0].HTML()); !strings.Contains(shown, fmt.Sprintf("%U", character)) {
+			t.Errorf("the line with %U shows as %s", character, shown)
+		}
 	}
 }
 

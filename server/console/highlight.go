@@ -4,6 +4,7 @@ import (
 	"embed"
 	"fmt"
 	"html/template"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -79,22 +80,20 @@ func (l codeLine) marked(from, to int) template.HTML {
 }
 
 func writeSpan(out *strings.Builder, class, text string) {
-	text = showUnseen.Replace(template.HTMLEscapeString(text))
+	text = unseen.ReplaceAllStringFunc(template.HTMLEscapeString(text), spellOut)
 	if class != "" && text != "" {
 		text = `<span class="` + class + `">` + text + `</span>`
 	}
 	out.WriteString(text)
 }
 
-// showUnseen spells out the characters that would make code read otherwise than it runs: a lone
-// carriage return ends a comment, and the others reorder text.
-var showUnseen = func() *strings.Replacer {
-	var pairs []string
-	for _, mark := range "\r\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069" {
-		pairs = append(pairs, string(mark), fmt.Sprintf(`<span class="unseen">%U</span>`, mark))
-	}
-	return strings.NewReplacer(pairs...)
-}()
+// unseen is the characters that would make code read otherwise than it runs: a lone carriage return ends a comment,
+// some reorder text, and others take no room, so that two strings which look the same are not.
+var unseen = regexp.MustCompile(`[\x00-\x08\x0a-\x1f\x7f-\x{9f}\p{Cf}\p{Zl}\p{Zp}]`)
+
+func spellOut(character string) string {
+	return fmt.Sprintf(`<span class="unseen">%U</span>`, []rune(character)[0])
+}
 
 // classOf gives the classes that the editor uses too.
 func classOf(kind chroma.TokenType) string {

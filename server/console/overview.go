@@ -44,13 +44,13 @@ func (p *overviewPage) draw(minutes []store.Minute) {
 		bar := merged(some)
 		at := bar.At.Format("15:04")
 		finished = append(finished, stack{at, count(bar.Finished) + " finished", []int64{bar.Finished}})
-		backlogs = append(backlogs, stack{at, count(bar.Backlog) + " waiting at most", []int64{bar.Backlog}})
+		backlogs = append(backlogs, stack{at, count(bar.Backlog) + " unfinished at most", []int64{bar.Backlog}})
 		faults = append(faults, stack{at, fmt.Sprintf("%s, %s timed out", plural(bar.RunsFailed, "failed run"), count(bar.TimedOut)), []int64{bar.RunsFailed, bar.TimedOut}})
 	}
 	p.Recent = merged(minutes).Throughput
 	p.Throughput = barChart("Evaluations finished", []string{"info"}, finished)
-	p.Backlogs = barChart("Evaluations waiting", []string{"hue-2"}, backlogs)
-	p.Faults = barChart("Failed runs and timeouts", []string{"warn", "bad"}, faults)
+	p.Backlogs = barChart("Backlog", []string{"hue-2"}, backlogs)
+	p.Faults = barChart("Failed runs and evaluations that timed out", []string{"warn", "bad"}, faults)
 }
 
 func merged(minutes []store.Minute) store.Minute {

@@ -4,13 +4,18 @@ import (
 	"bytes"
 	"mime/multipart"
 	"net/http"
+	"net/http/httptest"
+	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/cli"
 	. "github.com/assay-engine/assay/internal/servertest"
+	"github.com/assay-engine/assay/internal/source"
 	"github.com/assay-engine/assay/internal/store"
 	"github.com/assay-engine/assay/internal/testkit"
 )
@@ -144,4 +149,42 @@ func TestAnErasedCompanyIsGoneFromEveryPageAndItsScoreStays(t *testing.T) {
 			t.Errorf("%s still names the company", address)
 		}
 	}
+}
+
+func TestOnlyThisBuildsFilesMayBeKeptForGood(t *testing.T) {
+	t.Parallel()
+	visitor := newVisitor(t, Start(t, Options{NoWorkers: true}))
+	own := regexp.MustCompile(`/console/static/\w+/console.css`).FindString(visitor.get("/console/sign-in").body)
+	for path, want := range map[string]string{own: "immutable", "/console/static/another/console.css": "no-store"} {
+		if caching := visitor.get(path).want(http.StatusOK).Header.Get("Cache-Control"); !strings.Contains(caching, want) {
+			t.Errorf("%s comes with %q", path, caching)
+		}
+	}
+}
+
+func TestABacktestOfNothingIsNoEvidence(t *testing.T) {
+	t.Parallel()
+	server := Start(t, Options{})
+	addUser(server, "ana", auth.Author).Upload(Threshold("size", 5))
+	ana := signedIn(t, server, "ana")
+	const version = "/console/algorithms/size/versions/1"
+	ana.post(version + "/backtests").want(http.StatusSeeOther)
+	testkit.Eventually(t, "the backtest ends", func() bool { return !strings.Contains(ana.get(version).body, "Backtest running") })
+	ana.get(version).want(http.StatusOK, "No past decision was examined")
+}
+
+func TestAReplayNamesTheRunsThatItSkipped(t *testing.T) {
+	t.Parallel()
+	silent := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
+	t.Cleanup(silent.Close)
+	server := Start(t, Options{Settings: cli.Settings{EvaluationTimeout: 2 * time.Second}})
+	addUser(server, "lia", auth.Client)
+	server.Call("PUT /admin/sources/registry", source.Config{Kind: source.HTTP, BaseURL: silent.URL}).Want(http.StatusOK)
+	server.Deploy(`return {
+  name = "asker", should_run_for = "true", sources = { "registry" },
+  generate_context = function(company, world) return world.get("registry", "/a") end,
+  evaluate_context = function(context) return "positive" end,
+}`)
+	id := server.Await(server.Submit(Company(1))[0].ID).ID
+	signedIn(t, server, "lia").get("/console/evaluations/"+id+"/replay").want(http.StatusOK, "asker was skipped:</b> the run did not finish")
 }

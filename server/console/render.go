@@ -1,14 +1,11 @@
 package console
 
 import (
-	"crypto/sha256"
 	"embed"
 	"fmt"
 	"html/template"
-	"io/fs"
 	"math"
 	"net/url"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -155,26 +152,4 @@ func (v *visit) fail(err error) error {
 		return v.send("problem", shown)
 	}
 	return v.page("error", shown.Title, shown)
-}
-
-// assetsVersion changes with any static file, so browsers may keep them for good.
-var assetsVersion = sync.OnceValue(func() string {
-	sum := sha256.New()
-	files, _ := fs.Glob(embedded, "static/*")
-	for _, file := range files {
-		content, _ := embedded.ReadFile(file)
-		sum.Write(content)
-	}
-	return fmt.Sprintf("%.6x", sum.Sum(nil))
-})
-
-func assetURL(file string) string { return root + "/static/" + assetsVersion() + "/" + file }
-
-func serveAsset(http *fiber.Ctx) error {
-	content, err := embedded.ReadFile("static/" + http.Params("file"))
-	if err != nil {
-		return fiber.ErrNotFound
-	}
-	http.Set(fiber.HeaderCacheControl, "public, max-age=31536000, immutable")
-	return http.Type(path.Ext(http.Params("file")), "utf-8").Send(content)
 }

@@ -1,0 +1,156 @@
+package console
+
+import (
+	"bytes"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/files"
+	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/queue"
+)
+
+func fileOptions(v *visit) files.Options {
+	pairs := func(name string) map[string]string {
+		pairs := map[string]string{}
+		for _, line := range v.lines(name) {
+			field, value, _ := strings.Cut(line, "=")
+			pairs[strings.TrimSpace(field)] = strings.TrimSpace(value)
+		}
+		return pairs
+	}
+	return files.Options{
+		Encoding: v.field("encoding"), Map: pairs("map"), Set: pairs("set"), Text: v.lines("text"),
+		Decimal: v.form("decimal"), DateOrder: v.form("date_order"),
+	}
+}
+
+// checkedFile is a file in which every row is a company. The browser sends its batches back one by one, as
+// `assay submit` does, so that a large file never outruns the deadline and the server keeps nothing meanwhile.
+type checkedFile struct {
+	Companies  int      `json:"companies"`
+	Batches    []string `json:"batches"` // each is JSON Lines
+	Algorithms []string `json:"algorithms"`
+	Header     string   `json:"header"` // of the results as CSV
+}
+
+const (
+	batchRows   = 500
+	batchBytes  = 1 << 20
+	shownFaults = 20
+)
+
+func (c *console) checkFile(v *visit) error {
+	file, err := v.upload()
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	checked, err := batchesOf(files.Companies(file, fileOptions(v)))
+	if err != nil {
+		return err
+	}
+	release, err := c.store.CurrentRelease(v.ctx)
+	if err != nil {
+		return err
+	}
+	checked.Algorithms = slices.Sorted(maps.Keys(release.Algorithms))
+	writer, err := files.NewWriter(files.CSV, checked.Algorithms)
+	if err != nil {
+		return err
+	}
+	checked.Header = string(writer.Header())
+	return v.sendJSON(checked)
+}
+
+func batchesOf(rows iter.Seq2[files.Row, error]) (checked checkedFile, err error) {
+	var faults score.Diagnostics
+	var batch bytes.Buffer
+	for row, err := range rows {
+		if err == nil {
+			if _, err = score.ParseCompany(row.JSON); err != nil {
+				err = score.DiagnosticsOf(err).At(row.Line)
+			}
+		}
+		if err != nil {
+			if faults = append(faults, score.DiagnosticsOf(err)...); len(faults) >= shownFaults {
+				break
+			}
+			continue
+		}
+		// A line end in JSON is only ever spacing.
+		batch.Write(append(bytes.ReplaceAll(row.JSON, []byte("\n"), nil), '\n'))
+		if checked.Companies++; checked.Companies%batchRows == 0 || batch.Len() > batchBytes {
+			checked.Batches = append(checked.Batches, batch.String())
+			batch.Reset()
+		}
+	}
+	if batch.Len() > 0 {
+		checked.Batches = append(checked.Batches, batch.String())
+	}
+	if checked.Companies == 0 && faults == nil {
+		faults.Add("", "the file holds no company")
+	}
+	return checked, faults.Err()
+}
+
+// scoredBatch is empty while the batch is still being scored. The browser then sends it again.
+type scoredBatch struct {
+	Scored     int    `json:"scored"`
+	Incomplete int    `json:"incomplete"`
+	CSV        string `json:"csv"`
+	Preview    string `json:"preview"` // the first few, as HTML
+}
+
+func (c *console) submitBatch(v *visit) (err error) {
+	lines := v.lines("batch")
+	companies := make([]*score.Company, len(lines))
+	for i, line := range lines {
+		if companies[i], err = score.ParseCompany([]byte(line)); err != nil {
+			return err
+		}
+	}
+	receipt, err := c.queue.Submit(v.ctx, queue.Submission{Companies: companies, Idempotency: idempotency(v, []byte(v.form("batch"))), Wait: resultPatience})
+	if err != nil {
+		return err
+	}
+	var batch scoredBatch
+	if receipt.Finished {
+		if batch, err = scored(v, receipt, companies); err != nil {
+			return err
+		}
+	}
+	return v.sendJSON(batch)
+}
+
+func scored(v *visit, receipt *queue.Receipt, companies []*score.Company) (batch scoredBatch, err error) {
+	writer, err := files.NewWriter(files.CSV, v.lines("algorithms"))
+	if err != nil {
+		return batch, err
+	}
+	var csv []byte
+	var first []evaluation
+	for i, text := range receipt.Evaluations {
+		result := new(score.Evaluation)
+		if err := json.Unmarshal(text, result); err != nil {
+			return batch, err
+		}
+		if csv, err = writer.Append(csv, result, companies[i]); err != nil {
+			return batch, err
+		}
+		if batch.Scored++; !result.Complete {
+			batch.Incomplete++
+		}
+		if i < store.DefaultPageSize {
+			first = append(first, named(result))
+		}
+	}
+	batch.CSV = string(csv)
+	batch.Preview, err = v.render("evaluation-table", first)
+	return batch, err
+}
