@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -38,21 +38,41 @@ func Compile(source string, version int) (*Algorithm, error) {
 	return algorithm, nil
 }
 
-// CompileDir compiles each .lua file at the top of a folder, as version 1. The error has every fault of every file.
+// CompileDir compiles the scripts that [ScriptsIn] finds, as [CompileFiles] does.
 func CompileDir(dir fs.FS) ([]*Algorithm, error) {
-	files, err := fs.Glob(dir, "*.lua")
+	files, err := ScriptsIn(dir)
 	if err != nil {
 		return nil, err
 	}
-	files = slices.DeleteFunc(files, func(file string) bool { return file[0] == '.' }) // editors and macOS leave hidden copies
-	if len(files) == 0 {
+	return CompileFiles(files, func(file string) ([]byte, error) { return fs.ReadFile(dir, file) })
+}
+
+// ScriptsIn names the .lua files at the top of a folder. To find none is an error.
+func ScriptsIn(dir fs.FS) (files []string, err error) {
+	entries, err := fs.ReadDir(dir, ".")
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range entries {
+		// Editors and macOS leave hidden copies.
+		if name := entry.Name(); !entry.IsDir() && name[0] != '.' && strings.HasSuffix(name, ".lua") {
+			files = append(files, name)
+		}
+	}
+	if files == nil {
 		return nil, errors.New("found no .lua file")
 	}
+	return files, nil
+}
+
+// CompileFiles gives an algorithm for each file, in their order and as version 1. No two may have the same name.
+// The error is that of read, or else [score.Diagnostics] with every fault of every file.
+func CompileFiles(files []string, read func(file string) ([]byte, error)) ([]*Algorithm, error) {
 	var algorithms []*Algorithm
 	var faults score.Diagnostics
 	fileOf := map[string]string{}
 	for _, file := range files {
-		source, err := fs.ReadFile(dir, file)
+		source, err := read(file)
 		if err != nil {
 			return nil, err
 		}

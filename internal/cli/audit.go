@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
@@ -23,12 +22,8 @@ type auditCommand struct {
 type auditVerifyCommand struct{ remote }
 
 func (c *auditVerifyCommand) Run(ctx context.Context) error {
-	api, err := c.connect(ctx)
-	if err != nil {
-		return err
-	}
 	var verdict store.AuditVerdict
-	if err := api.Get(ctx, "/admin/audit/verify", &verdict); err != nil {
+	if err := c.get(ctx, "/admin/audit/verify", &verdict); err != nil {
 		return err
 	}
 	if !verdict.Intact {
@@ -45,7 +40,7 @@ type auditLogCommand struct {
 
 func (c *auditLogCommand) Run(ctx context.Context) error {
 	var page store.Page[store.AuditEntry]
-	if err := c.call(ctx, http.MethodGet, "/admin/audit?limit="+strconv.Itoa(c.Limit), nil, &page); err != nil {
+	if err := c.get(ctx, "/admin/audit?limit="+strconv.Itoa(c.Limit), &page); err != nil {
 		return err
 	}
 	rows := [][]string{{"ENTRY", "AT", "WHO", "ACTION", "SUBJECT", "DETAILS"}}
@@ -71,7 +66,7 @@ func (c *auditLiveCommand) Run(ctx context.Context) error {
 		path += "?at=" + url.QueryEscape(c.At)
 	}
 	var live admin.Live
-	if err := c.call(ctx, http.MethodGet, path, nil, &live); err != nil {
+	if err := c.get(ctx, path, &live); err != nil {
 		return err
 	}
 	fmt.Printf("Live at %s, as release %d:\n", timeText(live.At), live.Release)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"strings"
 
 	"github.com/assay-engine/assay/admin"
@@ -33,7 +32,7 @@ func (c *diffCommand) Run(ctx context.Context) error {
 		path += fmt.Sprintf("?from=%d&to=%d", c.Versions[0], c.Versions[1])
 	}
 	var diff admin.Diff
-	if err := c.call(ctx, http.MethodGet, path, nil, &diff); err != nil {
+	if err := c.get(ctx, path, &diff); err != nil {
 		return err
 	}
 	fmt.Printf("%s v%d → v%d\n", diff.Name, diff.From, diff.To)

@@ -25,12 +25,8 @@ type explainCommand struct {
 }
 
 func (c *explainCommand) Run(ctx context.Context) error {
-	api, err := c.connect(ctx)
-	if err != nil {
-		return err
-	}
 	var page store.Page[admin.Explanation]
-	if err := api.Get(ctx, "/score_evaluations/"+url.PathEscape(c.ID)+"/explanation?algorithm="+url.QueryEscape(c.Algorithm), &page); err != nil {
+	if err := c.get(ctx, evaluationPath(c.ID)+"/explanation?algorithm="+url.QueryEscape(c.Algorithm), &page); err != nil {
 		return err
 	}
 	if len(page.Items) == 0 {

@@ -13,15 +13,6 @@ import (
 	"github.com/assay-engine/assay/internal/store"
 )
 
-// call connects and makes one request. In and out may be nil.
-func (r remote) call(ctx context.Context, method, path string, in, out any) error {
-	api, err := r.connect(ctx)
-	if err != nil {
-		return err
-	}
-	return api.Send(ctx, method, path, in, out)
-}
-
 // eachItem visits a whole list, page by page.
 func eachItem[T any](ctx context.Context, api client.Client, path string, query url.Values, visit func(*T) error) error {
 	for {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
+	"net/url"
 
 	"github.com/assay-engine/assay/internal/client"
 )
@@ -25,3 +27,18 @@ func (r remote) connect(ctx context.Context) (client.Client, error) {
 	}
 	return api, nil
 }
+
+// call connects and makes one request. In and out may be nil.
+func (r remote) call(ctx context.Context, method, path string, in, out any) error {
+	api, err := r.connect(ctx)
+	if err != nil {
+		return err
+	}
+	return api.Send(ctx, method, path, in, out)
+}
+
+func (r remote) get(ctx context.Context, path string, out any) error {
+	return r.call(ctx, http.MethodGet, path, nil, out)
+}
+
+func evaluationPath(id string) string { return "/score_evaluations/" + url.PathEscape(id) }

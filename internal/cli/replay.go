@@ -22,7 +22,7 @@ import (
 type replayCommand struct {
 	What       string `arg:"" optional:"" name:"id-or-file" help:"A stored evaluation's id. With --algorithms, a file of evaluations, such as assay score --format jsonl prints; - for standard input."`
 	All        bool   `help:"Replay every stored evaluation."`
-	Algorithms string `placeholder:"DIR" help:"Replay offline, with the .lua files of this folder."`
+	Algorithms string `placeholder:"DIR" help:"Replay offline, with this folder of .lua files, or one such file."`
 	remote
 }
 
@@ -48,7 +48,7 @@ func (c *replayCommand) Run(ctx context.Context) error {
 		return replayAll(ctx, api)
 	}
 	var replay engine.Replay
-	if err := api.Send(ctx, http.MethodPost, "/score_evaluations/"+url.PathEscape(c.What)+"/replay", nil, &replay); err != nil {
+	if err := api.Send(ctx, http.MethodPost, evaluationPath(c.What)+"/replay", nil, &replay); err != nil {
 		return err
 	}
 	for _, run := range replay.Runs {
@@ -60,7 +60,7 @@ func (c *replayCommand) Run(ctx context.Context) error {
 }
 
 func (c *replayCommand) replayFile(ctx context.Context) error {
-	algorithms, err := compileDir(c.Algorithms)
+	algorithms, err := compile(c.Algorithms)
 	if err != nil {
 		return err
 	}

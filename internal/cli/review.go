@@ -93,7 +93,7 @@ type reviewInboxCommand struct {
 
 func (c *reviewInboxCommand) Run(ctx context.Context) error {
 	var inbox admin.InboxPage
-	if err := c.call(ctx, http.MethodGet, "/me/notifications", nil, &inbox); err != nil {
+	if err := c.get(ctx, "/me/notifications", &inbox); err != nil {
 		return err
 	}
 	rows := [][]string{{"", "AT", "WHO", "WHAT", "VERSION", "COMMENT"}}

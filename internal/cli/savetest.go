@@ -24,17 +24,17 @@ const savedDataWarning = `The test holds that company's data. Once pushed it is 
 and which erasure does not reach: first replace whatever identifies a person.`
 
 func (c *saveTestCommand) Run(ctx context.Context) error {
-	script, err := loadScript(c.Script)
-	if err != nil {
-		return uncompiled(err)
-	}
-	api, err := c.connect(ctx)
+	scripts, err := scriptFiles{[]string{c.Script}}.load()
 	if err != nil {
 		return err
 	}
+	if len(scripts) > 1 {
+		return fmt.Errorf("%s has %d scripts; name one of them", c.Script, len(scripts))
+	}
+	script := scripts[0]
 	var saved admin.SavedTest
 	query := url.Values{"algorithm": {script.Name}, "name": {c.Name}}
-	if err := api.Get(ctx, "/score_evaluations/"+url.PathEscape(c.ID)+"/test?"+query.Encode(), &saved); err != nil {
+	if err := c.get(ctx, evaluationPath(c.ID)+"/test?"+query.Encode(), &saved); err != nil {
 		return err
 	}
 	if script.tests != "" && !strings.HasSuffix(script.tests, "\n") {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"time"
@@ -22,7 +21,7 @@ import (
 
 type scoreCommand struct {
 	companyFile
-	Algorithms string            `required:"" placeholder:"DIR" help:"A folder of .lua files."`
+	Algorithms string            `required:"" placeholder:"DIR" help:"A folder of .lua files, or one such file."`
 	List       map[string]string `placeholder:"NAME=FILE" mapsep:"none" help:"A list that the algorithms read."`
 	Sources    string            `placeholder:"FILE" help:"A JSON list of the sources that the algorithms call."`
 	SecretsDir string            `env:"ASSAY_SECRETS_DIR" placeholder:"DIR" help:"A folder with one file for each secret that sources use."`
@@ -81,7 +80,7 @@ func (c *scoreCommand) now() (time.Time, error) {
 }
 
 func (c *scoreCommand) release() (*engine.Release, error) {
-	algorithms, err := compileDir(c.Algorithms)
+	algorithms, err := compile(c.Algorithms)
 	if err != nil {
 		return nil, err
 	}
@@ -94,23 +93,6 @@ func (c *scoreCommand) release() (*engine.Release, error) {
 		loaded[name] = engine.List{List: lists.New(entries), Version: 1}
 	}
 	return engine.NewRelease(algorithms, loaded), nil
-}
-
-func compileDir(dir string) ([]*engine.Algorithm, error) {
-	if _, err := os.ReadDir(dir); err != nil {
-		return nil, err
-	}
-	algorithms, err := engine.CompileDir(os.DirFS(dir))
-	if faults, ok := errors.AsType[score.Diagnostics](err); ok {
-		for i := range faults {
-			faults[i].File = filepath.Join(dir, faults[i].File)
-		}
-		return nil, exitError{faults, exitDoesNotCompile}
-	}
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", dir, err)
-	}
-	return algorithms, nil
 }
 
 func readList(path string) ([]lists.Entry, error) {

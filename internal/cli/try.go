@@ -45,12 +45,8 @@ func (c *tryCommand) Run(ctx context.Context) error {
 			return err
 		}
 	}
-	api, err := c.connect(ctx)
-	if err != nil {
-		return err
-	}
 	var explanation admin.Explanation
-	if err := api.Send(ctx, http.MethodPost, "/admin/drafts/try", trial, &explanation); err != nil {
+	if err := c.call(ctx, http.MethodPost, "/admin/drafts/try", trial, &explanation); err != nil {
 		return err
 	}
 	printExplanation(explanation.Name+" (draft)", explanation)
