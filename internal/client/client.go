@@ -3,7 +3,6 @@ package client
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/assay-engine/assay/internal/pause"
 	"github.com/assay-engine/assay/internal/problem"
 )
 
@@ -28,7 +28,6 @@ type Client struct {
 type Request struct {
 	Method, Path   string
 	Body           []byte
-	ContentType    string // JSON if empty
 	IdempotencyKey string
 }
 
@@ -64,9 +63,11 @@ func (c Client) Do(ctx context.Context, request Request, out any) (status int, e
 	return response.StatusCode, err
 }
 
-var transport = &http.Client{Transport: &http.Transport{
-	Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: 64, IdleConnTimeout: time.Minute, ResponseHeaderTimeout: 2 * time.Minute,
-}}
+var httpClient = &http.Client{
+	Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: 64, IdleConnTimeout: time.Minute, ResponseHeaderTimeout: 2 * time.Minute},
+	// A redirect, such as a proxy's from http to https, would turn a POST into a GET, which succeeds and does nothing.
+	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+}
 
 // Open is [Client.Do] for a reply that is read as a stream.
 func (c Client) Open(ctx context.Context, request Request) (*http.Response, error) {
@@ -75,17 +76,20 @@ func (c Client) Open(ctx context.Context, request Request) (*http.Response, erro
 		return nil, err
 	}
 	sent.Header.Set("Authorization", "Bearer "+c.Key)
-	sent.Header.Set("Content-Type", cmp.Or(request.ContentType, "application/json"))
+	sent.Header.Set("Content-Type", "application/json")
 	if request.IdempotencyKey != "" {
 		sent.Header.Set("Idempotency-Key", request.IdempotencyKey)
 	}
-	response, err := transport.Do(sent)
-	if err != nil || response.StatusCode < http.StatusBadRequest {
+	response, err := httpClient.Do(sent)
+	if err != nil || response.StatusCode < http.StatusMultipleChoices {
 		return response, err
 	}
 	defer response.Body.Close()
 	refusal := problem.New(response.StatusCode, fmt.Sprintf("%s answered %s", c.URL, response.Status))
-	_ = json.UnmarshalRead(response.Body, refusal) // a proxy's page is no problem document, and leaves the line above
+	if location := response.Header.Get("Location"); location != "" {
+		refusal.Detail += fmt.Sprintf(" and points to %q; give the server's own address", location)
+	}
+	_ = json.UnmarshalRead(response.Body, refusal) // a proxy's page is no problem document, and leaves the detail as it is
 	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
 	refusal.RetryAfter = time.Duration(seconds) * time.Second
 	return nil, refusal
@@ -98,17 +102,15 @@ const outagePatience = 2 * time.Minute
 func (c Client) Persist(ctx context.Context, request Request, out any) (status int, err error) {
 	for lastAnswer := time.Now(); ; {
 		status, err = c.Do(ctx, request, out)
-		pause := time.Second
+		wait := time.Second
 		refusal, refused := errors.AsType[*problem.Problem](err)
 		switch {
 		case refused && refusal.Status == http.StatusTooManyRequests:
-			lastAnswer, pause = time.Now(), max(pause, refusal.RetryAfter)
+			lastAnswer, wait = time.Now(), max(wait, refusal.RetryAfter)
 		case err == nil, refused && refusal.Status < http.StatusBadGateway, time.Since(lastAnswer) > outagePatience:
 			return status, err
 		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
+		if pause.For(ctx, wait) != nil {
 			return status, err
 		}
 	}
