@@ -36,10 +36,13 @@ func (c *activateCommand) Run(ctx context.Context) error {
 	if err := api.Send(ctx, http.MethodPost, c.path("/activate"), admin.Expectation{Live: &expected}, &activation); err != nil {
 		return err
 	}
-	if activation.Replaced == activation.Version {
+	switch review := reviewOf(&activation.Activation); activation.Replaced {
+	case activation.Version:
 		fmt.Printf("%s is live already.\n", c.versionArgs)
-	} else {
-		fmt.Printf("%s is live in place of %s (%s).\n", c.versionArgs, versionOrNone(activation.Replaced), reviewOf(&activation.Activation))
+	case 0:
+		fmt.Printf("%s is live (%s).\n", c.versionArgs, review)
+	default:
+		fmt.Printf("%s is live in place of v%d (%s).\n", c.versionArgs, activation.Replaced, review)
 	}
 	for _, missing := range activation.Missing {
 		fmt.Printf("The server lacks the %s, so runs that ask for it will fail.\n", missing)

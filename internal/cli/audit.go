@@ -15,7 +15,7 @@ import (
 
 type auditCommand struct {
 	Verify auditVerifyCommand `cmd:"" help:"Check every hash of the audit log."`
-	Log    auditLogCommand    `cmd:"" help:"Show the latest entries."`
+	Log    auditLogCommand    `cmd:"" default:"withargs" help:"Show the latest entries."`
 	Live   auditLiveCommand   `cmd:"" help:"Tell which versions were live at a time, and who approved them."`
 }
 

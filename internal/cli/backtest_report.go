@@ -142,7 +142,7 @@ func printChange(change *admin.Change) {
 		company = fmt.Sprintf("%s (%s), trust %g", change.Name, change.NationalID, change.TrustBefore)
 	}
 	if change.TrustShift != 0 {
-		company += fmt.Sprintf(" %+g", change.TrustShift)
+		company += fmt.Sprintf(" → %.12g", change.TrustBefore+change.TrustShift)
 	}
 	outcome := func(outcome engine.Outcome, reason string) string {
 		return files.Printable(strings.TrimSuffix(spaced(outcome)+": "+reason, ": "))

@@ -1,4 +1,10 @@
-// Package cli is the assay command: one file for each command, and in service.go the wiring of the server.
+// Package cli is the assay command. cli.go has the table of commands, and each command has a file of its name.
+// The other files hold what commands share:
+//
+//   - service.go wires a server together, and redis.go finds its Redis.
+//   - remote.go and version_args.go address a server, and listing.go prints its lists.
+//   - scripts.go loads algorithms and their tests from disk.
+//   - input.go opens a file of companies, and pipeline.go takes it through workers.
 package cli
 
 import (
@@ -8,12 +14,15 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/alecthomas/kong"
 )
 
 type commands struct {
+	Version kong.VersionFlag `help:"Show which build this is."`
+
 	Demo   demoCommand   `cmd:"" group:"Run" help:"Try Assay: a throwaway server with the starter algorithms and made-up companies."`
 	Serve  serveCommand  `cmd:"" group:"Run" help:"Serve the API and the console, and run workers."`
 	Worker workerCommand `cmd:"" group:"Run" help:"Run workers alone."`
@@ -72,22 +81,8 @@ func Main() int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal kills
 
-	parser := kong.Must(new(commands),
-		kong.Name("assay"),
-		kong.Description("Assay scores companies for trust, and replays every decision."),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
-		kong.BindTo(ctx, (*context.Context)(nil)),
-	)
-	args := os.Args[1:]
-	if len(args) == 0 {
-		args = []string{"--help"}
-	}
-	command, err := parser.Parse(args)
-	if err != nil {
-		fmt.Fprintf(os.Stderr, "assay: %v\nRun assay --help for the commands and their flags.\n", err)
-		return exitUsage
-	}
-	if err = command.Run(); err == nil {
+	err := run(ctx, os.Args[1:])
+	if err == nil {
 		return 0
 	}
 	fmt.Fprintln(os.Stderr, err)
@@ -95,4 +90,27 @@ func Main() int {
 		return exit.code
 	}
 	return exitFailed
+}
+
+func run(ctx context.Context, args []string) error {
+	build, _ := debug.ReadBuildInfo() // every build of a module has one
+	parser := kong.Must(new(commands),
+		kong.Name("assay"),
+		kong.Description("Assay scores companies for trust, and replays every decision."),
+		kong.Vars{"version": "assay " + build.Main.Version},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	)
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	if err == nil {
+		return command.Run()
+	}
+	name := "assay"
+	if usage, ok := errors.AsType[*kong.ParseError](err); ok && usage.Context.Selected() != nil {
+		name = usage.Context.Selected().FullPath()
+	}
+	return exitError{fmt.Errorf("assay: %w\nSee %s --help", err, name), exitUsage}
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
@@ -18,16 +17,15 @@ import (
 )
 
 type demoCommand struct {
-	Listen    string `env:"ASSAY_LISTEN" default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"The address to serve on: 127.0.0.1:8080 unless told."`
-	Companies int    `default:"3000" help:"How many made-up companies to add."`
+	listenFlag
+	Companies int `default:"3000" help:"How many made-up companies to add."`
 }
 
 func (c *demoCommand) Run(ctx context.Context) (err error) {
-	settings := Settings{EvaluationTimeout: 10 * time.Minute, LogLevel: slog.LevelWarn}
-	log := settings.logger()
-	listener, err := net.Listen("tcp", c.Listen)
+	log := newLogger(slog.LevelWarn)
+	listener, err := c.listen()
 	if err != nil {
-		return fmt.Errorf("%w; choose another address with --listen", err)
+		return err
 	}
 	defer listener.Close()
 	registry, err := net.Listen("tcp", "127.0.0.1:0")
@@ -42,7 +40,7 @@ func (c *demoCommand) Run(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, redis.Stop()) }()
-	service, err := OpenService(ctx, redis.URL(), settings, log)
+	service, err := OpenService(ctx, redis.URL(), Settings{EvaluationTimeout: 10 * time.Minute}, log)
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/client"
@@ -106,8 +106,11 @@ func starter(name, message string, edits ...string) admin.Upload {
 }
 
 func (d demoStory) deployStarters(ctx context.Context) error {
-	files, _ := fs.Glob(scripts.Files, "*.lua")
-	for _, file := range files {
+	starters, err := engine.ScriptsIn(scripts.Files)
+	if err != nil {
+		return err
+	}
+	for _, file := range starters {
 		name := strings.TrimSuffix(file, ".lua")
 		if _, _, err := d.Admin.Algorithms.Upload(ctx, demoAuthor, starter(name, "Start from the starter")); err != nil {
 			return err

@@ -13,10 +13,7 @@ import (
 	"github.com/assay-engine/assay/internal/store"
 )
 
-type doctorCommand struct {
-	Redis   string `env:"ASSAY_REDIS" placeholder:"URL" help:"The Redis that Assay uses, unless it runs its own."`
-	DataDir string `env:"ASSAY_DATA_DIR" default:"assay-data" help:"The data directory of an Assay that runs its own Redis."`
-}
+type doctorCommand struct{ redisFlags }
 
 func (c *doctorCommand) Run(ctx context.Context) (err error) {
 	redis.SetLogger(redisLog{slog.New(slog.DiscardHandler)})

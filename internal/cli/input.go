@@ -3,13 +3,30 @@ package cli
 import (
 	"errors"
 	"io"
+	"iter"
 	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
+
+	"github.com/assay-engine/assay/internal/files"
 )
+
+// readingFlags settles what a file of companies does not say itself.
+type readingFlags struct {
+	Encoding  string            `placeholder:"NAME" help:"The file's encoding, if it is not UTF-8."`
+	Map       map[string]string `placeholder:"FIELD=COLUMN" mapsep:"none" help:"Take a field from a column of another name."`
+	Set       map[string]string `placeholder:"FIELD=TEXT" mapsep:"none" help:"Give a field to rows that lack it, such as country=BR."`
+	Text      []string          `placeholder:"COLUMN" sep:"none" help:"Keep a column as text."`
+	Decimal   string            `placeholder:"point|comma" help:"The decimal mark, where the file leaves it open."`
+	DateOrder string            `placeholder:"dmy|mdy" help:"The order within dates, where the file leaves it open."`
+}
+
+func (f readingFlags) companies(in *input) iter.Seq2[files.Row, error] {
+	return files.Companies(in, files.Options(f))
+}
 
 // input is a file that can be read twice, and shows on a terminal how far the reading has come.
 type input struct {

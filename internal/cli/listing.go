@@ -75,3 +75,10 @@ func printLines(indent, text string) {
 }
 
 func timeText(at time.Time) string { return at.UTC().Format(time.RFC3339) }
+
+func plural(count int, noun string) string {
+	if count == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", count, noun)
+}

@@ -15,14 +15,9 @@ import (
 
 // companyFile is the arguments of a command that reads companies and prints their evaluations.
 type companyFile struct {
-	File      string            `arg:"" help:"Companies as JSON, JSON Lines or CSV; - for standard input."`
-	Format    string            `enum:"table,jsonl,csv" default:"table" help:"How to print the results: table, jsonl or csv."`
-	Encoding  string            `placeholder:"NAME" help:"The file's encoding, if it is not UTF-8."`
-	Map       map[string]string `placeholder:"FIELD=COLUMN" mapsep:"none" help:"Take a field from a column of another name."`
-	Set       map[string]string `placeholder:"FIELD=TEXT" mapsep:"none" help:"Give a field to rows that lack it, such as country=BR."`
-	Text      []string          `placeholder:"COLUMN" sep:"none" help:"Keep a column as text."`
-	Decimal   string            `placeholder:"point|comma" help:"The decimal mark, where the file leaves it open."`
-	DateOrder string            `placeholder:"dmy|mdy" help:"The order within dates, where the file leaves it open."`
+	File   string `arg:"" help:"Companies as JSON, JSON Lines or CSV; - for standard input."`
+	Format string `enum:"table,jsonl,csv" default:"table" help:"How to print the results: table, jsonl or csv."`
+	readingFlags
 }
 
 // pipeline takes a file through some workers in batches, and prints what they give in the file's order.
@@ -52,7 +47,6 @@ func (p pipeline) run(ctx context.Context, file companyFile) error {
 		return err
 	}
 	defer in.Close()
-	options := files.Options{Encoding: file.Encoding, Map: file.Map, Set: file.Set, Text: file.Text, Decimal: file.Decimal, DateOrder: file.DateOrder}
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(p.workers + 2)
@@ -60,7 +54,7 @@ func (p pipeline) run(ctx context.Context, file companyFile) error {
 	group.Go(func() error { return p.print(ctx, inOrder, in.name) })
 	group.Go(func() error {
 		defer close(inOrder)
-		for batch := range p.batches(files.Companies(in, options)) {
+		for batch := range p.batches(file.companies(in)) {
 			in.showProgress()
 			select {
 			case inOrder <- batch:
@@ -136,12 +130,9 @@ func (p pipeline) print(ctx context.Context, batches <-chan *batch, name string)
 	if faults > 0 {
 		return fmt.Errorf("%s: %s; %s scored", name, plural(faults, "fault"), plural(scored, "row"))
 	}
-	return nil
-}
-
-func plural(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
+	if scored == 0 {
+		_, err := os.Stdout.Write(p.header)
+		return err
 	}
-	return fmt.Sprintf("%d %ss", count, noun)
+	return nil
 }

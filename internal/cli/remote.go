@@ -22,6 +22,9 @@ func (r remote) connect(ctx context.Context) (client.Client, error) {
 	if r.Key == "" {
 		return api, errors.New("set ASSAY_KEY to an API key")
 	}
+	if address, err := url.Parse(r.Server); err != nil || address.Host == "" {
+		return api, fmt.Errorf("the server %q must be a URL, as in http://127.0.0.1:8080", r.Server)
+	}
 	if err := api.Get(ctx, "/me", nil); err != nil {
 		return api, fmt.Errorf("cannot use the server at %s: %w", r.Server, err)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/client"
+	"github.com/assay-engine/assay/internal/files"
 	"github.com/assay-engine/assay/internal/store"
 )
 
@@ -74,9 +75,12 @@ func (c *replayCommand) replayFile(ctx context.Context) error {
 	for ctx.Err() == nil {
 		place := fmt.Sprintf("%s: evaluation %d", in.name, tally.replayed+1)
 		var evaluation score.Evaluation
-		if err := json.UnmarshalDecode(evaluations, &evaluation); errors.Is(err, io.EOF) {
+		switch err := json.UnmarshalDecode(evaluations, &evaluation); {
+		case errors.Is(err, io.EOF) && tally.replayed == 0:
+			return fmt.Errorf("%s has no evaluation", in.name)
+		case errors.Is(err, io.EOF):
 			return tally.verdict()
-		} else if err != nil || evaluation.Status == "" {
+		case err != nil || evaluation.Status == "":
 			return fmt.Errorf("%s is not as assay score --format jsonl prints it", place)
 		}
 		replay, err := release.Replay(&evaluation)
@@ -113,7 +117,7 @@ func (t *replayTally) add(place string, differences []string) {
 	t.replayed++
 	if len(differences) > 0 {
 		t.differing++
-		fmt.Printf("%s differs: %s\n", place, strings.Join(differences, "; "))
+		fmt.Printf("%s differs: %s\n", place, files.Printable(strings.Join(differences, "; ")))
 	}
 }
 

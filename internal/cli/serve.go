@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net"
 
 	"github.com/assay-engine/assay/admin"
@@ -11,10 +12,22 @@ import (
 	"github.com/assay-engine/assay/internal/redisd"
 )
 
+// listenFlag is the address of a command that serves.
+type listenFlag struct {
+	Listen string `env:"ASSAY_LISTEN" default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"The address to serve on: 127.0.0.1:8080 unless told."`
+}
+
+func (f listenFlag) listen() (net.Listener, error) {
+	listener, err := net.Listen("tcp", f.Listen)
+	if err != nil {
+		return nil, fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	return listener, nil
+}
+
 type serveCommand struct {
-	Listen   string `env:"ASSAY_LISTEN" default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"The address to serve on: 127.0.0.1:8080 unless told."`
-	Redis    string `env:"ASSAY_REDIS" placeholder:"URL" help:"The Redis to use. Without it, Assay runs its own."`
-	DataDir  string `env:"ASSAY_DATA_DIR" default:"assay-data" help:"Where Assay's own Redis keeps its data."`
+	listenFlag
+	redisFlags
 	Workers  bool   `env:"ASSAY_WORKERS" default:"true" negatable:"" help:"Run workers in this process too."`
 	AdminKey string `env:"ASSAY_ADMIN_KEY" hidden:""` // hidden because a flag shows in the list of processes
 	Settings
@@ -24,24 +37,18 @@ func (c *serveCommand) Help() string {
 	return "ASSAY_ADMIN_KEY sets the first key. Without it, the first start makes one and shows it once."
 }
 
-func (c *serveCommand) Run(ctx context.Context) (err error) {
-	log := c.logger()
-	listener, err := net.Listen("tcp", c.Listen)
+func (c *serveCommand) Run(ctx context.Context) error {
+	listener, err := c.listen()
 	if err != nil {
 		return err
 	}
-	defer func() { _ = listener.Close() }()
+	defer listener.Close()
+	log := newLogger(c.LogLevel)
+	return c.withRedis(ctx, redisd.Start, log, func(url string) error { return c.serve(ctx, listener, url, log) })
+}
 
-	if c.Redis == "" {
-		own, startErr := redisd.Start(ctx, c.DataDir, log)
-		if startErr != nil {
-			return startErr
-		}
-		defer func() { err = errors.Join(err, own.Stop()) }()
-		c.Redis = own.URL()
-		log.Info("started Redis", "url", c.Redis, "data_dir", c.DataDir)
-	}
-	service, err := openDurable(ctx, c.Redis, c.Settings, log)
+func (c *serveCommand) serve(ctx context.Context, listener net.Listener, redisURL string, log *slog.Logger) (err error) {
+	service, err := openDurable(ctx, redisURL, c.Settings, log)
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,6 @@ import (
 	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
-	"github.com/assay-engine/assay/internal/files"
 )
 
 type tryCommand struct {
@@ -21,6 +20,7 @@ type tryCommand struct {
 	Evaluation string `placeholder:"ID" help:"Use a stored evaluation's company, time and recorded answers."`
 	Now        string `placeholder:"TIME" help:"The time that the script sees: the present unless told."`
 	Live       bool   `help:"Let the draft read from live sources. For admins."`
+	readingFlags
 	remote
 }
 
@@ -41,7 +41,7 @@ func (c *tryCommand) Run(ctx context.Context) error {
 		return uncompiled(score.DiagnosticsOf(err).In(c.Script))
 	}
 	if c.Company != "" {
-		if trial.Company, err = readOneCompany(c.Company); err != nil {
+		if trial.Company, err = c.company(); err != nil {
 			return err
 		}
 	}
@@ -53,13 +53,13 @@ func (c *tryCommand) Run(ctx context.Context) error {
 	return nil
 }
 
-func readOneCompany(path string) (company jsontext.Value, err error) {
-	in, err := openInput(path)
+func (c *tryCommand) company() (company jsontext.Value, err error) {
+	in, err := openInput(c.Company)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = in.Close() }()
-	for row, err := range files.Companies(in, files.Options{}) {
+	for row, err := range c.companies(in) {
 		if err != nil {
 			return nil, score.DiagnosticsOf(err).In(in.name)
 		}

@@ -11,7 +11,7 @@ type workerCommand struct {
 }
 
 func (c *workerCommand) Run(ctx context.Context) error {
-	log := c.logger()
+	log := newLogger(c.LogLevel)
 	service, err := openDurable(ctx, c.Redis, c.Settings, log)
 	if err != nil {
 		return err

@@ -110,7 +110,7 @@ func appendCSVRow(buf []byte, cells []string) []byte {
 	return out.Bytes()
 }
 
-// findings names every run that was not positive, as in "negative: age, filings; failed: registry".
+// findings names every run that was not positive, as in "negative: age, filings; failed: registry (line 3: no reply)".
 func findings(e *score.Evaluation) string {
 	var parts []string
 	if e.Status != score.Processed {
@@ -122,7 +122,7 @@ func findings(e *score.Evaluation) string {
 		var names []string
 		for i := range e.Runs {
 			if e.Runs[i].Verdict() == wanted {
-				names = append(names, e.Runs[i].Name)
+				names = append(names, finding(&e.Runs[i]))
 			}
 		}
 		if names != nil {
@@ -130,6 +130,13 @@ func findings(e *score.Evaluation) string {
 		}
 	}
 	return strings.Join(parts, "; ")
+}
+
+func finding(run *score.Run) string {
+	if run.Status != score.Failed {
+		return run.Name
+	}
+	return run.Name + " (" + runewidth.Truncate(run.Explanation(), 100, "…") + ")"
 }
 
 func appendTableRow(buf []byte, name, nationalID, trustScore, complete, findings string) []byte {

@@ -60,9 +60,9 @@ func TestFormulasStayText(t *testing.T) {
 func TestWriteTable(t *testing.T) {
 	got := written(t, Table, &score.Company{Name: "A\x1b[2J\nB\u202e", NationalID: "1"}, &score.Company{Name: strings.Repeat("株", 30), NationalID: "2"}, nil)
 	want := `NAME                                  NATIONAL ID            SCORE  COMPLETE  FINDINGS
-A�[2J B�                              1                       -1.5  no        negative: age; failed: registry
-株株株株株株株株株株株株株株株株株…   2                       -1.5  no        negative: age; failed: registry
-(erased)                                                      -1.5  no        negative: age; failed: registry
+A�[2J B�                              1                       -1.5  no        negative: age; failed: registry (line 3: no reply)
+株株株株株株株株株株株株株株株株株…   2                       -1.5  no        negative: age; failed: registry (line 3: no reply)
+(erased)                                                      -1.5  no        negative: age; failed: registry (line 3: no reply)
 `
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
