@@ -20,8 +20,8 @@ type saveTestCommand struct {
 	remote
 }
 
-const savedDataWarning = `The test holds that company's data. Once pushed it is part of a version, which is never deleted
-and which erasure does not reach: first replace whatever identifies a person.`
+const savedDataWarning = `The test holds that company's data. Once pushed it is part of a version, which is never deleted:
+first replace whatever identifies a person.`
 
 func (c *saveTestCommand) Run(ctx context.Context) error {
 	scripts, err := scriptFiles{[]string{c.Script}}.load()
