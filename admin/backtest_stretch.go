@@ -98,7 +98,7 @@ func (s *stretch) admit(record store.Record, skipped *store.Skipped) (*score.Eva
 	wanted := true
 	var filterErr error
 	if err == nil && s.filter != nil {
-		wanted, filterErr = s.filter.Bool(selector.Env{Company: company.Fields, Evaluation: evaluation})
+		wanted, filterErr = s.filter.Bool(selector.Env{Company: company, Evaluation: evaluation})
 	}
 	switch {
 	case errors.Is(err, engine.ErrErased):
@@ -141,15 +141,7 @@ func (s services) compare(ctx context.Context, algorithm *engine.Algorithm, eval
 		}
 		lists = release.Lists
 	}
-	comparison := algorithm.Compare(evaluation, company, lists)
-	// Erasing a run that has no result hides its status, but only one that failed has an error.
-	if comparison.Before == engine.Outcome(score.ErasedRun) {
-		comparison.Before = engine.Outcome(score.TimedOut)
-		if comparison.Stored.Error != nil {
-			comparison.Before = engine.Outcome(score.Failed)
-		}
-	}
-	return comparison, nil
+	return algorithm.Compare(evaluation, company, lists), nil
 }
 
 // sum joins the chunks in the order in which they were read.

@@ -112,9 +112,9 @@ func (e *eraser) find(record store.Record) (mention.Finding, *score.Company) {
 	if text, err := record.JSON(); err == nil && !confirmed && !e.search.Possible(text) {
 		return mention.Finding{}, nil
 	}
-	evaluation, company := record.WithCompany()
+	evaluation, company, err := record.Open()
 	if company == nil {
-		return mention.Finding{Doubtful: evaluation == nil}, nil
+		return mention.Finding{Doubtful: err != nil}, nil
 	}
 	found := e.search.In(evaluation, company)
 	found.Snapshot = found.Snapshot || confirmed

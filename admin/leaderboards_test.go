@@ -79,7 +79,7 @@ func sorted(board admin.NewLeaderboard, entrants []*entrant) (rows []admin.Leade
 	byCompany := map[int]admin.LeaderboardRow{}
 	slices.SortFunc(entrants, func(a, b *entrant) int { return strings.Compare(a.evaluation.ID, b.evaluation.ID) })
 	for _, e := range entrants {
-		row := admin.LeaderboardRow{Subject: store.Subject{Name: e.name, NationalID: fmt.Sprint("n-", e.company)}, Score: e.evaluation.TrustScore, Evaluation: store.IDOf(&e.evaluation)}
+		row := admin.LeaderboardRow{Subject: score.Subject{Name: e.name, NationalID: fmt.Sprint("n-", e.company)}, Score: e.evaluation.TrustScore, Evaluation: store.IDOf(&e.evaluation)}
 		matches := board.Where == "" || e.sector == "bank"
 		if board.RankBy != "" {
 			row.Score = float64(e.sales) / 2
@@ -251,7 +251,7 @@ func TestAnErasedEvaluationNeverPutsItsCompanyBack(t *testing.T) {
 	Check(t, err)
 	progress, err := s.Store.Progress(ctx, behind.ID)
 	Check(t, err)
-	_, err = s.Store.Update(ctx, store.Update{IDs: []store.ID{erased}, Change: func(e *score.Evaluation) (bool, error) {
+	_, err = s.Store.Update(ctx, store.Update{IDs: []store.ID{erased}, Change: func(e *score.Evaluation, _ *score.Company) (bool, error) {
 		e.Company, e.ErasedAt = jsontext.Value("null"), score.Now()
 		return true, nil
 	}})

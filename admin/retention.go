@@ -127,7 +127,7 @@ func (r Retention) erase(ctx context.Context, work *store.RetentionWork, records
 	}
 	var ids []store.ID
 	for _, record := range records {
-		if _, company := record.WithCompany(); company != nil && held.company(company) {
+		if _, company, _ := record.Open(); company != nil && held.company(company) {
 			work.Held++
 		} else if company != nil {
 			ids = append(ids, record.ID)

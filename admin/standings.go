@@ -13,7 +13,7 @@ import (
 // LeaderboardRow is a company's row on a board.
 type LeaderboardRow struct {
 	Rank int `json:"rank"`
-	store.Subject
+	score.Subject
 	Score      float64  `json:"score"`
 	Evaluation store.ID `json:"evaluation_id"`
 }
@@ -87,7 +87,7 @@ func (l Leaderboards) named(ctx context.Context, places []store.Place) ([]Leader
 	records, err := l.store.Records(ctx, ids)
 	rows := make([]LeaderboardRow, 0, len(records))
 	for _, record := range records {
-		_, subject, err := record.Summary()
+		_, subject, err := record.Heading()
 		if err != nil {
 			return nil, err
 		}

@@ -119,7 +119,7 @@ func (a *Algorithm) WouldRun(company *score.Company) bool {
 
 // ExplainSelection gives the value of each part of the selector for a company.
 func (a *Algorithm) ExplainSelection(company *score.Company) []selector.Clause {
-	return a.selector.Explain(selector.Env{Company: company.Fields})
+	return a.selector.Explain(selector.Env{Company: company})
 }
 
 // Coverage tells which lines and branches the traced runs reached.

@@ -18,7 +18,7 @@ type answerer func(score.Request) (jsontext.Value, error)
 // open applies the selector, and gives the run waiting. A selector that fails gives a failed run,
 // so that a fault never looks like "not selected".
 func (a *Algorithm) open(company *score.Company) (run score.Run, selected bool) {
-	selected, err := a.selector.Bool(selector.Env{Company: company.Fields})
+	selected, err := a.selector.Bool(selector.Env{Company: company})
 	run = a.waiting()
 	if err != nil {
 		cause := score.DiagnosticsOf(err)[0]

@@ -97,12 +97,12 @@ func (q *Queue) sampleBacklog(ctx context.Context, reading store.BacklogReading)
 	records, err := q.Store.SampleBacklog(ctx, reading, backlogSample)
 	sample := make([]waiter, len(records))
 	for i, record := range records {
-		evaluation, err := record.Evaluation()
+		evaluation, company, err := record.Open()
 		if err != nil {
 			return nil, err
 		}
 		sample[i].since = evaluation.CreatedAt
-		if sample[i].algorithms, err = q.awaitedBy(ctx, evaluation); err != nil {
+		if sample[i].algorithms, err = q.awaitedBy(ctx, evaluation, company); err != nil {
 			return nil, err
 		}
 	}
@@ -111,7 +111,7 @@ func (q *Queue) sampleBacklog(ctx context.Context, reading store.BacklogReading)
 
 // awaitedBy names what keeps an evaluation open. One that will go on to wait for a source counts as waiting for it
 // already, or a hanging source would look like workers that finish nothing.
-func (q *Queue) awaitedBy(ctx context.Context, evaluation *score.Evaluation) (algorithms []string, err error) {
+func (q *Queue) awaitedBy(ctx context.Context, evaluation *score.Evaluation, company *score.Company) (algorithms []string, err error) {
 	for _, run := range evaluation.Runs {
 		if run.Status == score.Waiting {
 			algorithms = append(algorithms, run.Name)
@@ -120,7 +120,7 @@ func (q *Queue) awaitedBy(ctx context.Context, evaluation *score.Evaluation) (al
 	if evaluation.Status != score.Waiting || evaluation.Erased() {
 		return algorithms, nil
 	}
-	release, company, err := q.load(ctx, evaluation)
+	release, err := q.Catalog.Release(ctx, evaluation.Release)
 	if err != nil {
 		return nil, err
 	}

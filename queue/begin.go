@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/store"
 )
@@ -13,46 +12,45 @@ import (
 const writeEvery = 250 * time.Millisecond
 
 // begin selects algorithms for waiting evaluations, runs those that do not call out, and fans out the rest.
-func (q *Queue) begin(ctx context.Context, job *store.Job) error {
-	for left := job.Evaluations; len(left) > 0; {
-		ids, started := left, time.Time{}
-		left = nil
-		err := q.update(ctx, store.Update{
-			IDs: ids,
-			Change: func(evaluation *score.Evaluation) (bool, error) {
-				switch {
-				case evaluation.Status != score.Waiting:
-					return false, nil
-				case started.IsZero():
-					started = time.Now()
-				case time.Since(started) > writeEvery:
-					left = append(left, store.IDOf(evaluation))
-					return false, nil
-				}
-				release, company, err := q.load(ctx, evaluation)
-				if err == nil {
-					release.Begin(evaluation, company)
-				}
-				return true, err
-			},
-			Jobs: func(begun []*score.Evaluation) []store.Job { return jobsFor(begun, job.Queue) },
-		})
-		if err != nil {
-			return err
-		}
-		if job.Queue == bulkQueue && !started.IsZero() {
-			q.Yield(ctx, time.Since(started))
+func (q *Queue) begin(ctx context.Context, job *store.Job) (err error) {
+	left := job.Evaluations
+	next := func(count int) error {
+		unreached, err := q.beginSome(ctx, left[:count], job.Queue)
+		left = append(unreached, left[count:]...)
+		return err
+	}
+	for len(left) > 0 && err == nil {
+		if job.Queue == bulkQueue {
+			err = q.paced(ctx, len(left), next)
+		} else {
+			err = next(len(left))
 		}
 	}
-	return nil
+	return err
 }
 
-// load gives an evaluation's company and the release that it was accepted under.
-func (q *Queue) load(ctx context.Context, evaluation *score.Evaluation) (*engine.Release, *score.Company, error) {
-	release, err := q.Catalog.Release(ctx, evaluation.Release)
-	if err != nil {
-		return nil, nil, err
-	}
-	company, err := engine.CompanyOf(evaluation)
-	return release, company, err
+// beginSome gives back the evaluations that it had no time for.
+func (q *Queue) beginSome(ctx context.Context, ids []store.ID, queue string) (unreached []store.ID, err error) {
+	var started time.Time
+	err = q.update(ctx, store.Update{
+		IDs: ids,
+		Change: func(evaluation *score.Evaluation, company *score.Company) (bool, error) {
+			switch {
+			case evaluation.Status != score.Waiting:
+				return false, nil
+			case started.IsZero():
+				started = time.Now()
+			case time.Since(started) > writeEvery:
+				unreached = append(unreached, store.IDOf(evaluation))
+				return false, nil
+			}
+			release, err := q.Catalog.Release(ctx, evaluation.Release)
+			if err == nil {
+				release.Begin(evaluation, company)
+			}
+			return true, err
+		},
+		Jobs: func(begun []*score.Evaluation) []store.Job { return jobsFor(begun, queue) },
+	})
+	return unreached, err
 }

@@ -77,9 +77,9 @@ func (q *Queue) capAttempts(handle Handler) Handler {
 // update stores changes to evaluations, and starts what follows from them.
 func (q *Queue) update(ctx context.Context, update store.Update) error {
 	change, wasOpen := update.Change, map[*score.Evaluation]bool{}
-	update.Change = func(evaluation *score.Evaluation) (bool, error) {
+	update.Change = func(evaluation *score.Evaluation, company *score.Company) (bool, error) {
 		wasOpen[evaluation] = !evaluation.Status.Finished()
-		return change(evaluation)
+		return change(evaluation, company)
 	}
 	updated, err := q.Store.Update(ctx, update)
 	for _, evaluation := range updated.Evaluations {

@@ -50,6 +50,7 @@ type Queue struct {
 	tally       tally
 	reporter    reporter
 	dispatching sync.WaitGroup
+	bulkTurn    sync.Mutex
 	lastLive    atomic.Int64 // when this process last had a small submission, in Unix milliseconds
 }
 

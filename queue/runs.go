@@ -69,7 +69,7 @@ func (q *Queue) run(ctx context.Context, job *store.Job) error {
 }
 
 func (q *Queue) runOne(ctx context.Context, record store.Record, algorithm string) (*score.Run, error) {
-	evaluation, err := record.Evaluation()
+	evaluation, company, err := record.Open()
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func (q *Queue) runOne(ctx context.Context, record store.Record, algorithm strin
 	if run == nil || run.Status != score.Waiting {
 		return nil, nil
 	}
-	release, company, err := q.load(ctx, evaluation)
+	release, err := q.Catalog.Release(ctx, evaluation.Release)
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +95,7 @@ func (q *Queue) storeRuns(ctx context.Context, runs []finishedRun) error {
 			ids, results[finished.id] = append(ids, finished.id), finished.run
 		}
 	}
-	return errors.Join(failure, q.update(ctx, store.Update{IDs: ids, Change: func(evaluation *score.Evaluation) (bool, error) {
+	return errors.Join(failure, q.update(ctx, store.Update{IDs: ids, Change: func(evaluation *score.Evaluation, _ *score.Company) (bool, error) {
 		result := results[store.IDOf(evaluation)]
 		stored := evaluation.Run(result.Name)
 		if stored == nil || stored.Status != score.Waiting {

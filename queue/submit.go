@@ -5,8 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/fault"
@@ -36,10 +34,8 @@ type Submission struct {
 
 // Receipt is the stored evaluations, in the order of their companies.
 type Receipt struct {
-	Evaluations []jsontext.Value
+	Evaluations []*score.Evaluation
 	Finished    bool // all of them
-
-	ids []store.ID
 }
 
 // Submit returns once the evaluations are safely stored and, if asked to wait, have finished or the wait is over.
@@ -91,10 +87,7 @@ func (s *Submission) isBulk() bool { return len(s.Companies) > bulkSize }
 
 func (q *Queue) accept(ctx context.Context, submission *Submission, patience time.Time) (*Receipt, error) {
 	for {
-		prepared, err := q.prepare(submission, patience)
-		if err != nil {
-			return nil, err
-		}
+		prepared := q.prepare(submission, patience)
 		switch outcome := q.write(ctx, prepared, submission.isBulk()); {
 		case errors.Is(outcome.Err, store.ErrStaleRelease):
 			if err := q.Catalog.Refresh(ctx); err != nil {
@@ -111,7 +104,7 @@ func (q *Queue) accept(ctx context.Context, submission *Submission, patience tim
 }
 
 // prepare makes the records. A caller who waits has them begun here, which spares a task and a second write.
-func (q *Queue) prepare(submission *Submission, patience time.Time) (*store.Submission, error) {
+func (q *Queue) prepare(submission *Submission, patience time.Time) *store.Submission {
 	release, shard := q.Catalog.Current(), q.batch.shard()
 	if submission.Idempotency != nil {
 		shard = submission.Idempotency.Shard()
@@ -123,12 +116,9 @@ func (q *Queue) prepare(submission *Submission, patience time.Time) (*store.Subm
 		if submission.Wait > 0 && !submission.isBulk() && (i == 0 || time.Now().Before(patience)) {
 			release.Begin(evaluation, company)
 		}
-		var err error
-		if entries[i], err = store.NewEntry(id, evaluation, company); err != nil {
-			return nil, err
-		}
+		entries[i] = store.NewEntry(id, evaluation, company)
 	}
-	return &store.Submission{Release: release.Number, Idempotency: submission.Idempotency, Entries: entries}, nil
+	return &store.Submission{Release: release.Number, Idempotency: submission.Idempotency, Entries: entries}
 }
 
 func (s *Submission) newEvaluation(id store.ID, company *score.Company, release *engine.Release) *score.Evaluation {
@@ -149,14 +139,13 @@ func (s *Submission) newEvaluation(id store.ID, company *score.Company, release 
 func receiptOf(entries []store.Entry) *Receipt {
 	receipt := &Receipt{Finished: true}
 	for i := range entries {
-		receipt.add(entries[i].Record, entries[i].JSON)
+		receipt.add(entries[i].Evaluation)
 	}
 	return receipt
 }
 
-func (r *Receipt) add(record store.Record, text jsontext.Value) {
-	r.ids, r.Evaluations = append(r.ids, record.ID), append(r.Evaluations, text)
-	r.Finished = r.Finished && record.Status().Finished()
+func (r *Receipt) add(evaluation *score.Evaluation) {
+	r.Evaluations, r.Finished = append(r.Evaluations, evaluation), r.Finished && evaluation.Status.Finished()
 }
 
 func (q *Queue) read(ctx context.Context, ids []store.ID) (*Receipt, error) {
@@ -166,25 +155,29 @@ func (q *Queue) read(ctx context.Context, ids []store.ID) (*Receipt, error) {
 	}
 	receipt := &Receipt{Finished: true}
 	for _, record := range records {
-		text, err := record.JSON()
+		evaluation, err := record.Evaluation()
 		if err != nil {
 			return nil, err
 		}
-		receipt.add(record, text)
+		receipt.add(evaluation)
 	}
 	return receipt, q.Store.Confirm(ctx, ids[0].Shard()) // the caller is about to rely on what a worker wrote
 }
 
 // await cannot fail: the work is accepted, so the caller must get its ids whatever happens to Redis meanwhile.
 func (q *Queue) await(ctx context.Context, accepted *Receipt, patience time.Time) *Receipt {
+	ids := make([]store.ID, len(accepted.Evaluations))
+	for i, evaluation := range accepted.Evaluations {
+		ids[i] = store.IDOf(evaluation)
+	}
 	waiting, cancel := context.WithDeadline(ctx, patience)
 	defer cancel()
 	for delay := 2 * time.Millisecond; pause.For(waiting, delay) == nil; delay = min(delay*5/4, 50*time.Millisecond) {
-		if open, err := q.Store.AnyOpen(waiting, accepted.ids); err == nil && !open {
+		if open, err := q.Store.AnyOpen(waiting, ids); err == nil && !open {
 			break
 		}
 	}
-	if latest, err := q.read(context.WithoutCancel(ctx), accepted.ids); err == nil && len(latest.ids) == len(accepted.ids) {
+	if latest, err := q.read(context.WithoutCancel(ctx), ids); err == nil && len(latest.Evaluations) == len(ids) {
 		return latest
 	}
 	return accepted

@@ -57,7 +57,7 @@ func (q *Queue) sweepShard(ctx context.Context, shard store.Shard, inspector *as
 	return max(len(found.Jobs), len(found.Overdue)) == store.SweepLimit, q.update(ctx, store.Update{IDs: found.Overdue, Change: timeOut})
 }
 
-func timeOut(evaluation *score.Evaluation) (bool, error) {
+func timeOut(evaluation *score.Evaluation, _ *score.Company) (bool, error) {
 	if evaluation.Status.Finished() {
 		return false, nil
 	}

@@ -41,7 +41,7 @@ func (q *Queue) Work(ctx context.Context) error {
 	processors := runtime.GOMAXPROCS(0)
 	for _, pool := range []workerPool{
 		{liveQueue, 8 * processors, 12 * time.Millisecond, graced},
-		{bulkQueue, 2 * processors, 100 * time.Millisecond, graced},
+		{bulkQueue, 4 * processors, 100 * time.Millisecond, graced},
 		{runsQueue, 4096, 40 * time.Millisecond, graced}, // these mostly wait; each algorithm's allowance bounds the work
 		{backgroundQueue, 4096, 200 * time.Millisecond, ctx},
 	} {

@@ -85,7 +85,7 @@ func TestABacktestSaysWhatItSkipped(t *testing.T) {
 	all := runBacktest(s.Caller, version, nil)
 
 	edit := func(evaluation *score.Evaluation, change func(*score.Evaluation)) {
-		_, err := s.Store.Update(t.Context(), store.Update{IDs: []store.ID{store.IDOf(evaluation)}, Change: func(e *score.Evaluation) (bool, error) {
+		_, err := s.Store.Update(t.Context(), store.Update{IDs: []store.ID{store.IDOf(evaluation)}, Change: func(e *score.Evaluation, _ *score.Company) (bool, error) {
 			change(e)
 			return true, nil
 		}})

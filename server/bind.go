@@ -141,7 +141,7 @@ func isBytes(t reflect.Type) bool {
 }
 
 func decodeBody(body []byte, target any) error {
-	err := json.Unmarshal(bytes.TrimPrefix(body, []byte("\uFEFF")), target, json.RejectUnknownMembers(true))
+	err := json.Unmarshal(withoutBOM(body), target, json.RejectUnknownMembers(true))
 	wrong, ok := errors.AsType[*json.SemanticError](err)
 	if !ok {
 		return malformed(err)
@@ -155,6 +155,8 @@ func decodeBody(body []byte, target any) error {
 	}
 	return score.Invalid(field, "cannot be a JSON %s", kindName(wrong.JSONKind))
 }
+
+func withoutBOM(body []byte) []byte { return bytes.TrimPrefix(body, []byte("\uFEFF")) }
 
 // malformed words the error of a body that is not JSON.
 func malformed(err error) error {

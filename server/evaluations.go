@@ -1,11 +1,12 @@
 package server
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/assay-engine/assay/engine"
@@ -30,12 +31,9 @@ type evaluationID struct {
 	ID string `path:"id"`
 }
 
-func (s *Server) getEvaluation(ctx context.Context, _ auth.Identity, in evaluationID) (out reply[score.Evaluation], err error) {
-	record, err := s.store.Record(ctx, in.ID)
-	if err == nil {
-		out.json, err = record.JSON()
-	}
-	return out, err
+func (s *Server) getEvaluation(ctx context.Context, _ auth.Identity, in evaluationID) (reply[score.Evaluation], error) {
+	evaluation, err := s.store.Evaluation(ctx, in.ID)
+	return reply[score.Evaluation]{write: evaluation.AppendJSON}, err
 }
 
 func (s *Server) replay(ctx context.Context, _ auth.Identity, in evaluationID) (*engine.Replay, error) {
@@ -85,13 +83,11 @@ func (s *Server) listEvaluations(ctx context.Context, _ auth.Identity, in listEv
 	return pageOfRecords(page)
 }
 
-// pageOfRecords sends stored JSON on without decoding it.
 func pageOfRecords(records store.Page[store.Record]) (evaluationPage, error) {
-	page, err := store.MapPage(records, func(record *store.Record) (jsontext.Value, error) { return record.JSON() })
-	if err != nil {
-		return evaluationPage{}, err
-	}
-	next, err := json.Marshal(page.Next)
-	body := append(appendList([]byte(`{"items":`), page.Items), `,"next":`...)
-	return evaluationPage{json: append(append(body, next...), "}\n"...)}, err
+	page, err := store.MapPage(records, (*store.Record).Evaluation)
+	return evaluationPage{write: func(text []byte) ([]byte, error) {
+		text, listErr := listOf(page.Items)(append(text, `{"items":`...))
+		next, err := json.Marshal(page.Next)
+		return fmt.Appendf(text, `,"next":%s}`, next), cmp.Or(listErr, err)
+	}}, err
 }

@@ -71,7 +71,7 @@ func TestBadSubmissionsAreRefusedWhole(t *testing.T) {
 		{"", List(Company(1, `"deep":`+strings.Repeat("[", 70)+strings.Repeat("]", 70))), 422, "nested more than 64"},
 		{"", good, 422, "must be a JSON list"},
 		{"", "[" + good + ",", 400, "ends too soon"},
-		{"", List(good) + "[]", 400, "goes on after"},
+		{"", List(good) + "[]", 400, "text after the value"},
 		{"", "", 400, "not valid JSON"},
 		{"", List(slices.Repeat([]string{good}, queue.MaxSubmission+1)...), 413, "at most 10000"},
 		{"?wait=5", List(good), 422, "duration such as 5s"},

@@ -29,9 +29,9 @@ func (s *Server) openAPIRoutes() []route {
 		return json.Marshal(describeAPI(s.routes()), json.Deterministic(true), jsontext.WithIndent("  "))
 	})
 	return []route{
-		on("GET /openapi.json", "getOpenAPI", public, "Describe this API", func(context.Context, auth.Identity, none) (out reply[map[string]any], err error) {
-			out.json, err = document()
-			return out, err
+		on("GET /openapi.json", "getOpenAPI", public, "Describe this API", func(context.Context, auth.Identity, none) (reply[map[string]any], error) {
+			text, err := document()
+			return reply[map[string]any]{write: func(body []byte) ([]byte, error) { return append(body, text...), nil }}, err
 		}),
 	}
 }

@@ -180,8 +180,7 @@ func storeAged(t *testing.T, s *Server, days int, snapshot string) string {
 	evaluation := score.NewEvaluation(company, id.Time())
 	evaluation.ID = id.String()
 	evaluation.Settle(id.Time())
-	entry, err := store.NewEntry(id, evaluation, company)
-	Check(t, err)
+	entry := store.NewEntry(id, evaluation, company)
 	_, err = s.Store.Accept(t.Context(), id.Shard(), []*store.Submission{{Entries: []store.Entry{entry}}}, nil, time.Minute)
 	Check(t, err)
 	return evaluation.ID

@@ -4,17 +4,17 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/assay-engine/assay/engine/score"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/gofiber/fiber/v2"
 )
 
-// reply is for a handler that chooses its status, or has its JSON ready. T is what that JSON holds.
+// reply is for a handler that chooses its status, or writes its own JSON. T is what that JSON holds.
 type reply[T any] struct {
 	status int // 0 for the route's usual one
 	value  *T
-	json   []byte           // sent in place of value
-	list   []jsontext.Value // or these, as a list
+	write  func([]byte) ([]byte, error) // appends JSON, in place of value
 }
 
 // sender is a reply that sends itself: a [reply], or for what is not JSON a [stream].
@@ -32,12 +32,12 @@ func (r reply[T]) send(c *fiber.Ctx) error {
 		return sendJSON(c, fiber.MIMEApplicationJSON, r.value)
 	}
 	response := c.Response()
-	response.Header.SetContentType(fiber.MIMEApplicationJSON)
-	if r.json == nil {
-		response.SwapBody(append(appendList(response.SwapBody(nil)[:0], r.list), '\n')) // in the connection's own buffer
-		return nil
+	body, err := r.write(response.SwapBody(nil)[:0]) // in the connection's own buffer
+	if err == nil {
+		response.Header.SetContentType(fiber.MIMEApplicationJSON)
+		response.SwapBody(append(body, '\n'))
 	}
-	return c.Send(r.json)
+	return err
 }
 
 // created answers 201 if the value is new, and 200 if it was there already.
@@ -67,18 +67,22 @@ func sendJSON(c *fiber.Ctx, mediaType string, value any) error {
 	return c.Send(append(body, '\n'))
 }
 
-// appendList joins values that are JSON already, which spares checking them again.
-func appendList(text []byte, values []jsontext.Value) []byte {
-	size := len("[]\n")
-	for _, value := range values {
-		size += len(value) + 1
-	}
-	text = append(slices.Grow(text, size), '[')
-	for i, value := range values {
-		if i > 0 {
-			text = append(text, ',')
+// listOf writes evaluations as a JSON list.
+func listOf(evaluations []*score.Evaluation) func([]byte) ([]byte, error) {
+	return func(text []byte) (_ []byte, err error) {
+		size := 0
+		for _, evaluation := range evaluations {
+			size += evaluation.UsualSize()
 		}
-		text = append(text, value...)
+		text = append(slices.Grow(text, size), '[')
+		for i, evaluation := range evaluations {
+			if i > 0 {
+				text = append(text, ',')
+			}
+			if text, err = evaluation.AppendJSON(text); err != nil {
+				return nil, err
+			}
+		}
+		return append(text, ']'), nil
 	}
-	return append(text, ']')
 }

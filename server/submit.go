@@ -1,15 +1,10 @@
 package server
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
-	"io"
-	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/assay-engine/assay/engine/score"
@@ -55,7 +50,7 @@ func (s *Server) submit(_ context.Context, who auth.Identity, in submitInput) (r
 	}
 	receipt, err := s.queue.Submit(s.stopping, queue.Submission{Companies: companies, Idempotency: in.idempotency(who, in.Companies), Wait: in.Wait})
 	if err == nil {
-		out.status, out.list = in.status(receipt), receipt.Evaluations
+		out.status, out.write = in.status(receipt), listOf(receipt.Evaluations)
 	}
 	return out, err
 }
@@ -70,41 +65,26 @@ func (s *Server) retry(_ context.Context, who auth.Identity, in retryInput) (rep
 	if err != nil {
 		return reply[score.Evaluation]{}, err
 	}
-	return reply[score.Evaluation]{status: in.status(receipt), json: receipt.Evaluations[0]}, nil
+	return reply[score.Evaluation]{status: in.status(receipt), write: receipt.Evaluations[0].AppendJSON}, nil
 }
 
 func (list companyList) parse() ([]*score.Company, error) {
-	// ParseCompany finds duplicate names, and can say in which company.
-	in := jsontext.NewDecoder(bytes.NewBuffer(list), jsontext.AllowDuplicateNames(true))
-	if token, err := in.ReadToken(); err != nil {
-		return nil, malformed(err)
-	} else if token.Kind() != '[' {
-		return nil, score.Invalid("", "the body must be a JSON list of companies: put [ and ] around a single one")
-	}
 	var companies []*score.Company
 	var faults score.Diagnostics
-	for in.PeekKind() != ']' {
-		text, err := in.ReadValue()
-		if err != nil {
+	for company, err := range score.ParseCompanies(withoutBOM(list)) {
+		switch own, isOwn := errors.AsType[score.Diagnostics](err); {
+		case errors.Is(err, score.ErrNoList):
+			return nil, score.Invalid("", "the body must be a JSON list of companies: put [ and ] around a single one")
+		case isOwn:
+			for _, cause := range own {
+				faults.Add(cause.Field, "%s", cause.Message)
+			}
+		case err != nil:
 			return nil, malformed(err)
 		}
-		if len(companies) == queue.MaxSubmission {
+		if companies = append(companies, company); len(companies) > queue.MaxSubmission {
 			return nil, fault.TooLarge.Errorf("one request may hold at most %d companies", queue.MaxSubmission)
 		}
-		end := int(in.InputOffset())
-		company, err := score.ParseCompany(list[end-len(text) : end])
-		if err != nil {
-			for _, cause := range score.DiagnosticsOf(err) {
-				faults.Add(strings.TrimSuffix(fmt.Sprintf("[%d].%s", len(companies), cause.Field), "."), "%s", cause.Message)
-			}
-		}
-		companies = append(companies, company)
-	}
-	if _, err := in.ReadToken(); err != nil {
-		return nil, malformed(err)
-	}
-	if _, err := in.ReadToken(); !errors.Is(err, io.EOF) {
-		return nil, fault.Malformed.Errorf("the body goes on after the list of companies")
 	}
 	return companies, faults.Err()
 }

@@ -37,7 +37,7 @@ func (p *Program) Generate(company *score.Company, world World, trace *Trace) Ou
 			m.Connect(world.Ask)
 			outside = library.World(m, world.Now)
 		}
-		context := m.Call1(generate, m.View("company", company.Fields), outside)
+		context := m.Call1(generate, m.View("company", company.Data), outside)
 		if context == lua.LNil {
 			m.Fail("generate_context returned nothing; it must return the context, which may be {}")
 		}
@@ -47,7 +47,7 @@ func (p *Program) Generate(company *score.Company, world World, trace *Trace) Ou
 
 // Evaluate runs evaluate_context on a context as it is stored. The trace may be nil.
 func (p *Program) Evaluate(context jsontext.Value, trace *Trace) Outcome {
-	data, err := score.DecodeJSON(context)
+	data, err := score.ParseJSON(context)
 	if err != nil {
 		return Outcome{Error: &score.Diagnostic{Message: "the context cannot be read: " + err.Error()}}
 	}
@@ -57,14 +57,14 @@ func (p *Program) Evaluate(context jsontext.Value, trace *Trace) Outcome {
 	})
 }
 
-// run starts the script afresh, so that nothing can pass from one phase or run to another, and hands over one function.
+// run starts from a fresh top level, so that nothing can pass from one phase or run to another, and hands over one function.
 func (p *Program) run(key string, trace *Trace, phase func(*vm.Machine, *lua.LFunction) Outcome) Outcome {
 	m := vm.Acquire(&p.script.Chunk, trace.tracerFor(p.script))
 	defer m.Release()
 	var outcome Outcome
 	failure := m.Run(func() {
 		// The top level sees nothing that varies, so it returns what it did for Compile.
-		algorithm := m.Call1(p.script.Main).(*vm.Table)
+		algorithm := m.TopLevel().(*vm.Table)
 		outcome = phase(m, m.Get(algorithm, lua.LString(key)).(*lua.LFunction))
 	})
 	if failure != nil && failure.Line == 0 {

@@ -66,6 +66,38 @@ func TestNothingPassesBetweenRuns(t *testing.T) {
 	group.Wait()
 }
 
+// A traced run never takes up an earlier top level, so it shows what a fresh one gives.
+func TestAKeptTopLevelIsAsGoodAsAFreshOne(t *testing.T) {
+	const exhaust = `local n = 0 while true do n = n + 1 local _ = {} if n > 170000 then print(n) end end`
+	for name, script := range map[string]struct{ top, body string }{
+		"nothing written": {`local T = { a = { 1 } } function get() return T.a[1] end`, `return { get() }`},
+		"field":           {`local T = { n = 0 }`, `T.n = T.n + 1 return T`},
+		"nested list":     {`local T = { {} }`, `table.insert(T[1], 1) return T`},
+		"raw":             {`local T = {}`, `rawset(T, #T + 1, 1) return T`},
+		"sort":            {`local T = { 2, 1 }`, `local first = T[1] table.sort(T) return { first }`},
+		"remove":          {`local T = { 2, 1 }`, `return { table.remove(T) }`},
+		"metatable":       {`local T = {}`, `local had = getmetatable(T) ~= nil setmetatable(T, {}) return { had }`},
+		"closure":         {`local bump = (function() local n = 0 return function() n = n + 1 return n end end)()`, `return { bump() }`},
+		"global":          {`count = 0`, `count = count + 1 return { count }`},
+		"global table":    {`seen = {}`, `seen[#seen + 1] = 1 return seen`},
+		"write and fail":  {`local T = { n = 0 }`, `T.n = T.n + 1 error(T.n)`},
+		"log":             {`print("top")`, `return {}`},
+		"serials":         {`local first = tostring({})`, `return { tostring({}) }`},
+		"memory":          {`local T = {} for i = 1, 1000 do T[i] = {} end`, exhaust},
+		"view":            {`local T = json.decode('[[1], [2]]')`, `local _ = T[1], T[2] ` + exhaust},
+		"long string":     {`local text = ("x"):rep(300) .. "y"`, `local _ = text .. "z" ` + exhaust},
+		"fuel":            {`for _ = 1, 100000 do end`, `for n = 1, 1e9 do if n % 100000 == 0 or n > 890000 and n % 100 == 0 then print(n) end end`},
+	} {
+		program, company := mustCompile(t, script.top+"\n"+algorithm(script.body, `return "positive"`)), mustCompany(t, testCompany)
+		want := decide(program, company, new(Trace))
+		for turn := range 3 {
+			if got := decide(program, company, nil); !reflect.DeepEqual(got, want) {
+				t.Errorf("%s, run %d: got %.300s, want %.300s", name, turn, fmt.Sprint(got), fmt.Sprint(want))
+			}
+		}
+	}
+}
+
 func TestWorld(t *testing.T) {
 	var asked []score.Request
 	world := World{Now: testTime, Ask: func(request score.Request) (jsontext.Value, error) {

@@ -74,7 +74,7 @@ func BenchmarkUnmetered(b *testing.B) {
 		b.Run(fmt.Sprintf("context_as_json=%t", stored), func(b *testing.B) {
 			b.ReportAllocs()
 			for i := 0; b.Loop(); i++ {
-				company := toLua(state, companies[i%len(companies)].Fields)
+				company := toLua(state, companies[i%len(companies)].Data.Any())
 				for _, algorithm := range algorithms {
 					context := call(algorithm.RawGetString(generateKey), company)
 					if stored {

@@ -2,7 +2,9 @@ package score
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -11,49 +13,71 @@ import (
 // MaxCompanyBytes is the largest company as JSON: room for some 50,000 members.
 const MaxCompanyBytes = 8 << 20
 
-// Company is a valid submission, decoded once for all its selectors and scripts.
-type Company struct {
-	Name       string
-	NationalID string
-	Country    string
-
-	// Snapshot is the JSON as submitted, so that no number is rounded on its way to storage.
-	Snapshot jsontext.Value
-
-	// Fields is the snapshot as [DecodeJSON] gives it, with "members" always a list. Nothing may change it.
-	Fields map[string]any
+// Subject is what names a company.
+type Subject struct {
+	Name       string `json:"name"`
+	NationalID string `json:"national_id"`
+	Country    string `json:"country,omitempty"`
 }
 
-// ParseCompany checks one company, and keeps data as its snapshot. The error is [Diagnostics].
-func ParseCompany(data []byte) (*Company, error) {
-	if len(data) > MaxCompanyBytes {
-		return nil, Diagnostics{{Message: fmt.Sprintf("the company is larger than the limit of %d MiB", MaxCompanyBytes>>20)}}
+// Key is the same for every submission of this company.
+func (s Subject) Key() CompanyKey { return KeyOf(s.Country, s.NationalID) }
+
+// Company is a valid submission, parsed once for all its selectors and scripts.
+type Company struct {
+	Subject
+
+	// Snapshot is the JSON as submitted, less its spaces, so that no number is rounded on its way to storage.
+	Snapshot jsontext.Value
+
+	// Data is what the snapshot holds, with "members" always a list.
+	Data Data
+
+	decoded sync.Map // Data → any
+}
+
+var errTooLarge = Diagnostics{{Message: fmt.Sprintf("the company is larger than the limit of %d MiB", MaxCompanyBytes>>20)}}
+
+// ParseCompany checks one company, and may keep text as its snapshot. The error is [Diagnostics].
+func ParseCompany(text []byte) (*Company, error) {
+	if len(text) > MaxCompanyBytes {
+		return nil, slices.Clone(errTooLarge)
 	}
-	value, err := DecodeJSON(data)
+	p := newParser(text)
+	defer p.release()
+	data, err := p.whole()
 	if err != nil {
 		return nil, DiagnosticsOf(err)
 	}
-	fields, ok := value.(map[string]any)
-	if !ok {
+	return newCompany(text, data, p.loose)
+}
+
+func newCompany(text []byte, data Data, loose bool) (*Company, error) {
+	if data.Kind() != Object {
 		return nil, Diagnostics{{Message: "a company must be a JSON object"}}
 	}
-	if fields["members"] == nil {
-		fields["members"] = []any{}
+	if data.Field("members").Kind() == Null {
+		data = data.withEmptyList("members")
 	}
-	company := &Company{Snapshot: data, Fields: fields}
-	company.Name, _ = fields["name"].(string)
-	company.NationalID, _ = fields["national_id"].(string)
-	company.Country, _ = fields["country"].(string)
-	return company.checked()
+	if loose {
+		text, _ = jsontext.AppendFormat(make([]byte, 0, len(text)), text, jsontext.AllowDuplicateNames(true)) // it has been read once
+	}
+	company := &Company{
+		Subject:  Subject{data.Field("name").Text(), data.Field("national_id").Text(), data.Field("country").Text()},
+		Snapshot: text, Data: data,
+	}
+	if faults := company.faults(); faults != nil {
+		return nil, faults
+	}
+	return company, nil
 }
 
 const mustBeText = "must be a string, in quotes"
 
-func (c *Company) checked() (*Company, error) {
-	var faults Diagnostics
+func (c *Company) faults() (faults Diagnostics) {
 	for _, field := range [...]string{"name", "national_id", "type", "country", "business_description"} {
 		switch {
-		case !isTextOrNull(c.Fields[field]):
+		case !isTextOrNull(c.Data.Field(field)):
 			faults.Add(field, mustBeText)
 		case field == "name" && strings.TrimSpace(c.Name) == "":
 			faults.Add(field, "is required")
@@ -61,43 +85,45 @@ func (c *Company) checked() (*Company, error) {
 			faults.Add(field, "is required, with at least one letter or digit")
 		}
 	}
-	members, ok := c.Fields["members"].([]any)
-	if !ok {
+	members := c.Data.Field("members")
+	if members.Kind() != List {
 		faults.Add("members", "must be a list")
+		return faults
 	}
-	for i, item := range members {
-		member, ok := item.(map[string]any)
-		if !ok {
+	for i := range members.Len() {
+		member := members.Item(i)
+		if member.Kind() != Object {
 			faults.Add(fmt.Sprintf("members[%d]", i), "must be an object with a name and a document")
 		}
 		for _, field := range [...]string{"name", "document"} {
-			if !isTextOrNull(member[field]) {
+			if !isTextOrNull(member.Field(field)) {
 				faults.Add(fmt.Sprintf("members[%d].%s", i, field), mustBeText)
 			}
 		}
 	}
-	if faults != nil {
-		return nil, faults
+	return faults
+}
+
+func isTextOrNull(value Data) bool { return value.Kind() == Text || value.Kind() == Null }
+
+// Decoded is [Data.Any] for a part of the company. A list or an object is made once for all callers, so none may change it.
+func (c *Company) Decoded(part Data) any {
+	if part.Kind() < List {
+		return part.Any()
 	}
-	return c, nil
+	value, known := c.decoded.Load(part)
+	if !known {
+		value, _ = c.decoded.LoadOrStore(part, part.Any())
+	}
+	return value
 }
-
-func isTextOrNull(value any) bool {
-	_, isText := value.(string)
-	return isText || value == nil
-}
-
-// Key is the same for every submission of this company.
-func (c *Company) Key() CompanyKey { return KeyOf(c.Country, c.NationalID) }
 
 // Documents are the members' documents, folded by [FoldIdentifier]. One may stand twice.
 func (c *Company) Documents() []string {
-	members, _ := c.Fields["members"].([]any)
-	documents := make([]string, 0, len(members))
-	for _, item := range members {
-		member, _ := item.(map[string]any)
-		text, _ := member["document"].(string)
-		if document := FoldIdentifier(text); document != "" {
+	members := c.Data.Field("members")
+	documents := make([]string, 0, members.Len())
+	for _, member := range members.All() {
+		if document := FoldIdentifier(member.Field("document").Text()); document != "" {
 			documents = append(documents, document)
 		}
 	}

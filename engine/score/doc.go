@@ -4,5 +4,5 @@
 //   - [Evaluation] is one company's decision, made of one [Run] for each selected algorithm.
 //   - [Call] is a [Request] that a run made of the world, with its answer.
 //   - [Diagnostic] is a fault with its place, the same for the terminal, the API and the editor.
-//   - [DecodeJSON] defines what free-form JSON means to selectors and scripts.
+//   - [Data] is free-form JSON as selectors and scripts see it, and [ParseJSON] makes it (parse.go).
 package score

@@ -13,7 +13,7 @@ func (e *Evaluation) Erase(now time.Time) {
 	}
 }
 
-// Erase is for a run that has a result. Replay skips it from then on.
+// Erase keeps the result, if there is one. Replay skips the run from then on.
 func (r *Run) Erase() {
 	r.strip()
 	r.Status = ErasedRun

@@ -65,10 +65,15 @@ func (r *Run) Finish(fault *Diagnostic) {
 
 // Verdict is the result, or the status of a run that has none.
 func (r *Run) Verdict() string {
-	if r.Result == "" {
+	switch {
+	case r.Result != "":
+		return string(r.Result)
+	case r.Status != ErasedRun:
 		return string(r.Status)
+	case r.Error != nil: // erasure hides the status, but only a run that failed has an error
+		return string(Failed)
 	}
-	return string(r.Result)
+	return string(TimedOut)
 }
 
 // Explanation is the reason, or the error of a run that failed.

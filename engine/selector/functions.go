@@ -100,6 +100,9 @@ func (w *rewriter) function(node *ast.BuiltinNode) term {
 	case given > len(f.takes) && !f.repeats:
 		return w.fail(node, "too many arguments for %s", node.Name)
 	case f.instead != nil:
+		if node.Name == "len" {
+			w.measured = node.Arguments[0]
+		}
 		argument := w.argument(node.Arguments[0], f.takes[0], f)
 		return term{node: hook(argument, func(r *run, value any) any { return f.instead(r, argument.site, value) }), kind: f.gives}
 	}

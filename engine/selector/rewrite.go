@@ -16,8 +16,9 @@ import (
 type rewriter struct {
 	source    file.Source
 	variables map[string]variable
-	locals    []local // from let, innermost last
-	items     []site  // what # is in each enclosing loop
+	locals    []local  // from let, innermost last
+	items     []site   // what # is in each enclosing loop
+	measured  ast.Node // the argument of the last len
 
 	nodes        int
 	weight       int // fuel for the nodes of the loop body being rewritten

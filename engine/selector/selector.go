@@ -31,7 +31,7 @@ const (
 
 // Env is what an expression reads. Only filters see the evaluation.
 type Env struct {
-	Company    map[string]any // [score.Company.Fields]
+	Company    *score.Company
 	Evaluation *score.Evaluation
 }
 

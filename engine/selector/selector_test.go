@@ -26,7 +26,7 @@ func envOf(t testing.TB, company string) selector.Env {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return selector.Env{Company: parsed.Fields, Evaluation: &score.Evaluation{
+	return selector.Env{Company: parsed, Evaluation: &score.Evaluation{
 		Status: score.Processed, CreatedAt: time.Date(2026, 3, 4, 5, 6, 7, 8000, time.UTC),
 		Scores: score.Scores{PositiveScore: 3, NegativeScore: 1, TrustScore: 2, AlgorithmsSelected: 3, AlgorithmsConcluded: 2},
 		Runs: []score.Run{

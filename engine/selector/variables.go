@@ -18,7 +18,7 @@ type variable struct {
 	read func(r *run) any
 }
 
-var company = variable{object, func(r *run) any { return r.env.Company }}
+var company = variable{object, func(r *run) any { return r.company().Decoded(r.company().Data) }}
 
 var selectorVariables = map[string]variable{"company": company}
 
@@ -34,6 +34,13 @@ var filterVariables = map[string]variable{
 	// Whole seconds, so that it orders as text against the times that people type.
 	"created_at": {text, func(r *run) any { return r.evaluation().CreatedAt.UTC().Format(time.RFC3339) }},
 	"results":    {object, (*run).resultsByAlgorithm},
+}
+
+func (r *run) company() *score.Company {
+	if r.env.Company == nil {
+		panic(score.Diagnostic{Message: "there is no company to read"})
+	}
+	return r.env.Company
 }
 
 func (r *run) evaluation() *score.Evaluation {
@@ -128,7 +135,22 @@ func (w *rewriter) member(node *ast.MemberNode) term {
 	w.admit(owner, object|null)
 	w.weight += len(name.Value) / 8
 	field := owner.under(step{spelling: fieldSpelling(name.Value)})
+	if root, ok := node.Node.(*ast.IdentifierNode); ok && root.Value == "company" {
+		return companyField(field, name.Value, w.measured == node)
+	}
 	read := hook(owner, func(r *run, value any) any { return r.noted(field, owner.field(r, value, name.Value)) })
+	return term{site: field, node: read, kind: anything}
+}
+
+// companyField decodes no more of the company than one field, and of a list that is only measured not even the items.
+func companyField(field site, name string, measured bool) term {
+	read := hook(term{node: &ast.NilNode{}}, func(r *run, _ any) any {
+		data := r.company().Data.Field(name)
+		if measured && data.Kind() == score.List && !r.tracing {
+			return make([]struct{}, data.Len())
+		}
+		return r.noted(field, r.company().Decoded(data))
+	})
 	return term{site: field, node: read, kind: anything}
 }
 

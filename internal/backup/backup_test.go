@@ -116,7 +116,7 @@ func writeFixture(t *testing.T) {
 
 	s = Start(t, Options{Redis: s.Redis, NoWorkers: true, Settings: cli.Settings{EvaluationTimeout: time.Hour}})
 	open := s.Submit(Company(5), Company(6, `"employees":9`))
-	_, err := s.Store.Update(t.Context(), store.Update{IDs: []store.ID{store.IDOf(&open[0])}, Change: func(evaluation *score.Evaluation) (bool, error) {
+	_, err := s.Store.Update(t.Context(), store.Update{IDs: []store.ID{store.IDOf(&open[0])}, Change: func(evaluation *score.Evaluation, _ *score.Company) (bool, error) {
 		evaluation.TimeOut(score.Now())
 		return true, nil
 	}})

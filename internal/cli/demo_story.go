@@ -174,7 +174,7 @@ func (d demoStory) showcase(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if table, err = writer.Append(table, &evaluations[0], companies[0]); err != nil {
+		if table, err = writer.Append(table, &evaluations[0], companies[0].Subject); err != nil {
 			return err
 		}
 	}

@@ -59,7 +59,7 @@ func (c *scoreCommand) Run(ctx context.Context) error {
 	flow.work = func(ctx context.Context, companies []*score.Company) (text []byte, err error) {
 		for _, company := range companies {
 			evaluation := release.Evaluate(ctx, company, now, outside)
-			if text, err = writer.Append(text, evaluation, company); err != nil || ctx.Err() != nil {
+			if text, err = writer.Append(text, evaluation, company.Subject); err != nil || ctx.Err() != nil {
 				return nil, errors.Join(err, context.Cause(ctx))
 			}
 		}

@@ -35,7 +35,7 @@ func (c *submitCommand) Run(ctx context.Context) error {
 	flow.work = func(ctx context.Context, companies []*score.Company) (text []byte, err error) {
 		evaluations, err := submit(ctx, api, companies)
 		for i := 0; err == nil && i < len(evaluations); i++ {
-			text, err = writer.Append(text, &evaluations[i], companies[i])
+			text, err = writer.Append(text, &evaluations[i], companies[i].Subject)
 		}
 		return text, err
 	}

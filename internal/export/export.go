@@ -2,7 +2,6 @@
 package export
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -115,12 +114,7 @@ func (e *Export) append(text []byte, record store.Record) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	subject, err := store.SubjectOf(evaluation)
-	if err != nil {
-		return nil, err
-	}
-	subject = cmp.Or(subject, new(store.Subject)) // erased
-	return e.csv.Append(text, evaluation, &score.Company{Name: subject.Name, NationalID: subject.NationalID, Country: subject.Country})
+	return e.csv.Append(text, evaluation, record.Subject())
 }
 
 // matches fails where the expression does, because a file has no other way to say that it left something out.

@@ -27,7 +27,7 @@ func TestAnExportIsWholeOrVisiblyBroken(t *testing.T) {
 	s.Score(companies...)
 
 	lines := strings.Split(strings.TrimSpace(string(s.Call("GET /export", nil).Want(http.StatusOK).Body)), "\n")
-	if stored := s.Call("GET /score_evaluations/"+oldest.ID, nil).Body; len(lines) != 2101 || lines[2100] != string(stored) {
+	if stored := s.Call("GET /score_evaluations/"+oldest.ID, nil).Body; len(lines) != 2101 || lines[2100]+"\n" != string(stored) {
 		t.Errorf("got %d lines, ending in %s", len(lines), lines[len(lines)-1])
 	}
 	rows, err := csv.NewReader(bytes.NewReader(s.Call("GET /export?format=csv&where="+url.QueryEscape("trust_score > 0"), nil).Body)).ReadAll()

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/testkit"
 )
 
 func TestEverySavingGivesTheSameCompanies(t *testing.T) {
@@ -123,7 +124,7 @@ func TestColumnTypes(t *testing.T) {
 }
 
 func TestWhatIsWrittenIsRead(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		var file strings.Builder
 		out := csv.NewWriter(&file)
 		out.Comma, out.UseCRLF = rapid.SampledFrom([]rune(",;\t")).Draw(t, "separator"), rapid.Bool().Draw(t, "crlf")
@@ -144,7 +145,7 @@ func TestWhatIsWrittenIsRead(t *testing.T) {
 			if err != nil || invalid != nil {
 				t.Fatal(err, invalid)
 			}
-			got = append(got, company.Fields)
+			got = append(got, company.Data.Any().(map[string]any))
 		}
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Fatal(diff)
@@ -153,7 +154,7 @@ func TestWhatIsWrittenIsRead(t *testing.T) {
 }
 
 func TestAnyTableGivesValidJSONOrAPlacedFault(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		file := "name;national_id;x\n" + rapid.StringMatching(`(A;1;([-0-9]|[0-9.,/ eE+"\[\]{}:;]|Jan|2024){0,12}\n){1,4}`).Draw(t, "rows")
 		for row, err := range Companies(strings.NewReader(file), Options{}) {
 			if err == nil && !row.JSON.IsValid() || err != nil && score.DiagnosticsOf(err)[0].Line == 0 {

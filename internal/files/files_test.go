@@ -175,8 +175,8 @@ func TestRealRegisters(t *testing.T) {
 				t.Fatal(register.file, err)
 			}
 			for field, want := range register.first {
-				if i == 0 && company.Fields[field] != want {
-					t.Errorf("%s: %s is %v, want %v", register.file, field, company.Fields[field], want)
+				if i == 0 && company.Data.Field(field).Any() != want {
+					t.Errorf("%s: %s is %v, want %v", register.file, field, company.Data.Field(field).Any(), want)
 				}
 			}
 		}

@@ -11,7 +11,6 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/go-json-experiment/json"
 	"github.com/mattn/go-runewidth"
 
 	"github.com/assay-engine/assay/engine/score"
@@ -54,17 +53,11 @@ func (w *Writer) Header() []byte {
 	}
 }
 
-// Append adds one evaluation's line to buf. The company is nil if it was erased; [JSONLines] does not look at it.
-func (w *Writer) Append(buf []byte, e *score.Evaluation, company *score.Company) ([]byte, error) {
+// Append adds one evaluation's line to buf. The subject is empty if it was erased; [JSONLines] does not look at it.
+func (w *Writer) Append(buf []byte, e *score.Evaluation, company score.Subject) ([]byte, error) {
 	if w.format == JSONLines {
-		out := bytes.NewBuffer(buf)
-		if err := json.MarshalWrite(out, e); err != nil {
-			return buf, err
-		}
-		return append(out.Bytes(), '\n'), nil
-	}
-	if company == nil {
-		company = &score.Company{}
+		line, err := e.AppendJSON(buf)
+		return append(line, '\n'), err
 	}
 	if w.format == CSV {
 		return appendCSVRow(buf, w.cells(e, company)), nil
@@ -76,7 +69,7 @@ func (w *Writer) Append(buf []byte, e *score.Evaluation, company *score.Company)
 	return appendTableRow(buf, cmp.Or(company.Name, "(erased)"), company.NationalID, decimal(e.TrustScore), complete, findings(e)), nil
 }
 
-func (w *Writer) cells(e *score.Evaluation, company *score.Company) []string {
+func (w *Writer) cells(e *score.Evaluation, company score.Subject) []string {
 	cells := []string{
 		inert(e.ID), inert(company.Name), inert(company.NationalID), inert(company.Country), inert(string(e.Status)), e.CreatedAt.Format(time.RFC3339),
 		decimal(e.TrustScore), decimal(e.PositiveScore), decimal(e.NegativeScore), strconv.FormatBool(e.Complete),

@@ -13,7 +13,7 @@ import (
 
 func sampleEvaluation() *score.Evaluation {
 	return &score.Evaluation{
-		ID: "e1", Status: score.Processed, Company: []byte("{\n\"name\": \"A\"}"), CreatedAt: time.Date(2024, 1, 31, 10, 0, 0, 0, time.UTC),
+		ID: "e1", Status: score.Processed, Company: []byte(`{"name":"A"}`), CreatedAt: time.Date(2024, 1, 31, 10, 0, 0, 0, time.UTC),
 		Scores: score.Scores{NegativeScore: 1.5, TrustScore: -1.5},
 		Runs: []score.Run{
 			{AlgorithmVersion: score.AlgorithmVersion{Name: "age"}, Status: score.Processed, Result: score.Negative, Reason: "-2 years, or so"},
@@ -22,7 +22,7 @@ func sampleEvaluation() *score.Evaluation {
 	}
 }
 
-func written(t *testing.T, format string, companies ...*score.Company) string {
+func written(t *testing.T, format string, companies ...score.Subject) string {
 	t.Helper()
 	w, err := NewWriter(format, []string{"age", "filings", "registry"})
 	if err != nil {
@@ -42,7 +42,7 @@ func TestWriteCSV(t *testing.T) {
 	want := "id,name,national_id,country,status,created_at,trust_score,positive_score,negative_score,complete," +
 		"age_result,age_reason,filings_result,filings_reason,registry_result,registry_reason\n" +
 		"e1,'=1+1,007,BR," + rest + "e1,,,," + rest
-	if diff := cmp.Diff(want, written(t, CSV, &score.Company{Name: "=1+1", NationalID: "007", Country: "BR"}, nil)); diff != "" {
+	if diff := cmp.Diff(want, written(t, CSV, score.Subject{Name: "=1+1", NationalID: "007", Country: "BR"}, score.Subject{})); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -58,7 +58,7 @@ func TestFormulasStayText(t *testing.T) {
 }
 
 func TestWriteTable(t *testing.T) {
-	got := written(t, Table, &score.Company{Name: "A\x1b[2J\nB\u202e", NationalID: "1"}, &score.Company{Name: strings.Repeat("株", 30), NationalID: "2"}, nil)
+	got := written(t, Table, score.Subject{Name: "A\x1b[2J\nB\u202e", NationalID: "1"}, score.Subject{Name: strings.Repeat("株", 30), NationalID: "2"}, score.Subject{})
 	want := `NAME                                  NATIONAL ID            SCORE  COMPLETE  FINDINGS
 A�[2J B�                              1                       -1.5  no        negative: age; failed: registry (line 3: no reply)
 株株株株株株株株株株株株株株株株株…   2                       -1.5  no        negative: age; failed: registry (line 3: no reply)
@@ -70,7 +70,7 @@ A�[2J B�                              1                       -1.5  no      
 }
 
 func TestWriteJSONLines(t *testing.T) {
-	lines := strings.Split(written(t, JSONLines, nil, nil), "\n")
+	lines := strings.Split(written(t, JSONLines, score.Subject{}, score.Subject{}), "\n")
 	if len(lines) != 3 || lines[0] != lines[1] || lines[2] != "" {
 		t.Fatalf("want two equal lines, got %q", lines)
 	}

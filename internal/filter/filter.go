@@ -54,7 +54,7 @@ func inField(field string, err error) score.Diagnostics {
 // Verdict is what a filter makes of an evaluation.
 type Verdict struct {
 	Complete bool           // the evaluation's
-	Subject  *store.Subject // nil once erased
+	Subject  *score.Subject // nil once erased
 	Matches  bool
 	Score    float64
 	Fault    error // an expression failed, and so nothing matches; it may quote the company
@@ -62,37 +62,22 @@ type Verdict struct {
 
 // Apply fails only on a damaged record. An erased evaluation matches no expression that reads the company.
 func (f *Filter) Apply(record store.Record) (Verdict, error) {
-	if !f.readsCompany && !f.readsRuns {
-		evaluation, subject, err := record.Summary()
-		verdict := Verdict{Complete: evaluation.Complete, Subject: subject}
-		verdict.Matches, verdict.Score, verdict.Fault = f.evaluate(selector.Env{Evaluation: evaluation})
-		return verdict, err
+	heading, subject, err := record.Heading()
+	env := selector.Env{Evaluation: heading}
+	switch {
+	case f.readsCompany:
+		env.Evaluation, env.Company, err = record.Open()
+	case f.readsRuns:
+		env.Evaluation, err = record.Evaluation()
 	}
-	decode := record.Heading
-	if f.readsRuns {
-		decode = record.Evaluation
-	}
-	evaluation, err := decode()
 	if err != nil {
 		return Verdict{}, err
 	}
-	verdict, env := Verdict{Complete: evaluation.Complete}, selector.Env{Evaluation: evaluation}
-	switch {
-	case !f.readsCompany:
-		verdict.Subject, err = store.SubjectOf(evaluation)
-	case evaluation.Company.Kind() == 'n':
-		return verdict, nil
-	default:
-		var company *score.Company
-		if company, err = score.ParseCompany(evaluation.Company); err == nil {
-			env.Company = company.Fields
-			verdict.Subject = &store.Subject{Name: company.Name, NationalID: company.NationalID, Country: company.Country}
-		}
-	}
-	if err == nil {
+	verdict := Verdict{Complete: heading.Complete, Subject: subject}
+	if subject != nil || !f.readsCompany {
 		verdict.Matches, verdict.Score, verdict.Fault = f.evaluate(env)
 	}
-	return verdict, err
+	return verdict, nil
 }
 
 func (f *Filter) evaluate(env selector.Env) (matches bool, rank float64, err error) {

@@ -81,18 +81,19 @@ func pick(ctx context.Context, s *store.Store, company score.CompanyKey, field, 
 		}
 		id = page.Items[0].ID.String()
 	}
-	evaluation, err := s.Evaluation(ctx, id)
-	if err != nil || !evaluation.Status.Finished() {
+	record, err := s.Record(ctx, id)
+	if err != nil || !record.Status().Finished() {
 		return nil, nil, cmp.Or(err, fault.Conflict.Errorf("the evaluation %s has not finished yet", id))
 	}
-	found, err := scoreIn(evaluation)
+	found, err := scoreIn(record)
 	if err != nil || found == nil {
 		return nil, nil, cmp.Or(err, engine.ErrErased)
 	}
 	if found.Key != company {
 		return nil, nil, score.Invalid(field, "is an evaluation of another company")
 	}
-	return evaluation, found, nil
+	evaluation, err := record.Evaluation()
+	return evaluation, found, err
 }
 
 func changedRuns(earlier, later *score.Evaluation) (changes []RunChange) {

@@ -19,7 +19,7 @@ import (
 // CompanyScore is a company as one finished evaluation found it.
 type CompanyScore struct {
 	Key score.CompanyKey `json:"company"` // as the routes under /companies take it
-	store.Subject
+	score.Subject
 	Evaluation store.ID     `json:"evaluation_id"`
 	Status     score.Status `json:"status"`
 	CreatedAt  time.Time    `json:"created_at"`
@@ -28,23 +28,15 @@ type CompanyScore struct {
 }
 
 // scoreIn gives nil for an erased evaluation.
-func scoreIn(evaluation *score.Evaluation) (*CompanyScore, error) {
-	subject, err := store.SubjectOf(evaluation)
+func scoreIn(record store.Record) (*CompanyScore, error) {
+	heading, subject, err := record.Heading()
 	if err != nil || subject == nil {
 		return nil, err
 	}
 	return &CompanyScore{
-		Key: subject.Key(), Subject: *subject, Evaluation: store.IDOf(evaluation), Status: evaluation.Status,
-		CreatedAt: evaluation.CreatedAt, FinishedAt: *evaluation.FinishedAt, Scores: evaluation.Scores,
+		Key: subject.Key(), Subject: *subject, Evaluation: record.ID, Status: heading.Status,
+		CreatedAt: heading.CreatedAt, FinishedAt: *heading.FinishedAt, Scores: heading.Scores,
 	}, nil
-}
-
-func scoreInRecord(record store.Record) (*CompanyScore, error) {
-	heading, err := record.Heading()
-	if err != nil {
-		return nil, err
-	}
-	return scoreIn(heading)
 }
 
 // Moment is a time as [score.ParseTime] reads it, but for a date, which stands for the end of that day.
@@ -71,7 +63,7 @@ func ScoreOf(ctx context.Context, s *store.Store, company score.CompanyKey, asOf
 			return nil, err
 		}
 		for _, record := range page.Items {
-			switch found, err := scoreInRecord(record); {
+			switch found, err := scoreIn(record); {
 			case err != nil:
 				return nil, err
 			case found == nil:
@@ -116,7 +108,7 @@ func Search(ctx context.Context, s *store.Store, name string, paging store.Pagin
 	}
 	records, err := s.Latest(ctx, companies[skip:])
 	for _, record := range records {
-		if found, err := scoreInRecord(record); err != nil {
+		if found, err := scoreIn(record); err != nil {
 			return page, err
 		} else if found != nil {
 			page.Items = append(page.Items, *found)

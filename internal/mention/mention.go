@@ -124,9 +124,9 @@ func (g *signs) snapshot(company *score.Company) {
 	default:
 		g.party(company.Name, false)
 	}
-	for key, value := range company.Fields {
+	for key, value := range company.Data.All() {
 		if key != "name" && key != "national_id" {
-			g.member(key, value)
+			g.member(key, value.Any())
 		}
 	}
 }

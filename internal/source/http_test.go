@@ -14,6 +14,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"pgregory.net/rapid"
+
+	"github.com/assay-engine/assay/internal/testkit"
 )
 
 func TestAnswers(t *testing.T) {
@@ -143,7 +145,7 @@ func TestEveryAcceptedAddressIsBelowTheBase(t *testing.T) {
 	t.Parallel()
 	base := &url.URL{Scheme: "https", Host: "registry.invalid", Path: "/v1"}
 	pieces := rapid.SliceOfN(rapid.SampledFrom([]string{"/", "/", ".", "..", "%2e", "%2f", "%25", "2e", `\`, "@", "?", "#", ":", "a", "{p}", "{p}", " "}), 0, 8)
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		template, value := strings.Join(pieces.Draw(t, "path"), ""), strings.Join(pieces.Draw(t, "param"), "")
 		target, err := address(base, template, map[string]any{"p": value})
 		if err != nil {

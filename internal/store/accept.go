@@ -7,8 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/assay-engine/assay/engine/score"
 )
 
@@ -22,22 +20,20 @@ type Submission struct {
 // Entry is a new evaluation, made ready by its own request so that the shared write has little left to do.
 type Entry struct {
 	Record
-	JSON       jsontext.Value
 	Evaluation *score.Evaluation
 
-	company   CompanyRef
-	name      string
-	documents []documentRef
+	company, name string // in those indexes
+	links         []indexEntry
 }
 
 // NewEntry encodes an evaluation, which must not change afterwards.
-func NewEntry(id ID, evaluation *score.Evaluation, company *score.Company) (Entry, error) {
-	record, text, err := encode(id, 1, evaluation)
+func NewEntry(id ID, evaluation *score.Evaluation, company *score.Company) Entry {
 	ref := RefOf(company.Key())
-	return Entry{
-		Record: record, JSON: text, Evaluation: evaluation,
-		company: ref, name: nameEntry(company.Name, ref), documents: documentsOf(company),
-	}, err
+	entry := Entry{Record: encode(id, 1, evaluation, company), Evaluation: evaluation, company: ref.entry(id), name: nameEntry(company.Name, ref)}
+	if evaluation.Status.Finished() {
+		entry.links = linkEntries(id.Shard(), company, ref)
+	}
+	return entry
 }
 
 // Idempotency lets a caller repeat a request without its evaluations being made twice.
@@ -73,7 +69,7 @@ func (s *Store) Accept(ctx context.Context, shard Shard, submissions []*Submissi
 	groups := sharingFate(submissions)
 	in.arg(timeout.Milliseconds(), len(groups))
 	for _, group := range groups {
-		in.submissions(shard, group)
+		in.submissions(group)
 	}
 	in.jobs(shard, jobs)
 
@@ -104,13 +100,13 @@ func sharingFate(submissions []*Submission) (groups [][]*Submission) {
 }
 
 // submissions writes a group as one submission.
-func (in *invocation) submissions(shard Shard, group []*Submission) {
+func (in *invocation) submissions(group []*Submission) {
 	key, receipt := group[0].receipt()
 	in.arg(group[0].Release, key, receipt, nil, nil, nil)
 	sizes, count := len(in.args)-3, 0
 	for _, submission := range group {
 		for i := range submission.Entries {
-			in.entry(shard, &submission.Entries[i])
+			in.entry(&submission.Entries[i])
 			count++
 		}
 	}
@@ -118,11 +114,21 @@ func (in *invocation) submissions(shard Shard, group []*Submission) {
 	in.args[sizes], in.args[sizes+1], in.args[sizes+2] = count, len(in.keys), len(in.args)
 }
 
-func (in *invocation) entry(shard Shard, entry *Entry) {
-	in.arg(entry.ID[:], entry.data, entry.Status().Finished(), entry.company.entry(entry.ID), entry.name, len(entry.documents))
-	for _, document := range entry.documents {
-		in.key(shard.linksKey(document))
-		in.arg(document.entry(entry.company))
+func (in *invocation) entry(entry *Entry) {
+	in.arg(entry.ID[:], entry.data, entry.company, entry.name)
+	in.finishing(entry.Status().Finished(), entry.links)
+}
+
+// finishing writes what the function of that name takes.
+func (in *invocation) finishing(finishes bool, links []indexEntry) {
+	if !finishes {
+		in.arg("")
+		return
+	}
+	in.arg(len(links))
+	for _, link := range links {
+		in.key(link.key)
+		in.arg(link.member)
 	}
 }
 

@@ -121,9 +121,5 @@ type indexEntry struct{ key, member string }
 // in the shard may have the same ones.
 func sharedEntries(shard Shard, company *score.Company) []indexEntry {
 	ref := RefOf(company.Key())
-	entries := []indexEntry{{shard.namesKey(), nameEntry(company.Name, ref)}}
-	for _, document := range documentsOf(company) {
-		entries = append(entries, indexEntry{shard.linksKey(document), document.entry(ref)})
-	}
-	return entries
+	return append(linkEntries(shard, company, ref), indexEntry{shard.namesKey(), nameEntry(company.Name, ref)})
 }

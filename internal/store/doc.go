@@ -4,7 +4,7 @@
 // All evaluations of one submission share a shard, which their [ID] names.
 //
 //   - [Store.Accept] and [Store.Update] write evaluations with their indexes, events and follow-up jobs.
-//     [Store.Records], [Store.List], [Store.Latest] and [Store.Events] read them.
+//     [Store.Records], [Store.List], [Store.Latest] and [Store.Events] read them. A [Record] is laid out in layout.go.
 //   - A [Job] is work that must happen even if its worker dies: a body, a lease and the time at which to look again.
 //   - What admins change lives in one more shard, as typed [Table]s. [Store.Change] writes any of them
 //     together with an entry of the audit log.

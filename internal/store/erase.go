@@ -15,61 +15,59 @@ import (
 
 var eraseScript = script("erase")
 
-// Erase stores what edit takes out of finished evaluations of one shard, and gives those that it changed. One that
+// Erase stores what erase takes out of finished evaluations of one shard, and gives those that it changed. One that
 // loses its company leaves the indexes in the same write, and then waits in [Store.Unranking].
 // Nothing else writes to a finished evaluation, so no worker can put the data back.
-func (s *Store) Erase(ctx context.Context, ids []ID, edit func(*score.Evaluation)) ([]*score.Evaluation, error) {
+func (s *Store) Erase(ctx context.Context, ids []ID, erase func(*score.Evaluation)) ([]*score.Evaluation, error) {
 	for len(ids) > 0 {
 		shard := ids[0].Shard()
 		last, err := s.redis.Get(ctx, shard.lastEraseKey()).Result()
 		if err != nil && !errors.Is(err, redis.Nil) {
 			return nil, err
 		}
-		gone := map[ID]*score.Company{}
-		records, changed, err := s.changed(ctx, ids, func(evaluation *score.Evaluation) (bool, error) {
+		edits, err := s.edit(ctx, ids, func(evaluation *score.Evaluation, _ *score.Company) (bool, error) {
 			if evaluation.Erased() || !evaluation.Status.Finished() {
 				return false, nil
 			}
-			company, err := score.ParseCompany(evaluation.Company)
-			if edit(evaluation); evaluation.Erased() {
-				gone[IDOf(evaluation)] = company
-			}
-			return true, err
+			erase(evaluation)
+			return true, nil
 		})
-		if err != nil || len(records) == 0 {
+		if err != nil || len(edits) == 0 {
 			return nil, err
 		}
 		in := invocation{
 			keys: []string{shard.lastEraseKey(), shard.recordsKey(), shard.companiesKey(), shard.unrankingKey()},
 			args: []any{last, rand.Text()},
 		}
-		if err := s.erasing(ctx, &in, records, changed, gone); err != nil {
+		if err := s.erasing(ctx, &in, edits); err != nil {
 			return nil, err
 		}
 		if stored, err := s.commit(ctx, eraseScript, in).Bool(); stored || err != nil {
-			return changed, err
+			return evaluationsOf(edits), err
 		}
 	}
 	return nil, nil
 }
 
 // erasing writes the rest of what the script takes.
-func (s *Store) erasing(ctx context.Context, in *invocation, records []Record, changed []*score.Evaluation, gone map[ID]*score.Company) error {
-	unneeded, err := s.unneededEntries(ctx, in, records[0].ID.Shard(), gone)
+func (s *Store) erasing(ctx context.Context, in *invocation, edits []edit) error {
+	gone := map[ID]*score.Company{}
+	for _, edit := range edits {
+		if edit.evaluation.Erased() {
+			gone[edit.old.ID] = edit.company
+		}
+	}
+	unneeded, err := s.unneededEntries(ctx, in, edits[0].old.ID.Shard(), gone)
 	if err != nil {
 		return err
 	}
-	in.arg(len(records))
-	for i, old := range records {
-		record, _, err := encode(old.ID, old.revision()+1, changed[i])
-		if err != nil {
-			return err
-		}
+	in.arg(len(edits))
+	for _, edit := range edits {
 		entry := ""
-		if company := gone[old.ID]; company != nil {
-			entry = RefOf(company.Key()).entry(old.ID)
+		if edit.evaluation.Erased() {
+			entry = RefOf(edit.company.Key()).entry(edit.old.ID)
 		}
-		in.arg(old.ID.raw(), record.data, entry)
+		in.arg(edit.old.ID.raw(), edit.record().data, entry)
 	}
 	for _, entry := range unneeded {
 		in.key(entry.key)
@@ -129,7 +127,7 @@ func (s *Store) dropNeeded(ctx context.Context, shard Shard, ref CompanyRef, ent
 			return err
 		}
 		for _, record := range records {
-			if _, company := record.WithCompany(); company != nil {
+			if _, company, _ := record.Open(); company != nil {
 				for _, entry := range sharedEntries(shard, company) {
 					delete(entries, entry)
 				}
@@ -137,16 +135,6 @@ func (s *Store) dropNeeded(ctx context.Context, shard Shard, ref CompanyRef, ent
 		}
 	}
 	return nil
-}
-
-// WithCompany decodes a record and its snapshot. The company is nil if it is erased, and both are if it is damaged.
-func (r Record) WithCompany() (*score.Evaluation, *score.Company) {
-	evaluation, err := r.Evaluation()
-	if err != nil {
-		return nil, nil
-	}
-	company, _ := score.ParseCompany(evaluation.Company) // null is no company
-	return evaluation, company
 }
 
 // Unranking gives, by company, a shard's erased evaluations that may still stand on a leaderboard.

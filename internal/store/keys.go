@@ -46,7 +46,9 @@ func (s Shard) unrankingKey() string   { return s.key("unranking") }   // set: a
 // linksKey is an index of document and company. It is split 4,096 ways so that each part stays small enough
 // for Redis's compact encoding, which takes a quarter of the memory.
 func (s Shard) linksKey(document documentRef) string {
-	return prefixes[s] + "links:" + hex.EncodeToString(document[:2])[:3]
+	var digits [4]byte
+	hex.Encode(digits[:], document[:2])
+	return prefixes[s] + "links:" + string(digits[:3])
 }
 
 // Keys of any shard.

@@ -3,7 +3,6 @@ package store
 import (
 	"context"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -52,83 +51,7 @@ func (b *Leaderboard) signed(score float64) float64 {
 	return score + 0
 }
 
-// Candidate is a complete evaluation, as a board sees it.
-type Candidate struct {
-	Evaluation ID
-	Company    CompanyRef
-	Name       string
-	Ranked     bool // false if it does not match the board
-	Score      float64
-}
-
-// tieBytes is how much of a name decides a tie.
-const tieBytes = 256
-
-// aboveZero keeps the order of names and frees the zero byte, so that a name sorts before those that it begins.
-var aboveZero = strings.NewReplacer("\x00", "\x01\x01", "\x01", "\x01\x02")
-
-// rowOf is a company's name, for the sake of ties, and the evaluation from which all else is read.
-func rowOf(name string, evaluation ID) string {
-	return aboveZero.Replace(name[:min(len(name), tieBytes)]) + "\x00" + evaluation.raw()
-}
-
-func evaluationOfRow(row string) ID { return idOf(row[len(row)-len(ID{}):]) }
-
-// field is as much of the reference as fits the allocator's size class of 16 bytes.
-func (r CompanyRef) field() string { return string(r[2:]) }
-
-var (
-	rankScript     = script("follower", "rank")
-	unrankScript   = script("follower", "unrank")
-	findRankScript = script("find_rank")
-)
-
-// Rank offers evaluations to a board and stores its progress. It does neither, and gives false, if the board
-// has been written to since that progress was read.
-func (s *Store) Rank(ctx context.Context, board *Leaderboard, progress Progress, candidates []Candidate) (bool, error) {
-	var offers []any
-	for _, candidate := range candidates {
-		switch {
-		case candidate.Ranked:
-			offers = append(offers, candidate.Company.field(), rowOf(candidate.Name, candidate.Evaluation), board.signed(candidate.Score))
-		case board.Keep == KeepLatest:
-			// The ID stays behind, so that an older evaluation that finishes late does not bring the row back.
-			offers = append(offers, candidate.Company.field(), candidate.Evaluation.raw(), "")
-		}
-	}
-	in := advancing(board.ID, progress)
-	in.key(board.ID.ranksKey(), board.ID.rowsKey())
-	in.arg(string(board.Keep), len(offers)/3)
-	in.arg(offers...)
-	return rankScript.Run(ctx, s.redis, in.keys, in.args...).Bool()
-}
-
-// RemoveFromLeaderboards takes a company off every board on which one of these evaluations stands for it.
-// Call it after they have been stored as erased: from then on, none of them can put the company back.
-func (s *Store) RemoveFromLeaderboards(ctx context.Context, company CompanyRef, erased []ID) error {
-	boards, err := s.Leaderboards().All(ctx, "")
-	if err != nil {
-		return err
-	}
-	for _, board := range boards {
-		var in invocation
-		in.key(board.ID.progressKey(), board.ID.ranksKey(), board.ID.rowsKey())
-		in.arg(company.field())
-		in.ids(erased)
-		if err := s.commit(ctx, unrankScript, in).Err(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// ids writes a count, and then the IDs.
-func (in *invocation) ids(ids []ID) {
-	in.arg(len(ids))
-	for _, id := range ids {
-		in.arg(id.raw())
-	}
-}
+var findRankScript = script("find_rank")
 
 // Place is a row of a board.
 type Place struct {

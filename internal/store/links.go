@@ -18,18 +18,19 @@ func documentRefOf(folded string) documentRef {
 	return documentRef(sum[:len(documentRef{})])
 }
 
-func documentsOf(company *score.Company) []documentRef {
+// linkEntries are what an evaluation adds to the links index as it finishes. They are the dearest part of storing it,
+// and an open one has no use for them, so they are kept out of the one write that accepts a whole batch.
+func linkEntries(shard Shard, company *score.Company, ref CompanyRef) []indexEntry {
 	documents := company.Documents()
-	refs := make([]documentRef, len(documents))
-	for i, document := range documents {
-		refs[i] = documentRefOf(document)
+	entries := make([]indexEntry, len(documents))
+	for i, folded := range documents {
+		document := documentRefOf(folded)
+		entries[i] = indexEntry{shard.linksKey(document), string(document[:]) + string(ref[:])}
 	}
-	return refs
+	return entries
 }
 
-func (d documentRef) entry(company CompanyRef) string { return string(d[:]) + string(company[:]) }
-
-// Holders gives, for each folded document, up to limit companies that have ever listed it for a member.
+// Holders gives, for each folded document, up to limit companies that have listed it for a member in a finished evaluation.
 // Whether one still does is for its latest snapshot to say.
 func (s *Store) Holders(ctx context.Context, documents []string, limit int) ([][]CompanyRef, error) {
 	const documentsAtOnce = 64

@@ -2,13 +2,11 @@ package store
 
 import (
 	"context"
-	_ "embed"
 	"encoding/binary"
 	"fmt"
 	"slices"
 	"sync"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/klauspost/compress/s2"
 	"github.com/redis/go-redis/v9"
@@ -16,7 +14,7 @@ import (
 	"github.com/assay-engine/assay/engine/score"
 )
 
-// Record is an evaluation as Redis holds it: a revision, a status, and the API's JSON compressed.
+// Record is an evaluation as Redis holds it: a revision, a status, and then the subject, heading and body of layout.go.
 type Record struct {
 	ID   ID
 	data []byte
@@ -27,20 +25,6 @@ const (
 	headerSize   = revisionSize + 1
 )
 
-// statuses gives each status its byte in the header.
-var statuses = []score.Status{score.Waiting, score.Processing, score.Processed, score.TimedOut}
-
-// dictionary holds the text that all records share. Stored records depend on every byte of it: never edit it.
-//
-//go:embed record.dictionary
-var dictionary []byte
-
-// codec is S2 because zstd, for records a quarter smaller, takes five times as long to write and ten times to read.
-var codec = s2.MakeDict(dictionary, nil)
-
-// trusted spares the search for duplicate names in JSON that was checked on its way in.
-var trusted = jsontext.AllowDuplicateNames(true)
-
 var scratch = sync.Pool{New: func() any { return new([]byte) }}
 
 func must[T any](value T, err error) T {
@@ -50,18 +34,20 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// encode also gives the JSON, so that a reply need not encode it again.
-func encode(id ID, revision uint32, evaluation *score.Evaluation) (Record, jsontext.Value, error) {
-	text, err := json.Marshal(evaluation, trusted)
-	if err != nil {
-		return Record{}, nil, fmt.Errorf("encoding evaluation %s: %w", id, err)
-	}
+// encode uses S2 because zstd, for records a fifth smaller, takes ten times as long.
+func encode(id ID, revision uint32, evaluation *score.Evaluation, company *score.Company) Record {
 	room := scratch.Get().(*[]byte)
 	defer scratch.Put(room)
-	*room = codec.Encode((*room)[:cap(*room)], text)
-	data := binary.BigEndian.AppendUint32(make([]byte, 0, headerSize+len(*room)), revision)
-	data = append(data, byte(slices.Index(statuses, evaluation.Status)))
-	return Record{ID: id, data: append(data, *room...)}, text, nil
+	c := coder{data: append(binary.BigEndian.AppendUint32((*room)[:0], revision), byte(slices.Index(statuses, evaluation.Status)))}
+	if c.flag(!evaluation.Erased()) {
+		c.subject(&company.Subject)
+	}
+	c.heading(evaluation)
+	plain := len(c.data)
+	c.body(evaluation)
+	*room = slices.Grow(c.data, s2.MaxEncodedLen(len(c.data)))
+	packed := s2.Encode((*room)[len(c.data):cap(*room)], c.data[plain:])
+	return Record{ID: id, data: slices.Concat(c.data[:plain], packed)}
 }
 
 func (r Record) revision() uint32 { return binary.BigEndian.Uint32(r.data) }
@@ -69,30 +55,67 @@ func (r Record) revision() uint32 { return binary.BigEndian.Uint32(r.data) }
 // Status costs nothing to read.
 func (r Record) Status() score.Status { return statuses[r.data[revisionSize]] }
 
-// JSON is the evaluation as the API gives it.
-func (r Record) JSON() (jsontext.Value, error) { return r.unpack(nil) }
-
-func (r Record) unpack(room []byte) ([]byte, error) {
-	text, err := codec.Decode(room, r.data[headerSize:])
-	if err != nil {
-		return nil, fmt.Errorf("evaluation %s is damaged: %w", r.ID, err)
+// Heading decodes all but the snapshot, the runs and the algorithms that were not selected, at a cost that does not
+// depend on them. The subject is nil if it has been erased.
+func (r Record) Heading() (*score.Evaluation, *score.Subject, error) {
+	evaluation, subject, c := r.heading()
+	if c.damaged {
+		return nil, nil, r.damaged()
 	}
-	return text, nil
+	return evaluation, subject, nil
+}
+
+func (r Record) heading() (evaluation *score.Evaluation, subject *score.Subject, rest coder) {
+	evaluation, rest = &score.Evaluation{ID: r.ID.String(), Status: r.Status()}, coder{reading: true, data: r.data[headerSize:]}
+	if rest.flag(false) {
+		subject = new(score.Subject)
+		rest.subject(subject)
+	}
+	rest.heading(evaluation)
+	return evaluation, subject, rest
+}
+
+// Subject is empty for a record that is erased or damaged.
+func (r Record) Subject() score.Subject {
+	if _, subject, _ := r.Heading(); subject != nil {
+		return *subject
+	}
+	return score.Subject{}
 }
 
 // Evaluation decodes the record.
 func (r Record) Evaluation() (*score.Evaluation, error) {
-	evaluation := new(score.Evaluation)
-	return evaluation, r.decode(evaluation)
+	evaluation, _, c := r.heading()
+	var err error
+	c.data, err = s2.Decode(nil, c.data)
+	if c.body(evaluation); err != nil || c.damaged {
+		return nil, r.damaged()
+	}
+	return evaluation, nil
 }
 
-func (r Record) decode(target any) (err error) {
-	room := scratch.Get().(*[]byte)
-	defer scratch.Put(room)
-	if *room, err = r.unpack(*room); err != nil {
-		return err
+// Open decodes the record and its snapshot. The company is nil if it has been erased.
+func (r Record) Open() (*score.Evaluation, *score.Company, error) {
+	evaluation, err := r.Evaluation()
+	if err != nil || evaluation.Erased() {
+		return evaluation, nil, err
 	}
-	return json.Unmarshal(*room, target, trusted)
+	company, err := score.ParseCompany(evaluation.Company)
+	if err != nil {
+		return nil, nil, r.damaged()
+	}
+	return evaluation, company, nil
+}
+
+func (r Record) damaged() error { return fmt.Errorf("evaluation %s is damaged", r.ID) }
+
+// JSON is the evaluation as the API gives it.
+func (r Record) JSON() (jsontext.Value, error) {
+	evaluation, err := r.Evaluation()
+	if err != nil {
+		return nil, err
+	}
+	return evaluation.JSON()
 }
 
 // Records reads evaluations of any shards in one round trip. They keep their order; those that do not exist are left out.

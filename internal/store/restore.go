@@ -111,8 +111,8 @@ func (r *restore) loadEvaluations(ctx context.Context, pipe redis.Pipeliner, chu
 	for _, row := range chunk.Rows {
 		record := Record{ID: idOf(row[0]), data: []byte(row[1])}
 		add(shard.timelineKey(), row[0], 0)
-		evaluation, company := record.WithCompany()
-		if evaluation == nil {
+		evaluation, company, err := record.Open()
+		if err != nil {
 			continue // it was damaged in the Redis that it came from, and a replay will say so
 		}
 		if company != nil {

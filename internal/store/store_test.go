@@ -28,7 +28,7 @@ func submissionOf(shard Shard, status score.Status) *Submission {
 	id := NewID(shard)
 	evaluation := score.NewEvaluation(company, id.Time())
 	evaluation.ID, evaluation.Status = id.String(), status
-	return &Submission{Entries: []Entry{must(NewEntry(id, evaluation, company))}}
+	return &Submission{Entries: []Entry{NewEntry(id, evaluation, company)}}
 }
 
 func eventCount(t *testing.T, s *Store) int {
@@ -64,8 +64,8 @@ func TestConcurrentUpdatesAllCountAndFinishOnce(t *testing.T) {
 	var group sync.WaitGroup
 	for i := range writers {
 		group.Go(func() {
-			must(s.Update(t.Context(), Update{IDs: []ID{id}, Change: func(e *score.Evaluation) (bool, error) {
-				if e.Runs = append(e.Runs, score.Run{Reason: fmt.Sprint(i)}); len(e.Runs) == writers {
+			must(s.Update(t.Context(), Update{IDs: []ID{id}, Change: func(e *score.Evaluation, _ *score.Company) (bool, error) {
+				if e.Runs = append(e.Runs, score.Run{Status: score.Processed, Reason: fmt.Sprint(i)}); len(e.Runs) == writers {
 					e.Status = score.Processed
 				}
 				return true, nil

@@ -12,7 +12,8 @@ type Update struct {
 
 	// Change edits an evaluation and reports whether to store it. It is called again, on the newer record,
 	// if someone else wrote first. That is why a result counts once however many workers produce it.
-	Change func(*score.Evaluation) (bool, error)
+	// The company is nil if it has been erased.
+	Change func(*score.Evaluation, *score.Company) (bool, error)
 
 	// Jobs, if set, gives the jobs that the changed evaluations need. They are stored in the same write.
 	Jobs func([]*score.Evaluation) []Job
@@ -31,15 +32,15 @@ var updateScript = script("update")
 func (s *Store) Update(ctx context.Context, update Update) (Updated, error) {
 	var updated Updated
 	for pending := update.IDs; len(pending) > 0; {
-		records, changed, err := s.changed(ctx, pending, update.Change)
-		if err != nil || len(records) == 0 {
+		edits, err := s.edit(ctx, pending, update.Change)
+		if err != nil || len(edits) == 0 {
 			return updated, err
 		}
 		var jobs []Job
 		if update.Jobs != nil {
-			jobs = update.Jobs(changed)
+			jobs = update.Jobs(evaluationsOf(edits))
 		}
-		replies, err := s.replace(ctx, records, changed, jobs)
+		replies, err := s.replace(ctx, edits, jobs)
 		if err != nil {
 			return updated, err
 		}
@@ -47,50 +48,65 @@ func (s *Store) Update(ctx context.Context, update Update) (Updated, error) {
 		for i, reply := range replies {
 			switch reply {
 			case "ok":
-				updated.Evaluations = append(updated.Evaluations, changed[i])
+				updated.Evaluations = append(updated.Evaluations, edits[i].evaluation)
 			case "changed":
-				pending = append(pending, records[i].ID)
+				pending = append(pending, edits[i].old.ID)
 			}
 		}
 	}
 	return updated, nil
 }
 
-// changed gives the records that change edits, as they were and as they are to be.
-func (s *Store) changed(ctx context.Context, ids []ID, change func(*score.Evaluation) (bool, error)) ([]Record, []*score.Evaluation, error) {
-	all, err := s.Records(ctx, ids)
-	if err != nil {
-		return nil, nil, err
-	}
-	var records []Record
-	var changed []*score.Evaluation
-	for _, record := range all {
-		evaluation, err := record.Evaluation()
-		if err != nil {
-			return nil, nil, err
-		}
-		edited, err := change(evaluation)
-		if err != nil {
-			return nil, nil, err
-		}
-		if edited {
-			records, changed = append(records, record), append(changed, evaluation)
-		}
-	}
-	return records, changed, nil
+// edit is a record with what is to replace it.
+type edit struct {
+	old        Record
+	company    *score.Company // of the old one
+	evaluation *score.Evaluation
 }
 
-func (s *Store) replace(ctx context.Context, records []Record, changed []*score.Evaluation, jobs []Job) ([]string, error) {
-	shard := records[0].ID.Shard()
-	var in invocation
-	in.key(shard.recordsKey(), shard.openKey(), shard.deadlinesKey(), shard.timedOutKey(), shard.feedKey())
-	in.arg(len(records))
-	for i, old := range records {
-		record, _, err := encode(old.ID, old.revision()+1, changed[i])
+func (e edit) record() Record { return encode(e.old.ID, e.old.revision()+1, e.evaluation, e.company) }
+
+func evaluationsOf(edits []edit) []*score.Evaluation {
+	evaluations := make([]*score.Evaluation, len(edits))
+	for i := range edits {
+		evaluations[i] = edits[i].evaluation
+	}
+	return evaluations
+}
+
+// edit reads records, and gives those that change edits.
+func (s *Store) edit(ctx context.Context, ids []ID, change func(*score.Evaluation, *score.Company) (bool, error)) ([]edit, error) {
+	records, err := s.Records(ctx, ids)
+	edits := make([]edit, 0, len(records))
+	for _, record := range records {
+		evaluation, company, err := record.Open()
+		edited := false
+		if err == nil {
+			edited, err = change(evaluation, company)
+		}
 		if err != nil {
 			return nil, err
 		}
-		in.arg(old.ID.raw(), old.data[:headerSize], record.data, string(changed[i].Status), record.Status().Finished() && !old.Status().Finished())
+		if edited {
+			edits = append(edits, edit{record, company, evaluation})
+		}
+	}
+	return edits, err
+}
+
+func (s *Store) replace(ctx context.Context, edits []edit, jobs []Job) ([]string, error) {
+	shard := edits[0].old.ID.Shard()
+	var in invocation
+	in.key(shard.recordsKey(), shard.openKey(), shard.deadlinesKey(), shard.timedOutKey(), shard.feedKey())
+	in.arg(len(edits))
+	for _, edit := range edits {
+		in.arg(edit.old.ID.raw(), edit.old.data[:headerSize], edit.record().data, string(edit.evaluation.Status))
+		var links []indexEntry
+		finishes := edit.evaluation.Status.Finished() && !edit.old.Status().Finished()
+		if finishes {
+			links = linkEntries(shard, edit.company, RefOf(edit.company.Key()))
+		}
+		in.finishing(finishes, links)
 	}
 	in.jobs(shard, jobs)
 	return s.commit(ctx, updateScript, in).StringSlice()

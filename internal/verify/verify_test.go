@@ -15,6 +15,7 @@ import (
 
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/testkit"
 	"github.com/assay-engine/assay/internal/verify"
 )
 
@@ -205,7 +206,7 @@ func anyJSON(t *rapid.T, depth int) any {
 func TestASavedRunPasses(t *testing.T) {
 	echo := algorithm(t, `{ company, world.now, world.links(), world.post("s", "/c", { id = company.national_id }, { company.v }),
 		select(2, pcall(world.query, "s", "q")), world.query("s", "q"), company.fail and world.lookup("l", "007") or 0 }`)
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		encode := func(value any) jsontext.Value {
 			text, err := json.Marshal(value, json.Deterministic(true))
 			if err != nil {

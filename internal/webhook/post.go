@@ -91,12 +91,12 @@ func eventOf(record *store.Record) ([]byte, error) {
 	if record == nil {
 		return nil, errors.New("the evaluation is gone")
 	}
-	heading, err := record.Heading()
+	evaluation, err := record.Evaluation()
 	if err != nil {
 		return nil, err
 	}
-	text, err := record.JSON()
-	return fmt.Appendf(nil, `{"type":"evaluation.finished","timestamp":%q,"data":%s}`, heading.FinishedAt.Format(time.RFC3339Nano), []byte(text)), err
+	text, err := evaluation.JSON()
+	return fmt.Appendf(nil, `{"type":"evaluation.finished","timestamp":%q,"data":%s}`, evaluation.FinishedAt.Format(time.RFC3339Nano), []byte(text)), err
 }
 
 // describe words a failure without the URL, and without anything that the receiver sent.

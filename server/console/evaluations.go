@@ -15,23 +15,12 @@ import (
 // evaluation is a record with what names its company, which is empty once it is erased.
 type evaluation struct {
 	*score.Evaluation
-	Subject store.Subject
-}
-
-func named(stored *score.Evaluation) evaluation {
-	shown := evaluation{Evaluation: stored}
-	if subject, _ := store.SubjectOf(stored); subject != nil { // it was checked when it was submitted
-		shown.Subject = *subject
-	}
-	return shown
+	Subject score.Subject
 }
 
 func decodeRecord(record *store.Record) (evaluation, error) {
 	stored, err := record.Evaluation()
-	if err != nil {
-		return evaluation{}, err
-	}
-	return named(stored), nil
+	return evaluation{stored, record.Subject()}, err
 }
 
 func (c *console) evaluation(v *visit, id string) (evaluation, error) {

@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/internal/testkit"
 )
 
 func TestNumbersReadWell(t *testing.T) {
@@ -37,7 +38,7 @@ func TestAMessageIsHeadedByItsFirstSentence(t *testing.T) {
 }
 
 func TestAChartsScaleHoldsEveryValueWithFewRules(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		low, high := rapid.Float64Range(-1e7, 0).Draw(t, "low"), rapid.Float64Range(0, 1e7).Draw(t, "high")
 		var drawn chart
 		y := drawn.scale(low, high, number)
@@ -83,7 +84,7 @@ func TestEachSideOfADiffIsItsWholeScript(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{"\n", "\n", "\n", "local é = 1", "local è = 1", " -- <b>", "[[", "]]", `"`, "--[[", " function f() ", "&"})
 	script := rapid.Map(rapid.SliceOfN(pieces, 0, 30), func(some []string) string { return "x" + strings.Join(some, "") + "\n" })
 	spans := regexp.MustCompile(`</?span[^>]*>`)
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		scripts := [2]string{script.Draw(t, "before"), script.Draw(t, "after")}
 		var shown [2]string
 		for _, stretch := range align(diffOf(t, scripts[0], scripts[1]), highlight(scripts[0]), highlight(scripts[1])).Stretches() {

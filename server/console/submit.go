@@ -57,12 +57,8 @@ func companyOf(v *visit) (*score.Company, error) {
 }
 
 func (v *visit) showReceipt(receipt *queue.Receipt, err error) error {
-	var accepted score.Evaluation
-	if err == nil {
-		err = json.Unmarshal(receipt.Evaluations[0], &accepted)
-	}
 	if err != nil {
 		return err
 	}
-	return v.redirect("/evaluations/" + accepted.ID)
+	return v.redirect("/evaluations/" + receipt.Evaluations[0].ID)
 }

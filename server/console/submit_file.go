@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/files"
 	"github.com/assay-engine/assay/internal/store"
@@ -135,19 +133,15 @@ func scored(v *visit, receipt *queue.Receipt, companies []*score.Company) (batch
 	}
 	var csv []byte
 	var first []evaluation
-	for i, text := range receipt.Evaluations {
-		result := new(score.Evaluation)
-		if err := json.Unmarshal(text, result); err != nil {
-			return batch, err
-		}
-		if csv, err = writer.Append(csv, result, companies[i]); err != nil {
+	for i, result := range receipt.Evaluations {
+		if csv, err = writer.Append(csv, result, companies[i].Subject); err != nil {
 			return batch, err
 		}
 		if batch.Scored++; !result.Complete {
 			batch.Incomplete++
 		}
 		if i < store.DefaultPageSize {
-			first = append(first, named(result))
+			first = append(first, evaluation{result, companies[i].Subject})
 		}
 	}
 	batch.CSV = string(csv)

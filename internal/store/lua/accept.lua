@@ -8,17 +8,12 @@ local current = redis.call("GET", pin) or "0"
 local deadline = string.format("%.0f", now() + tonumber(arg()))
 
 local function store_evaluation()
-  local id, record, finished, company, name, links = arg(), arg(), arg(), arg(), arg(), tonumber(arg())
-  add_record(id, record)
+  local id = arg()
+  add_record(id, arg())
   add_time("0", id)
-  add_company("0", company)
-  add_name("0", name)
-  for _ = 1, links do
-    redis.call("ZADD", key(), "0", arg())
-  end
-  if finished == "1" then
-    redis.call("XADD", feed, "*", "id", id)
-  else
+  add_company("0", arg())
+  add_name("0", arg())
+  if not finishing(id, true, feed) then
     add_open("0", id)
     add_deadline(deadline, id)
   end

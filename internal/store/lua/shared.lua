@@ -17,6 +17,9 @@ local function now()
   return time[1] * 1000 + math.floor(time[2] / 1000)
 end
 
+-- The most values to unpack at once. It is even, so that no pair is split.
+local unpack_limit = 2000
+
 -- Gives a function that gathers arguments for one command, and runs it when called with none. A call costs more than an argument.
 local function gathering(command, target)
   local gathered, count = {}, 0
@@ -25,11 +28,27 @@ local function gathering(command, target)
       gathered[count + 1], gathered[count + 2] = first, second
       count = count + (second and 2 or 1)
     end
-    if count > (first and 2000 or 0) then -- unpack has a limit
+    if count > (first and unpack_limit or 0) then
       redis.call(command, target, unpack(gathered, 1, count))
       count = 0
     end
   end
+end
+
+-- Takes what invocation.finishing wrote. If the evaluation finishes and is being stored, adds its links and its event, and gives true.
+local function finishing(id, stored, feed)
+  local links = tonumber(arg())
+  if not links then
+    return false
+  end
+  if stored then
+    for i = 1, links do
+      redis.call("ZADD", KEYS[keys_taken + i], "0", ARGV[args_taken + i])
+    end
+    redis.call("XADD", feed, "*", "id", id)
+  end
+  keys_taken, args_taken = keys_taken + links, args_taken + links
+  return stored
 end
 
 -- Takes what invocation.jobs wrote.

@@ -6,8 +6,7 @@ local time = now()
 local any_late = redis.call("ZRANGEBYSCORE", deadlines, "-inf", time, "LIMIT", 0, 1)[1]
 local replaced = {}
 
-local function update_record()
-  local id, header, record, status, finishes = arg(), arg(), arg(), arg(), arg() == "1"
+local function outcome_of(id, header, record, status)
   local current = replaced[id] or redis.call("HGET", records, id)
   if current == record then
     return "ok" -- this script ran before and its reply was lost
@@ -16,18 +15,23 @@ local function update_record()
   elseif any_late and status ~= "timed_out" and tonumber(redis.call("ZSCORE", deadlines, id) or time + 1) <= time then
     return "late"
   end
+end
 
-  replaced[id] = record
-  replace(id, record)
-  if finishes then
+local function update_record()
+  local id, header, record, status = arg(), arg(), arg(), arg()
+  local outcome = outcome_of(id, header, record, status)
+  if not outcome then
+    replaced[id] = record
+    replace(id, record)
+  end
+  if finishing(id, not outcome, feed) then
     unlist(id)
     disarm(id)
-    redis.call("XADD", feed, "*", "id", id)
     if status == "timed_out" then
       redis.call("ZADD", timed_out, "0", id)
     end
   end
-  return "ok"
+  return outcome or "ok"
 end
 
 local outcomes = {}

@@ -137,6 +137,7 @@ func (f *function) writeName(name string, from int) {
 		f.emit(lua.OP_MOVE, register, from, 0)
 	} else if index := f.findUpvalue(name); index >= 0 {
 		f.emit(lua.OP_SETUPVAL, from, index, 0)
+		f.script.SetsUpvalues = true
 	} else if f.library[name] != nil {
 		f.report(f.line, "%q belongs to the library and is read-only; declare a local, or choose another name", name)
 	} else {

@@ -8,11 +8,21 @@ type arena struct {
 	tables  shelf[Table]
 	entries shelf[entry]
 	values  shelf[Value]
+
+	lasting bool // what is made now belongs to a [topLevel], and so must come from the heap
 }
 
-func (a *arena) table() *Table { return &a.tables.take(1)[:1][0] }
+func (a *arena) table() *Table {
+	t := &take(a, &a.tables, 1)[:1][0]
+	t.lasting = a.lasting
+	return t
+}
+
+func (a *arena) entryRoom(count int) []entry { return take(a, &a.entries, count) }
+func (a *arena) valueRoom(count int) []Value { return take(a, &a.values, count) }
 
 func (a *arena) reset() {
+	a.lasting = false
 	a.tables.reset()
 	a.entries.reset()
 	a.values.reset()
@@ -24,8 +34,8 @@ type shelf[T any] struct {
 }
 
 // take gives an empty slice with zeroed room for count items.
-func (s *shelf[T]) take(count int) []T {
-	if s.used+count > len(s.items) {
+func take[T any](a *arena, s *shelf[T], count int) []T {
+	if a.lasting || s.used+count > len(s.items) {
 		return make([]T, 0, count)
 	}
 	s.used += count

@@ -27,7 +27,7 @@ func Constructor(fields []Field) *lua.LFunction {
 	return operation(func(m *Machine, state *lua.LState) Value {
 		t := m.NewTable()
 		if keyed > 0 {
-			t.entries = m.arena.entries.take(keyed)
+			t.entries = m.arena.entryRoom(keyed)
 		}
 		return m.fill(t, fields, 0, state, 1)
 	})

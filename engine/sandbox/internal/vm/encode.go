@@ -68,7 +68,7 @@ func (e *encoder) value(value Value) {
 	case *Table:
 		e.table(value)
 	case *lua.LNilType:
-		e.data(nil)
+		e.data(score.Data{})
 	default:
 		e.refuse("is a function, which JSON cannot hold")
 	}
@@ -103,11 +103,11 @@ func (e *encoder) number(x float64) {
 func (e *encoder) table(t *Table) {
 	switch {
 	case t == Null:
-		e.data(nil)
+		e.data(score.Data{})
 		return
-	case t.data != nil:
+	case t.isView():
 		if e.watches(t) {
-			e.tracer.Read(t.path(), t.data)
+			e.tracer.Read(t.path(), t.data.Any())
 		}
 		e.data(t.data)
 		return
@@ -157,15 +157,15 @@ func (e *encoder) sortedFields(t *Table, fields []entry) []entry {
 }
 
 // data writes what a view shows, just as it came.
-func (e *encoder) data(data any) {
-	switch data := data.(type) {
-	case nil:
+func (e *encoder) data(data score.Data) {
+	switch data.Kind() {
+	case score.Null:
 		e.out = append(e.out, "null"...)
-	case map[string]any:
+	case score.Object:
 		keys := e.sortedKeys(data)
-		e.members(nil, "{}", len(keys), func(i int) Value { return lua.LString(keys[i]) }, func(i int) { e.data(data[keys[i]]) })
-	case []any:
-		e.members(nil, "[]", len(data), listKey, func(i int) { e.data(data[i]) })
+		e.members(nil, "{}", len(keys), func(i int) Value { return lua.LString(keys[i]) }, func(i int) { e.data(data.Field(keys[i])) })
+	case score.List:
+		e.members(nil, "[]", data.Len(), listKey, func(i int) { e.data(data.Item(i)) })
 	default:
 		e.value(e.show(data, view{}))
 	}

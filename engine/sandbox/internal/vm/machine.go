@@ -23,6 +23,11 @@ type Chunk struct {
 	// Lines has the line of each instruction. A prototype's "source position" is an index into it,
 	// which lets a traced run tell instructions apart with no instrumented copy of the code.
 	Lines []int
+
+	// SetsUpvalues is true if any function assigns a local of another. gopher-lua does that unseen.
+	SetsUpvalues bool
+
+	topLevels sync.Pool
 }
 
 // Tracer watches a run. It costs the run no budget.
@@ -53,6 +58,9 @@ type run struct {
 	log     []string
 	asker   asker
 
+	top       *topLevel // nil if there is none to pass on
+	madeViews bool
+
 	body     func()        // what the next protected call runs
 	raising  bool          // the error on its way is ours, not gopher-lua's
 	raisedAt int           // the line of the last error
@@ -75,6 +83,10 @@ func Acquire(chunk *Chunk, tracer *Tracer) *Machine {
 
 // Release ends the run. A machine that was stopped, or ran long enough to grow its stacks, is left to the collector.
 func (m *Machine) Release() {
+	if m.top != nil {
+		m.burned -= m.top.budget.burned
+		m.chunk.topLevels.Put(m.top)
+	}
 	if m.stopped != nil || m.burned > 0 {
 		return
 	}

@@ -18,6 +18,7 @@ type Table struct {
 
 	readOnly bool
 	borrowed bool // list, entries and index belong to a template, and are copied before the first write
+	lasting  bool // it was made by the top level
 	isObject bool // it came from a JSON object, and is one still when empty
 
 	view
@@ -128,7 +129,7 @@ func (m *Machine) burnKey(t *Table, key Value) {
 // Get is rawget.
 func (m *Machine) Get(t *Table, key Value) Value {
 	m.burnKey(t, key)
-	if t.data != nil {
+	if t.isView() {
 		return m.read(t, key)
 	}
 	return t.get(key)
@@ -136,7 +137,7 @@ func (m *Machine) Get(t *Table, key Value) Value {
 
 // Item is Get for a position in a list.
 func (m *Machine) Item(t *Table, n int) Value {
-	if t.data == nil && n > 0 && n <= len(t.list) {
+	if !t.isView() && n > 0 && n <= len(t.list) {
 		return t.list[n-1]
 	}
 	return m.Get(t, Int(n))
@@ -170,7 +171,7 @@ func (m *Machine) setEntry(t *Table, key, value Value) {
 	}
 	m.Allocate(entryBytes)
 	if t.entries == nil {
-		t.entries = m.arena.entries.take(maxUnindexed)
+		t.entries = m.arena.entryRoom(maxUnindexed)
 	}
 	t.addEntry(key, value)
 }
@@ -184,7 +185,7 @@ func (m *Machine) Append(t *Table, value Value) {
 func (m *Machine) extend(t *Table, value Value) {
 	m.Allocate(slotBytes)
 	if t.list == nil {
-		t.list = m.arena.values.take(maxUnindexed)
+		t.list = m.arena.valueRoom(maxUnindexed)
 	}
 	t.list = append(t.list, value)
 }
@@ -204,6 +205,9 @@ func (m *Machine) drawIn(t *Table) {
 func (m *Machine) BeforeWrite(t *Table) {
 	if t.readOnly {
 		m.Fail("%s is read-only; copy it first with table.copy", t.path())
+	}
+	if t.lasting {
+		m.top = nil
 	}
 	if t.borrowed {
 		m.Allocate(len(t.list)*slotBytes + len(t.entries)*entryBytes)

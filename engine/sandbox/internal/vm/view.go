@@ -2,7 +2,6 @@ package vm
 
 import (
 	"bytes"
-	"maps"
 	"math/bits"
 	"regexp"
 	"slices"
@@ -13,11 +12,11 @@ import (
 	"github.com/assay-engine/assay/engine/score"
 )
 
-// view makes a table a window on decoded JSON, which many runs share and none copies.
+// view makes a table a window on JSON, which many runs share and none copies.
 // The table's own list and entries then hold the views of its children, so that each keeps one identity.
 type view struct {
-	data    any      // map[string]any or []any
-	keys    []string // sorted, once the object has been walked
+	data    score.Data // a list or an object; null in a table that is no view
+	keys    []string   // sorted, once the object has been walked
 	parent  *Table
 	key     Value  // in the parent
 	name    string // of a root, for messages
@@ -27,11 +26,11 @@ type view struct {
 // Null is json.null: what a script writes where it means null and nil would leave nothing.
 var Null = Library("json.null", nil)
 
-// View shows data from [score.DecodeJSON] to the script, read-only.
-func (m *Machine) View(name string, data any) Value { return m.show(data, view{name: name}) }
+// View shows data to the script, read-only.
+func (m *Machine) View(name string, data score.Data) Value { return m.show(data, view{name: name}) }
 
 // WatchedView is a view whose reads the tracer, if there is one, is told of.
-func (m *Machine) WatchedView(name string, data any) Value {
+func (m *Machine) WatchedView(name string, data score.Data) Value {
 	return m.show(data, view{name: name, watched: m.tracer != nil})
 }
 
@@ -39,41 +38,44 @@ func (m *Machine) WatchedView(name string, data any) Value {
 func (m *Machine) Decode(name string, text []byte) (Value, error) {
 	m.Burn(10 + len(text))
 	m.Allocate(decodedSize(text))
-	data, err := score.DecodeJSON(text)
+	data, err := score.ParseJSON(text)
 	if err != nil {
 		return nil, err
 	}
 	return m.View(name, data), nil
 }
 
-// decodedSize estimates the memory that JSON takes as maps and slices.
+// decodedSize is the price in memory of parsing JSON. It is above what that takes.
 func decodedSize(text []byte) int {
 	count := func(mark string) int { return bytes.Count(text, []byte(mark)) }
 	return len(text) + 320*count("{") + 48*(count("[")+count(","))
 }
 
-func (m *Machine) show(data any, place view) Value {
-	switch data := data.(type) {
-	case nil:
+func (m *Machine) show(data score.Data, place view) Value {
+	switch kind := data.Kind(); kind {
+	case score.Null:
 		return lua.LNil
-	case string:
-		return lua.LString(data)
-	case float64:
-		return Number(data)
-	case bool:
-		return lua.LBool(data)
+	case score.Text:
+		return lua.LString(data.Text())
+	case score.Number:
+		return Number(data.Number())
+	case score.False, score.True:
+		return lua.LBool(kind == score.True)
 	}
 	t := m.NewTable()
-	t.view, t.readOnly = place, true
-	t.data = data
-	_, t.isObject = data.(map[string]any)
+	t.view, t.readOnly, m.madeViews = place, true, true
+	t.data, t.isObject = data, data.Kind() == score.Object
 	return t
 }
 
+func (t *Table) isView() bool { return t.data != score.Data{} }
+
 // Items is the length of a view of a JSON list, nulls included. It is 0 for any other table.
 func (t *Table) Items() int {
-	items, _ := t.data.([]any)
-	return len(items)
+	if t.isObject {
+		return 0
+	}
+	return t.data.Len()
 }
 
 func (m *Machine) watches(t *Table) bool { return t.watched && m.tracer.Read != nil }
@@ -86,41 +88,27 @@ func (m *Machine) viewLen(t *Table) int {
 }
 
 func (m *Machine) read(t *Table, key Value) Value {
-	var data any
-	switch container := t.data.(type) {
-	case map[string]any:
-		name, ok := key.(lua.LString)
-		if !ok {
-			return lua.LNil
-		}
-		data = container[string(name)]
-	case []any:
-		n := position(key)
-		if n == 0 || n > len(container) {
-			return lua.LNil
-		}
-		data = container[n-1]
+	var data score.Data
+	if name, isName := key.(lua.LString); isName && t.isObject {
+		data = t.data.Field(string(name))
+	} else if n := position(key); n > 0 && n <= t.Items() {
+		data = t.data.Item(n - 1)
+	} else {
+		return lua.LNil
 	}
-	size := -1
-	switch container := data.(type) {
-	case map[string]any:
-		size = len(container)
-	case []any:
-		size = len(container)
+	if m.watches(t) && data.Len() == 0 {
+		m.tracer.Read(t.path()+pathStep(key), data.Any())
 	}
-	if m.watches(t) && size <= 0 {
-		m.tracer.Read(t.path()+pathStep(key), data)
-	}
-	if size < 0 {
+	if data.Kind() < score.List {
 		return m.show(data, view{})
 	}
 	return m.child(t, key, data)
 }
 
-func (m *Machine) child(t *Table, key Value, data any) Value {
+func (m *Machine) child(t *Table, key Value, data score.Data) Value {
 	if count := t.Items(); t.list == nil && count > 0 {
 		m.Allocate(16 * count)
-		t.list = m.arena.values.take(count)[:count]
+		t.list = m.arena.valueRoom(count)[:count]
 	}
 	if known := t.get(key); known != nil && known != lua.LNil {
 		return known
@@ -152,9 +140,9 @@ func (m *Machine) viewNext(t *Table, key Value) (nextKey, value Value) {
 // viewPosition gives the number of keys up to and including this one, and of all keys.
 func (m *Machine) viewPosition(t *Table, key Value) (passed, count int) {
 	passed, count = position(key), t.Items()
-	if object, ok := t.data.(map[string]any); ok {
+	if t.isObject {
 		if t.keys == nil {
-			t.keys = m.sortedKeys(object)
+			t.keys = m.sortedKeys(t.data)
 		}
 		passed, count = 0, len(t.keys)
 		name, isName := key.(lua.LString)
@@ -169,19 +157,18 @@ func (m *Machine) viewPosition(t *Table, key Value) (passed, count int) {
 	return passed, count
 }
 
-func (m *Machine) sortedKeys(object map[string]any) []string {
-	m.Allocate(16 * len(object))
-	keys := slices.AppendSeq(make([]string, 0, len(object)), maps.Keys(object))
-	size := 0
-	for _, key := range keys {
-		size += len(key)
+func (m *Machine) sortedKeys(object score.Data) []string {
+	m.Allocate(16 * object.Len())
+	keys, size := make([]string, 0, object.Len()), 0
+	for key := range object.All() {
+		keys, size = append(keys, key), size+len(key)
 	}
 	m.burnSort(len(keys), size)
 	slices.Sort(keys)
 	return keys
 }
 
-// burnSort pays by a formula and not by the comparison, which would depend on the order of a map and the version of Go.
+// burnSort pays by a formula and not by the comparison, which would depend on the version of Go.
 func (m *Machine) burnSort(count, bytes int) {
 	m.Burn(bits.Len(uint(count)) * (count + bytes/bytesPerFuel))
 }

@@ -8,7 +8,7 @@ import (
 
 // Len is the # of a table: a position that holds a value and is followed by nil.
 func (m *Machine) Len(t *Table) int {
-	if t.data != nil {
+	if t.isView() {
 		return m.viewLen(t)
 	}
 	filled, empty := 0, len(t.list)
@@ -29,7 +29,7 @@ func (m *Machine) Len(t *Table) int {
 func (m *Machine) Next(t *Table, key Value) (nextKey, value Value) {
 	m.Burn(1)
 	m.burnKey(t, key)
-	if t.data != nil {
+	if t.isView() {
 		return m.viewNext(t, key)
 	}
 	i := position(key)

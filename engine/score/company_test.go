@@ -5,10 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/go-json-experiment/json"
-	"github.com/google/go-cmp/cmp"
-	"pgregory.net/rapid"
-
 	"github.com/assay-engine/assay/engine/score"
 )
 
@@ -31,33 +27,6 @@ func TestInvalidCompaniesNameTheirField(t *testing.T) {
 			t.Errorf("%.60s: got %.200v, want %q", text, err, want)
 		}
 	}
-}
-
-func TestLargeIntegersKeepTheirDigits(t *testing.T) {
-	got, err := score.DecodeJSON([]byte(`[9007199254740992, 9007199254740993, -9007199254740993, 1e20]`))
-	if diff := cmp.Diff([]any{9007199254740992.0, "9007199254740993", "-9007199254740993", 1e20}, got); err != nil || diff != "" {
-		t.Error(err, diff)
-	}
-}
-
-func jsonValue(depth int) *rapid.Generator[any] {
-	choices := []*rapid.Generator[any]{rapid.Just[any](nil), rapid.Bool().AsAny(), rapid.Float64Range(-1e15, 1e15).AsAny(), rapid.String().AsAny()}
-	if depth > 0 {
-		inner := jsonValue(depth - 1)
-		choices = append(choices, rapid.SliceOfN(inner, 0, 4).AsAny(), rapid.MapOfN(rapid.String(), inner, 0, 4).AsAny())
-	}
-	return rapid.OneOf(choices...)
-}
-
-func TestDecodingReversesEncoding(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		want := jsonValue(3).Draw(t, "value")
-		text, _ := json.Marshal(want)
-		got, err := score.DecodeJSON(text)
-		if diff := cmp.Diff(want, got); err != nil || diff != "" {
-			t.Fatal(err, diff)
-		}
-	})
 }
 
 func TestKeysIgnoreCaseAndPunctuation(t *testing.T) {

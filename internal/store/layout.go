@@ -1,0 +1,109 @@
+package store
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/assay-engine/assay/engine/score"
+)
+
+// This file is the layout of a stored evaluation: its fields in order, with no names. The same functions write and
+// read, so the two cannot disagree. Any change to them is a new [Format].
+
+// These are stored by position.
+var (
+	statuses = []score.Status{score.Waiting, score.Processing, score.Processed, score.TimedOut, score.Failed, score.ErasedRun}
+	results  = []score.Result{"", score.Positive, score.Negative, score.Inconclusive}
+)
+
+// subject repeats a little of the snapshot, for the readers of many evaluations. It is absent once that is erased.
+func (c *coder) subject(s *score.Subject) {
+	text(c, &s.Name)
+	text(c, &s.NationalID)
+	text(c, &s.Country)
+}
+
+func (c *coder) heading(e *score.Evaluation) {
+	c.time(&e.CreatedAt)
+	c.timing(&e.StartedAt, &e.FinishedAt, &e.DurationMS)
+	c.float(&e.PositiveScore)
+	c.float(&e.NegativeScore)
+	c.float(&e.TrustScore)
+	c.int(&e.AlgorithmsSelected)
+	c.int(&e.AlgorithmsConcluded)
+	c.bool(&e.Complete)
+	c.int(&e.Release)
+	text(c, &e.RetryOf)
+	c.time(&e.AsOf)
+	c.time(&e.ErasedAt)
+}
+
+// body is the part that is compressed.
+func (c *coder) body(e *score.Evaluation) {
+	c.jsonOrNull(&e.Company)
+	list(c, &e.Runs, (*coder).run)
+	list(c, &e.NotSelected, (*coder).version)
+}
+
+func (c *coder) run(r *score.Run) {
+	c.version(&r.AlgorithmVersion)
+	c.timing(&r.StartedAt, &r.FinishedAt, &r.DurationMS)
+	c.jsonOrNull(&r.Context)
+	text(c, &r.Reason)
+	c.float(&r.Weight)
+	c.int(&r.Runtime)
+	choice(c, &r.Status, statuses)
+	choice(c, &r.Result, results)
+	optional(c, &r.Error, (*coder).diagnostic)
+	list(c, &r.Log, text)
+	list(c, &r.Calls, (*coder).call)
+	c.listVersions(&r.ListVersions)
+}
+
+func (c *coder) version(v *score.AlgorithmVersion) {
+	text(c, &v.Name)
+	c.int(&v.Version)
+}
+
+func (c *coder) timing(started, finished **time.Time, milliseconds *float64) {
+	optional(c, started, (*coder).time)
+	optional(c, finished, (*coder).time)
+	c.duration(milliseconds)
+}
+
+func (c *coder) diagnostic(d *score.Diagnostic) {
+	text(c, &d.Message)
+	text(c, &d.File)
+	c.int(&d.Line)
+	c.int(&d.Column)
+	text(c, &d.Field)
+	text(c, &d.Limit)
+}
+
+func (c *coder) call(call *score.Call) {
+	text(c, &call.Kind)
+	text(c, &call.Target)
+	text(c, &call.Subject)
+	c.json(&call.Params)
+	c.json(&call.Body)
+	c.json(&call.Answer)
+	text(c, &call.Error)
+	c.duration(&call.DurationMS)
+}
+
+func (c *coder) listVersions(versions *map[string]int) {
+	var names []string
+	if len(*versions) > 0 {
+		names = slices.Sorted(maps.Keys(*versions))
+	}
+	if list(c, &names, text); c.reading && names != nil {
+		*versions = map[string]int{}
+	}
+	for _, name := range names {
+		version := (*versions)[name]
+		if c.int(&version); c.reading {
+			(*versions)[name] = version
+		}
+	}
+}
