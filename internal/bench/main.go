@@ -26,13 +26,14 @@ var measures = []measure{
 	{"sources", (*bench).withSlowSource},
 	{"wide", (*bench).wide},
 	{"million", (*bench).million},
+	{"survey", (*bench).survey},
 }
 
 func main() {
 	chosen := os.Args[1:]
 	for _, name := range chosen {
 		if !slices.ContainsFunc(measures, func(m measure) bool { return m.name == name }) {
-			fmt.Fprintf(os.Stderr, "no measure %q: they are http, idle, file, busy, sources, wide and million\n", name)
+			fmt.Fprintf(os.Stderr, "no measure %q: they are http, idle, file, busy, sources, wide, million and survey\n", name)
 			os.Exit(2)
 		}
 	}
