@@ -2,6 +2,7 @@ package names
 
 import (
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -14,6 +15,33 @@ func Fold(s string) string {
 	if isASCII(s) {
 		return strings.ToLower(s)
 	}
+	folded, letters := make([]byte, 0, len(s)), foldedLetters()
+	for _, r := range s {
+		switch {
+		case int(r) < len(letters) && letters[r] != "":
+			folded = append(folded, letters[r]...)
+		case r >= '\u4e00' && r <= '\u9fff': // Chinese characters have no other forms
+			folded = utf8.AppendRune(folded, r)
+		default:
+			return foldInFull(s)
+		}
+	}
+	return string(folded)
+}
+
+// foldedLetters has, from Latin to Arabic, each letter that folds the same whatever stands beside it.
+var foldedLetters = sync.OnceValue(func() (letters *[0x0700]string) {
+	letters = new([0x0700]string)
+	joins := func(r rune) bool { return !norm.NFC.PropertiesString(string(r)).BoundaryBefore() }
+	for r := range rune(len(letters)) {
+		if folded := foldInFull(string(r)); !strings.ContainsFunc(folded, joins) {
+			letters[r] = folded
+		}
+	}
+	return letters
+})
+
+func foldInFull(s string) string {
 	var folded strings.Builder
 	for _, r := range norm.NFKD.String(s) {
 		if unicode.In(r, accents, unicode.Cf) {
