@@ -1,7 +1,7 @@
 // Package sandbox runs algorithms written in Lua 5.1: under budgets, apart from each other, and the same on any machine.
 //
 //   - [Compile] checks a script and reads its declaration (program.go, declaration.go).
-//   - [Program.Generate] and [Program.Evaluate] are the two phases. Each runs the script afresh (run.go).
+//   - [Program.Generate] and [Program.Evaluate] are the two phases. Each starts from a top level that no run has changed (run.go).
 //   - [Trace] records what a run did, for coverage and for explaining a decision (trace.go).
 //
 // Below it, internal/compile generates code, internal/vm runs it on gopher-lua, and internal/library is what scripts

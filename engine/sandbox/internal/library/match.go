@@ -90,9 +90,8 @@ func stringGmatch(c vm.Call) int {
 		c.AllocateString(len(text))
 		text = "%" + text
 	}
-	c.Allocate(256)
 	from := 0
-	return c.Return(vm.Function("gmatch", func(c vm.Call) int {
+	return c.Return(c.NewIterator("gmatch", func(c vm.Call) int {
 		s := newSearch(c, subject, text)
 		if !s.find(from) {
 			return 0

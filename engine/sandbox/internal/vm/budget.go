@@ -36,12 +36,13 @@ const (
 
 // Prices in bytes, with the slack of slices and maps that grow by doubling.
 const (
-	tableBytes   = 192
-	slotBytes    = 64
-	entryBytes   = 160
-	stringBytes  = 32
-	closureBytes = 128
-	upvalueBytes = 64
+	tableBytes    = 192
+	slotBytes     = 64
+	entryBytes    = 160
+	stringBytes   = 32
+	closureBytes  = 128
+	upvalueBytes  = 64
+	iteratorBytes = 256
 )
 
 const (

@@ -17,10 +17,25 @@ type Call struct {
 }
 
 // Function makes a Go function callable from any run. The body gives the number of results, as [Call.Return] does.
+// It must remember nothing between calls; [Machine.NewIterator] is for one that does.
 func Function(name string, body func(Call) int) *lua.LFunction {
 	return &lua.LFunction{IsG: true, GFunction: func(state *lua.LState) int {
 		m := machineOf(state)
 		m.Burn(callFuel)
+		return body(Call{m, name})
+	}}
+}
+
+// NewIterator makes a Go function that remembers its place. Each call changes it, as a write changes a table.
+func (m *Machine) NewIterator(name string, body func(Call) int) *lua.LFunction {
+	m.Allocate(iteratorBytes)
+	lasting := m.arena.lasting
+	return &lua.LFunction{IsG: true, GFunction: func(state *lua.LState) int {
+		m := machineOf(state)
+		m.Burn(callFuel)
+		if lasting {
+			m.top = nil
+		}
 		return body(Call{m, name})
 	}}
 }

@@ -14,7 +14,7 @@ import (
 // Value is any Lua value. Its tables are [*Table], never gopher-lua's own.
 type Value = lua.LValue
 
-// Chunk is a compiled script. Runs share it and never change it.
+// Chunk is a compiled script. Runs share it and never change its code.
 type Chunk struct {
 	Main    *lua.LFunction
 	Strings *Table // the methods of strings
@@ -36,7 +36,7 @@ type Tracer struct {
 	Read func(path string, data any) // told of each value read from a watched view, until it is set to nil
 }
 
-// Machine is the state of one run. Nothing in it outlives [Machine.Release].
+// Machine is the state of one run. Nothing in it outlives [Machine.Release] but an unchanged [topLevel].
 type Machine struct {
 	context.Context // gopher-lua asks a context for Done before each instruction, which is how fuel is counted
 

@@ -4,6 +4,14 @@ import "slices"
 
 // topLevel is what running a script's top level left. That sees nothing that varies, so the next run may take this up
 // in place of running it again, as long as no run has changed it. One run has it at a time.
+//
+// A run can reach five things that change, and each is watched:
+//
+//   - Globals are copied for each run.
+//   - A script that assigns an upvalue is never kept: see [Chunk.SetsUpvalues].
+//   - A write to a lasting table gives the top level up: see [Machine.BeforeWrite].
+//   - So does a call to a lasting iterator: see [Machine.NewIterator].
+//   - A top level that made a view, whose reads fill a cache and so cost less the second time, is not kept.
 type topLevel struct {
 	returned Value
 	globals  []Value
