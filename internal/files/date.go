@@ -4,12 +4,11 @@ import (
 	"regexp"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 var (
-	isoDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d($|[T ]\d\d:\d\d)`)
+	isoDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d(?:[T ](?:[01]\d|2[0-3]):[0-5]\d(?::[0-6]\d(?:[.,]\d+)?)?(?: ?(?:Z|UTC|[-+]\d\d(?::?\d\d)?))?)?$`)
+	isoZone = strings.NewReplacer(" ", "", "UTC", "Z")
 
 	// Three parts, and perhaps a time of day.
 	dateShape = regexp.MustCompile(`^(\d{1,4}|[A-Za-z]{3,9})([-/. ]) ?(\d{1,2}|[A-Za-z]{3,9})(?:[-/. ]|[.,] )(\d{1,4})(?:,? (\d\d?:\d\d(?::\d\d)?(?: [AP]M)?))?$`)
@@ -22,11 +21,10 @@ func readDate(cell string) (readings, bool) {
 		if _, err := time.Parse(time.DateOnly, day); err != nil {
 			return readings{}, true
 		}
-		if clock, spaced := strings.CutPrefix(cell, day+" "); spaced {
-			cell = day + "T" + clock
+		if len(cell) > len(day) {
+			return both(`"` + day + "T" + isoZone.Replace(cell[len(day)+1:]) + `"`), true
 		}
-		value, _ := jsontext.AppendQuote(nil, cell) // the cell is valid UTF-8
-		return both(string(value)), true
+		return both(`"` + day + `"`), true
 	}
 	match := dateShape.FindStringSubmatch(cell)
 	if match == nil {
