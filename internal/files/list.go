@@ -108,21 +108,30 @@ func scalar(value jsontext.Value) (string, error) {
 	return strings.TrimSpace(text), nil
 }
 
+// A list that is not JSON, such as Python's, would otherwise pass for one value that nothing ever matches.
+var startsAsList = regexp.MustCompile(`^\[\s*(["'\]{\[]|null\b|\d[\d.]*\s*(,|]$))`)
+
 // several gives the values of a JSON list, which may stand in a cell, or of a text in which "|" separates them.
 func several(value jsontext.Value) ([]string, error) {
+	if value.Kind() != '[' {
+		cell, err := scalar(value)
+		if err != nil {
+			return nil, err
+		}
+		if !startsAsList.MatchString(cell) {
+			texts := strings.Split(cell, "|")
+			for i := range texts {
+				texts[i] = strings.TrimSpace(texts[i])
+			}
+			return slices.DeleteFunc(texts, isBlank), nil
+		}
+		value = jsontext.Value(cell)
+	}
 	var items []jsontext.Value
-	var texts []string
-	if cell, err := scalar(value); err == nil {
-		value, texts = jsontext.Value(cell), strings.Split(cell, "|")
-	} else if value.Kind() != '[' {
-		return nil, err
+	if json.Unmarshal(value, &items) != nil {
+		return nil, fmt.Errorf(`%.60s is not a JSON list; write ["A", "B"] or A|B`, value)
 	}
-	if value.Kind() == '[' && json.Unmarshal(value, &items) == nil {
-		texts = make([]string, len(items))
-	}
-	for i := range texts {
-		texts[i] = strings.TrimSpace(texts[i])
-	}
+	texts := make([]string, len(items))
 	for i, item := range items {
 		var err error
 		if texts[i], err = scalar(item); err != nil {

@@ -31,12 +31,14 @@ func TestListFormatsAgree(t *testing.T) {
 
 func TestListFaults(t *testing.T) {
 	for file, want := range map[string]string{
-		"title,city\nA,B":                          "line 1: there is no name or identifiers or",
-		"id,name,document\n1,,\n2,B,1.2E+13\n3,C,": "line 2: an entry needs a name or an identifier\nline 3: document: \"1.2E+13\" is an identifier that",
-		`{"name":"A","aliases":[{}]}`:              "line 1: aliases: {} must be a string",
-		`{"name":"A"}` + "\n{x":                    "line 2: not valid JSON",
-		`{"name":"A","a":1,"fields":{"a":2}}`:      "line 1: a: given twice",
-		`["A"]`:                                    "line 1: an entry must be a JSON object",
+		"title,city\nA,B":                              "line 1: there is no name or identifiers or",
+		"id,name,document\n1,,\n2,B,1.2E+13\n3,C,":     "line 2: an entry needs a name or an identifier\nline 3: document: \"1.2E+13\" is an identifier that",
+		`{"name":"A","aliases":[{}]}`:                  "line 1: aliases: {} must be a string",
+		`{"name":"A"}` + "\n{x":                        "line 2: not valid JSON",
+		`{"name":"A","a":1,"fields":{"a":2}}`:          "line 1: a: given twice",
+		"name,aliases\nA,[Old] Mill\nB,\"['C', 'D']\"": `line 3: aliases: ['C', 'D'] is not a JSON list`,
+		"identifiers\n[12]\n\"[012, 34]\"":             "line 3: identifiers: [012, 34] is not a JSON list",
+		`["A"]`:                                        "line 1: an entry must be a JSON object",
 	} {
 		if entries, err := ListEntries(strings.NewReader(file), Options{}); entries != nil || !strings.HasPrefix(fmt.Sprint(err), want) {
 			t.Errorf("%s gave %v, %v; want %s", file, entries, err, want)
