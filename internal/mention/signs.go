@@ -26,7 +26,7 @@ type signs struct {
 	identified   bool // by the identifier
 	named        bool // by a name of several words that nobody else is known to have
 	vaguelyNamed bool // by any other
-	doubtful     bool // a short identifier, in a field that need not hold one
+	doubtful     bool // the identifier is the whole value of a field that need not hold one
 	coincidence  bool // the identifier's characters, standing for something else
 	namesake     bool
 	learned      []string
@@ -61,7 +61,7 @@ func (g *signs) value(key string, value any) {
 	case string:
 		if squash(value) == g.identifier {
 			g.identified = g.identified || g.isIdentifierField(key)
-			g.doubtful = g.doubtful || g.inText == nil
+			g.doubtful = g.doubtful || g.inText == nil || !date.MatchString(value)
 		}
 		g.text(value)
 	}
@@ -125,10 +125,10 @@ func (g *signs) text(text string) {
 	}
 }
 
-// identifierPattern matches an identifier however it is punctuated, as its second group.
+// identifierPattern matches an identifier with its usual punctuation, as its second group.
 // The first and the third are what would make it a part of a longer word or number.
 func identifierPattern(country, identifier string) *regexp.Regexp {
-	punctuated := strings.Join(strings.Split(identifier, ""), `[-./_ ]?`)
+	punctuated := strings.Join(strings.Split(identifier, ""), ` ?(?:[\p{Pd}./_] ?)?`)
 	return regexp.MustCompile(`(\pN[.-]|[\pL\pN])??(?:` + country + `)?(` + punctuated + `)([.-]\pN|[\pL\pN])?`)
 }
 
