@@ -73,9 +73,11 @@ func makePrivate(dataDir string) (string, error) {
 	if err := os.MkdirAll(path, 0o700); err != nil {
 		return "", err
 	}
-	// A shared folder such as /tmp, or a volume that another user owns, is left as it is: the inner one guards the data.
-	if info, err := os.Stat(dataDir); err == nil && info.Mode()&fs.ModeSticky == 0 {
-		_ = os.Chmod(dataDir, 0o700)
+	// A shared folder, such as /tmp or one that holds anything else, is left as it is: the inner one guards the data.
+	if entries, _ := os.ReadDir(dataDir); len(entries) == 1 {
+		if info, err := os.Stat(dataDir); err == nil && info.Mode()&fs.ModeSticky == 0 {
+			_ = os.Chmod(dataDir, 0o700)
+		}
 	}
 	if err := os.Chmod(path, 0o700); err != nil {
 		return "", err

@@ -93,6 +93,19 @@ func TestServerIsDurableAndPrivate(t *testing.T) {
 	}
 }
 
+func TestAFolderWithOtherFilesKeepsItsMode(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	check(t, os.Chmod(dir, 0o755))
+	check(t, os.Mkdir(filepath.Join(dir, "neighbour"), 0o755))
+	start(t, dir)
+	for path, want := range map[string]os.FileMode{dir: 0o755, filepath.Join(dir, "redis"): 0o700} {
+		if mode := must(os.Stat(path)).Mode().Perm(); mode != want {
+			t.Errorf("%s has mode %s, want %s", path, mode, want)
+		}
+	}
+}
+
 func TestDirectoryInUse(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
