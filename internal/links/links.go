@@ -7,6 +7,7 @@ package links
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/assay-engine/assay/engine/score"
@@ -71,23 +72,23 @@ func following(ctx context.Context, s *store.Store, documents []string, seen map
 	if err != nil {
 		return nil, err
 	}
-	var candidates []store.CompanyRef
+	candidates := map[store.CompanyRef]bool{}
 	for i, refs := range holders {
 		if len(refs) > Crowd {
 			links.Crowded = append(links.Crowded, documents[i])
 			continue
 		}
 		for _, ref := range refs {
-			if !seen[ref] && !slices.Contains(candidates, ref) {
-				if len(candidates) == maxCompanies {
-					links.Truncated = true
-					break
-				}
-				candidates = append(candidates, ref)
+			switch {
+			case seen[ref] || candidates[ref]:
+			case len(candidates) == maxCompanies:
+				links.Truncated = true
+			default:
+				candidates[ref] = true
 			}
 		}
 	}
-	companies, err := latest(ctx, s, candidates)
+	companies, err := latest(ctx, s, slices.Collect(maps.Keys(candidates)))
 	for _, company := range companies {
 		if shared := common(company.documents, documents); len(shared) > 0 {
 			seen[store.RefOf(company.Key)] = true
@@ -105,16 +106,12 @@ func latest(ctx context.Context, s *store.Store, refs []store.CompanyRef) ([]Com
 	}
 	var companies []Company
 	for _, record := range records {
-		evaluation, err := record.Evaluation()
+		evaluation, company, err := record.Open()
 		if err != nil {
 			return nil, err
 		}
-		if evaluation.Erased() {
+		if company == nil { // erased
 			continue
-		}
-		company, err := score.ParseCompany(evaluation.Company)
-		if err != nil {
-			return nil, err
 		}
 		companies = append(companies, Company{
 			Key: company.Key(), Name: company.Name, NationalID: company.NationalID, Country: company.Country,
