@@ -2,37 +2,32 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"mime"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/assay-engine/assay/engine/score"
 )
 
-const byteOrderMark = "\uFEFF"
-
-// asUTF8 decodes a body by its declared charset. A body that is valid UTF-8 with no NUL is taken as such,
-// since services mislabel it more often than another charset passes for it.
+// asUTF8 decodes a body by its byte-order mark or its declared charset, which is UTF-8 unless it names another.
 func asUTF8(body []byte, contentType string) []byte {
-	if !utf8.Valid(body) || bytes.IndexByte(body, 0) >= 0 {
-		_, parameters, _ := mime.ParseMediaType(contentType) // a bad one has no charset
-		if encoding, err := htmlindex.Get(parameters["charset"]); err == nil {
-			body, _ = encoding.NewDecoder().Bytes(body) // a decoder replaces what it cannot read
-		}
-		body = bytes.ToValidUTF8(body, []byte("\uFFFD"))
-	}
-	return bytes.TrimPrefix(body, []byte(byteOrderMark))
+	_, parameters, _ := mime.ParseMediaType(contentType) // a bad one has no charset
+	declared, _ := htmlindex.Get(parameters["charset"])
+	text, _, _ := transform.Bytes(unicode.BOMOverride(cmp.Or(declared, unicode.UTF8).NewDecoder()), body) // it replaces what it cannot read
+	return text
 }
 
 func httpAnswer(status int, body []byte, secret credential) ([]byte, error) {
 	value, err := cleanJSON(body, secret)
 	if err != nil {
-		value, _ = jsontext.AppendQuote(nil, secret.hide(string(body))) // body is valid UTF-8
+		value, _ = jsontext.AppendQuote(nil, secret.hide(string(body))) // it mends bad UTF-8
 	}
 	return usable(fmt.Appendf(nil, `{"status":%d,"body":%s}`, status, value))
 }

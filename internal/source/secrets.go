@@ -30,7 +30,7 @@ func (s Secrets) read(name string) (string, error) {
 		}
 		value = string(content)
 	}
-	value = strings.TrimSpace(strings.TrimPrefix(value, byteOrderMark))
+	value = strings.TrimSpace(strings.TrimPrefix(value, "\uFEFF"))
 	if value == "" {
 		return "", failed("the secret %[1]s is not set: give it as %[2]s%[1]s, or as the file %[1]s in the secrets folder", name, secretPrefix)
 	}
