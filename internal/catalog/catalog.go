@@ -1,5 +1,6 @@
 // Package catalog turns what the store holds into what the engine runs: compiled algorithms, indexed lists
 // and releases. None of them ever changes, so each is built once and cached with no invalidation.
+// [Catalog.Replay] re-runs a stored evaluation under its own release.
 package catalog
 
 import (

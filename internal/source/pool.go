@@ -3,7 +3,8 @@
 //   - [Config] is what an admin sets for one source. It names its secrets, and [Secrets] reads them.
 //   - [Pool.Ask] is the one way in. A question passes through cache.go, then the breaker, the retries and the
 //     rate limit of call.go, to http.go or postgres.go.
-//   - address.go keeps a request below the base URL, and credential.go keeps the secret out of the answer.
+//   - address.go keeps a request below the base URL, and credential.go keeps the secret out of what answer.go makes of a reply.
+//   - failure.go words what went wrong, and health.go counts it.
 //   - [Shared] is the state that all workers have in common, and [Local] is that state for a single process.
 package source
 
