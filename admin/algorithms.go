@@ -20,7 +20,7 @@ func digest(content []byte) string {
 // Algorithm is an algorithm with the version that is live, which is null if none is.
 type Algorithm struct {
 	store.Algorithm
-	ActiveVersion *int `json:"active_version"`
+	LiveVersion *int `json:"live_version"`
 }
 
 // List gives algorithms in order of name, retired ones too.
@@ -46,7 +46,7 @@ func (a Algorithms) Get(ctx context.Context, name string) (Algorithm, error) {
 func algorithmIn(release *store.Release, stored *store.Algorithm) Algorithm {
 	algorithm := Algorithm{Algorithm: *stored}
 	if version, live := release.Algorithms[stored.Name]; live {
-		algorithm.ActiveVersion = &version
+		algorithm.LiveVersion = &version
 	}
 	return algorithm
 }

@@ -32,7 +32,7 @@ func (r Reviews) Approve(ctx context.Context, who auth.Identity, name string, nu
 	if seen.SHA256 != "" && seen.SHA256 != version.SHA256 {
 		return nil, fault.Conflict.Errorf("version %d of %s is not the text that you saw: its sha256 is %s", number, name, version.SHA256)
 	}
-	approval := &store.Approval{By: who.Actor(), SHA256: version.SHA256, Note: seen.Note}
+	approval := &store.Approval{CreatedBy: who.Actor(), SHA256: version.SHA256, Note: seen.Note}
 	if approval.Backtest, err = r.seenBacktest(ctx, version, seen.Backtest); err != nil {
 		return nil, err
 	}
@@ -42,14 +42,14 @@ func (r Reviews) Approve(ctx context.Context, who auth.Identity, name string, nu
 		if err := cmp.Or(releaseErr, reviewErr); err != nil {
 			return err
 		}
-		approval.At, approval.Against = tx.Now, release.Algorithms[name]
+		approval.CreatedAt, approval.Against = tx.Now, release.Algorithms[name]
 		r.addApproval(tx, version, review, approval)
 		return seen.check(name, approval.Against)
 	})
 }
 
 func (r Reviews) addApproval(tx *store.Tx, version *store.Version, review *store.Review, approval *store.Approval) {
-	others := slices.DeleteFunc(review.Approvals, func(earlier store.Approval) bool { return earlier.By == approval.By })
+	others := slices.DeleteFunc(review.Approvals, func(earlier store.Approval) bool { return earlier.CreatedBy == approval.CreatedBy })
 	if len(others) == len(review.Approvals) {
 		r.notify(tx, store.Notice{Kind: store.VersionApproved, Name: version.Name, Version: version.Version}, version.CreatedBy)
 	}
@@ -100,7 +100,7 @@ func (s services) review(ctx context.Context, name string, number int) (*store.R
 func approvers(version *store.Version, review *store.Review) (names []string) {
 	for _, approval := range review.Approvals {
 		if approval.SHA256 == version.SHA256 {
-			names = append(names, approval.By)
+			names = append(names, approval.CreatedBy)
 		}
 	}
 	return names

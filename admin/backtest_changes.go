@@ -21,20 +21,20 @@ type Change struct {
 	engine.Transition
 	Erased bool `json:"erased"`
 
-	Name        string  `json:"name"`
-	NationalID  string  `json:"national_id"`
-	Country     string  `json:"country"`
-	OldReason   string  `json:"old_reason"`
-	NewReason   string  `json:"new_reason"`
-	TrustBefore float64 `json:"trust_before"`
-	TrustShift  float64 `json:"trust_shift"`
+	Name         string  `json:"name"`
+	NationalID   string  `json:"national_id"`
+	Country      string  `json:"country"`
+	ReasonBefore string  `json:"reason_before"`
+	ReasonAfter  string  `json:"reason_after"`
+	TrustBefore  float64 `json:"trust_before"`
+	TrustShift   float64 `json:"trust_shift"`
 }
 
 // ChangeDetail is a change with both runs whole. A run is null if its version did not select the company.
 type ChangeDetail struct {
 	Change
-	OldRun *score.Run `json:"old_run"`
-	NewRun *score.Run `json:"new_run"` // null too if it needs live data
+	RunBefore *score.Run `json:"run_before"`
+	RunAfter  *score.Run `json:"run_after"` // null too if it needs live data
 
 	// Unrecorded is the request for which the new run needs live data.
 	Unrecorded *score.Request `json:"unrecorded"`
@@ -106,18 +106,18 @@ func detailOf(evaluation *score.Evaluation, company *score.Company, comparison *
 			Name: company.Name, NationalID: company.NationalID, Country: company.Country,
 			TrustBefore: evaluation.TrustScore, TrustShift: comparison.Shift,
 		},
-		OldRun: comparison.Stored, Unrecorded: comparison.Rerun.Unrecorded,
+		RunBefore: comparison.Stored, Unrecorded: comparison.Rerun.Unrecorded,
 	}
-	if detail.OldRun != nil {
-		detail.OldReason = detail.OldRun.Explanation()
+	if detail.RunBefore != nil {
+		detail.ReasonBefore = detail.RunBefore.Explanation()
 	}
 	if request := detail.Unrecorded; request != nil {
-		detail.NewReason = "no recorded answer to world." + string(request.Kind)
+		detail.ReasonAfter = "no recorded answer to world." + string(request.Kind)
 		if request.Target != "" {
-			detail.NewReason += " on " + request.Target
+			detail.ReasonAfter += " on " + request.Target
 		}
 	} else if comparison.Rerun.Selected {
-		detail.NewRun, detail.NewReason = &comparison.Rerun.Run, comparison.Rerun.Run.Explanation()
+		detail.RunAfter, detail.ReasonAfter = &comparison.Rerun.Run, comparison.Rerun.Run.Explanation()
 	}
 	return detail
 }

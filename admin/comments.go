@@ -89,7 +89,7 @@ func (c Comments) postedBefore(ctx context.Context, key, fingerprint string) (*s
 
 func (c Comments) add(ctx context.Context, tx *store.Tx, version *store.Version, post NewComment) (*store.Comment, error) {
 	comment := &store.Comment{
-		Name: version.Name, Version: version.Version, Parent: post.Parent, Line: post.Line, Author: tx.Actor, Body: post.Body, CreatedAt: tx.Now,
+		Name: version.Name, Version: version.Version, Parent: post.Parent, Line: post.Line, CreatedBy: tx.Actor, Body: post.Body, CreatedAt: tx.Now,
 	}
 	kind, recipient := store.Commented, version.CreatedBy
 	if post.Parent != 0 {
@@ -99,7 +99,7 @@ func (c Comments) add(ctx context.Context, tx *store.Tx, version *store.Version,
 		}
 		parent.ReplyCount++
 		c.store.PutComment(tx, parent)
-		kind, recipient = store.Replied, parent.Author
+		kind, recipient = store.Replied, parent.CreatedBy
 	}
 	if err := c.store.AddComment(ctx, tx, comment); err != nil {
 		return nil, err
@@ -125,8 +125,8 @@ func (c Comments) Get(ctx context.Context, id int) (*store.Comment, error) {
 // Edit replaces the text of the caller's own comment.
 func (c Comments) Edit(ctx context.Context, who auth.Identity, id int, body string) (*store.Comment, error) {
 	return c.change(ctx, who, id, func(tx *store.Tx, comment *store.Comment) error {
-		if comment.Author != tx.Actor {
-			return fault.Forbidden.Errorf("only %s can edit this comment", comment.Author)
+		if comment.CreatedBy != tx.Actor {
+			return fault.Forbidden.Errorf("only %s can edit this comment", comment.CreatedBy)
 		}
 		comment.Body, comment.EditedAt = body, &tx.Now
 		c.store.PutComment(tx, comment)
@@ -147,7 +147,7 @@ func (c Comments) Vote(ctx context.Context, who auth.Identity, id, vote int) (*s
 		delete(comment.Votes, tx.Actor)
 		if kind, cast := voteNotices[vote]; cast {
 			comment.Votes[tx.Actor] = vote
-			c.notify(tx, noticeOf(kind, comment), comment.Author)
+			c.notify(tx, noticeOf(kind, comment), comment.CreatedBy)
 		}
 		c.store.PutComment(tx, comment)
 		auditComment(tx, "comment.vote", comment)

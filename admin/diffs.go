@@ -65,7 +65,7 @@ func (d Diffs) Between(ctx context.Context, name string, from *int, to int) (*Di
 		return nil, err
 	}
 	to = cmp.Or(to, algorithm.LatestVersion)
-	if live := algorithm.ActiveVersion; from == nil && live != nil && *live != to {
+	if live := algorithm.LiveVersion; from == nil && live != nil && *live != to {
 		from = live
 	}
 	from = cmp.Or(from, new(to-1))

@@ -53,21 +53,21 @@ func (n Notifications) inbox(ctx context.Context, user string) (*store.Inbox, er
 	return cmp.Or(inbox, new(store.Inbox)), err
 }
 
-// InboxPage is some of a person's notifications, and the count of all that are unread.
-type InboxPage struct {
+// NotificationPage is some of a person's notifications, and the count of all that are unread.
+type NotificationPage struct {
 	store.Page[store.Notification]
 	Unread int `json:"unread"`
 }
 
 // List gives the caller's notifications, newest first.
-func (n Notifications) List(ctx context.Context, who auth.Identity, paging store.Paging) (InboxPage, error) {
+func (n Notifications) List(ctx context.Context, who auth.Identity, paging store.Paging) (NotificationPage, error) {
 	page, pageErr := n.store.Notifications().Page(ctx, store.Rows{Prefix: store.RowsOf(who.Actor()), Backward: true, Paging: paging})
 	inbox, inboxErr := n.inbox(ctx, who.Actor())
 	for i := range page.Items {
 		item := &page.Items[i]
 		item.Read = item.Read || item.ID <= inbox.ReadThrough
 	}
-	return InboxPage{page, inbox.Unread}, cmp.Or(pageErr, inboxErr)
+	return NotificationPage{page, inbox.Unread}, cmp.Or(pageErr, inboxErr)
 }
 
 // Unread counts the caller's unread notifications, in one small read.

@@ -37,7 +37,7 @@ func (r Reviews) Request(ctx context.Context, who auth.Identity, name string, nu
 	}
 	err = r.queue.Change(ctx, who.Actor(), func(tx *store.Tx) error {
 		open, err := r.store.ReviewRequests().Find(ctx, store.RowID(name, number))
-		request = cmp.Or(open, &store.ReviewRequest{Name: name, Version: number, By: tx.Actor, At: tx.Now})
+		request = cmp.Or(open, &store.ReviewRequest{Name: name, Version: number, CreatedBy: tx.Actor, CreatedAt: tx.Now})
 		added := slices.DeleteFunc(slices.Clone(reviewers), func(user string) bool { return slices.Contains(request.Reviewers, user) })
 		request.Reviewers, request.Note = append(request.Reviewers, added...), cmp.Or(ask.Note, request.Note)
 		r.store.ReviewRequests().Put(tx, store.RowID(name, number), request)
@@ -79,8 +79,8 @@ func (r Reviews) Withdraw(ctx context.Context, who auth.Identity, name string, n
 		if err != nil || request == nil {
 			return err
 		}
-		if tx.Actor != request.By && tx.Actor != version.CreatedBy && !who.Has(auth.Reviewer) {
-			return fault.Forbidden.Errorf("only %s or a reviewer can withdraw this request", request.By)
+		if tx.Actor != request.CreatedBy && tx.Actor != version.CreatedBy && !who.Has(auth.Reviewer) {
+			return fault.Forbidden.Errorf("only %s or a reviewer can withdraw this request", request.CreatedBy)
 		}
 		r.store.ReviewRequests().Delete(tx, store.RowID(name, number))
 		tx.Audit("review.withdraw", name, map[string]string{"version": strconv.Itoa(number)})

@@ -88,8 +88,8 @@ func (c Comments) loadReplies(ctx context.Context, top []Thread, depth int) erro
 // A large thread is out of sight at once, and a job removes the rest of it.
 func (c Comments) Delete(ctx context.Context, who auth.Identity, id int) error {
 	_, err := c.change(ctx, who, id, func(tx *store.Tx, comment *store.Comment) error {
-		if comment.Author != tx.Actor && !who.Has(auth.Admin) {
-			return fault.Forbidden.Errorf("only %s or an admin can delete this comment", comment.Author)
+		if comment.CreatedBy != tx.Actor && !who.Has(auth.Admin) {
+			return fault.Forbidden.Errorf("only %s or an admin can delete this comment", comment.CreatedBy)
 		}
 		c.store.DeleteComment(tx, comment)
 		auditComment(tx, "comment.delete", comment)

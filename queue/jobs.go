@@ -41,6 +41,9 @@ func jobsFor(evaluations []*score.Evaluation, queue string) []store.Job {
 	return jobs
 }
 
+// JobsToResume gives the jobs that open evaluations of one shard need when they come back from a backup.
+func JobsToResume(open []*score.Evaluation) []store.Job { return jobsFor(open, bulkQueue) }
+
 // split makes jobs like the model, each with at most size of the evaluations.
 func split(model store.Job, ids []store.ID, size int) (jobs []store.Job) {
 	for some := range slices.Chunk(ids, size) {

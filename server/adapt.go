@@ -22,6 +22,29 @@ type jsonBody[T any] struct {
 	Body T `body:"application/json"`
 }
 
+type textID struct {
+	ID string `path:"id"`
+}
+
+type namedBody[T any] struct {
+	named
+	jsonBody[T]
+}
+
+type versionID struct {
+	Name    string `path:"name"`
+	Version int    `path:"version"`
+}
+
+type versionBody[T any] struct {
+	versionID
+	jsonBody[T]
+}
+
+type numberedID struct {
+	ID int `path:"id"`
+}
+
 func listing[T any](list func(context.Context, store.Paging) (store.Page[T], error)) handler[store.Paging, store.Page[T]] {
 	return func(ctx context.Context, _ auth.Identity, paging store.Paging) (store.Page[T], error) {
 		return list(ctx, paging)
@@ -47,5 +70,43 @@ func creating[In, Out any](create handler[In, Out]) handler[jsonBody[In], Out] {
 func acting(act func(context.Context, auth.Identity, string) error) handler[named, none] {
 	return func(ctx context.Context, who auth.Identity, in named) (none, error) {
 		return none{}, act(ctx, who, in.Name)
+	}
+}
+
+func onVersion[Out any](act func(context.Context, auth.Identity, string, int) (Out, error)) handler[versionID, Out] {
+	return func(ctx context.Context, who auth.Identity, in versionID) (Out, error) {
+		return act(ctx, who, in.Name, in.Version)
+	}
+}
+
+func onVersionWith[In, Out any](act func(context.Context, auth.Identity, string, int, In) (Out, error)) handler[versionBody[In], Out] {
+	return func(ctx context.Context, who auth.Identity, in versionBody[In]) (Out, error) {
+		return act(ctx, who, in.Name, in.Version, in.Body)
+	}
+}
+
+func onNumbered(act func(context.Context, auth.Identity, int) error) handler[numberedID, none] {
+	return func(ctx context.Context, who auth.Identity, in numberedID) (none, error) {
+		return none{}, act(ctx, who, in.ID)
+	}
+}
+
+func telling[Out any](get func(context.Context) (Out, error)) handler[none, Out] {
+	return func(ctx context.Context, _ auth.Identity, _ none) (Out, error) { return get(ctx) }
+}
+
+func readingByID[Out any](get func(context.Context, string) (Out, error)) handler[textID, Out] {
+	return func(ctx context.Context, _ auth.Identity, in textID) (Out, error) { return get(ctx, in.ID) }
+}
+
+func readingVersion[Out any](get func(context.Context, string, int) (Out, error)) handler[versionID, Out] {
+	return func(ctx context.Context, _ auth.Identity, in versionID) (Out, error) {
+		return get(ctx, in.Name, in.Version)
+	}
+}
+
+func updating[In, Out any](update func(context.Context, auth.Identity, string, In) (Out, error)) handler[namedBody[In], Out] {
+	return func(ctx context.Context, who auth.Identity, in namedBody[In]) (Out, error) {
+		return update(ctx, who, in.Name, in.Body)
 	}
 }

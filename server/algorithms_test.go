@@ -17,9 +17,9 @@ func TestVersionsAreNumberedAndNeverChange(t *testing.T) {
 	s.Call("POST /admin/algorithms", Threshold("size", 2)).Want(http.StatusOK, `"version":2`)
 	s.Call("POST /admin/algorithms", Threshold("size", 1)).Want(http.StatusCreated, `"version":3`)
 
-	s.Call("GET /admin/algorithms", nil).Want(http.StatusOK, `"latest_version":3`, `"active_version":null`)
+	s.Call("GET /admin/algorithms", nil).Want(http.StatusOK, `"latest_version":3`, `"live_version":null`)
 	s.Activate("size", 2)
-	s.Call("GET /admin/algorithms/size", nil).Want(http.StatusOK, `"active_version":2`)
+	s.Call("GET /admin/algorithms/size", nil).Want(http.StatusOK, `"live_version":2`)
 	s.Call("GET /admin/algorithms/size/versions/2", nil).Want(http.StatusOK, `>= 2`)
 	s.Call("GET /admin/algorithms/size/versions?limit=1", nil).Want(http.StatusOK, `"version":3`, `"next":"`)
 	s.Call("POST /admin/algorithms/size/versions/4/activate", nil).Want(http.StatusNotFound, "has no version 4")

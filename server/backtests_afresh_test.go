@@ -121,7 +121,7 @@ func checkChanges(c Caller, backtest store.Backtest, old, fresh []score.Evaluati
 			}
 		}
 		for _, change := range changesOf(c, backtest.ID, kind) {
-			got = append(got, fmt.Sprintln(change.EvaluationID, change.Name, change.Before, change.OldReason, change.After, change.NewReason))
+			got = append(got, fmt.Sprintln(change.EvaluationID, change.Name, change.Before, change.ReasonBefore, change.After, change.ReasonAfter))
 		}
 		slices.Sort(got)
 		if diff := cmp.Diff(want, got); diff != "" || backtest.Of(kind) != len(want) {

@@ -178,7 +178,7 @@ func TestWhatWasNotRecordedIsNeverFetched(t *testing.T) {
 		}
 		changes := "GET /admin/backtests/" + report.ID + "/changes/"
 		s.Call(changes+evaluations[0].ID, nil).Want(http.StatusOK, `"context_data":{"age":7}`, `"resulting_score":"negative"`, `"trust_shift":-2`)
-		s.Call(changes+evaluations[4].ID, nil).Want(http.StatusOK, `"new_run":null`, `"subject":"/other"`)
+		s.Call(changes+evaluations[4].ID, nil).Want(http.StatusOK, `"run_after":null`, `"subject":"/other"`)
 	}
 	if calls.Load() != made {
 		t.Error("the source was called")

@@ -13,7 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/gofiber/fiber/v2"
 
@@ -141,19 +140,11 @@ func isBytes(t reflect.Type) bool {
 }
 
 func decodeBody(body []byte, target any) error {
-	err := json.Unmarshal(withoutBOM(body), target, json.RejectUnknownMembers(true))
-	wrong, ok := errors.AsType[*json.SemanticError](err)
-	if !ok {
-		return malformed(err)
+	err := score.DecodeInto(withoutBOM(body), target)
+	if errors.As(err, new(score.Diagnostics)) {
+		return err
 	}
-	field := score.FieldPath(wrong.JSONPointer)
-	switch {
-	case errors.Is(wrong.Err, json.ErrUnknownName):
-		return score.Invalid(field, "is not a field of this request")
-	case wrong.Err != nil:
-		return score.Invalid(field, "%v", wrong.Err)
-	}
-	return score.Invalid(field, "cannot be a JSON %s", kindName(wrong.JSONKind))
+	return malformed(err)
 }
 
 func withoutBOM(body []byte) []byte { return bytes.TrimPrefix(body, []byte("\uFEFF")) }
@@ -168,14 +159,4 @@ func malformed(err error) error {
 		place = strings.TrimSuffix(fmt.Sprintf("the body at byte %d %s", syntax.ByteOffset, score.FieldPath(syntax.JSONPointer)), " ")
 	}
 	return fault.Malformed.Errorf("%.200s is %s", place, score.SyntaxMessage(err))
-}
-
-func kindName(kind jsontext.Kind) string {
-	switch kind {
-	case '{':
-		return "object"
-	case '[':
-		return "list"
-	}
-	return kind.String()
 }

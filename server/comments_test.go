@@ -49,7 +49,7 @@ func wantInbox(s *Server, c Caller, want ...string) {
 		return err == nil && len(left) == 0
 	})
 	var got []string
-	for _, item := range Get[admin.InboxPage](c, "/me/notifications").Items {
+	for _, item := range Get[admin.NotificationPage](c, "/me/notifications").Items {
 		got = append(got, string(item.Kind))
 	}
 	if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
@@ -122,7 +122,7 @@ func TestACommentBelongsToItsAuthorAndTakesOneVoteAPerson(t *testing.T) {
 	rui.Call("POST /me/notifications/1/read", nil).Want(http.StatusNoContent)
 	postComment(ana, id, "one more")
 	wantInbox(s, rui, "replied", "replied", "voted_up", "voted_down")
-	if inbox := Get[admin.InboxPage](rui, "/me/notifications"); inbox.Unread != 1 || inbox.Items[0].Read || !inbox.Items[1].Read {
+	if inbox := Get[admin.NotificationPage](rui, "/me/notifications"); inbox.Unread != 1 || inbox.Items[0].Read || !inbox.Items[1].Read {
 		t.Errorf("got %+v", inbox)
 	}
 	s.Call("DELETE "+path, nil).Want(http.StatusNoContent)

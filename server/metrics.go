@@ -55,8 +55,8 @@ type (
 func (s samples) service(status *admin.Status, fullness float64) {
 	s.gauge("ready", "1 while this process takes new work.", flag(status.Refusal == ""), nil)
 	s.gauge("redis_fullness_ratio", "How full the fullest master is; new work is refused at 1.", fullness, nil)
-	s.gauge("queue_depth", "Evaluations that have yet to finish.", float64(status.Backlog), nil)
-	s.gauge("queue_age_seconds", "How long the oldest of them has waited.", status.BacklogAgeSeconds, nil)
+	s.gauge("backlog", "Evaluations that have yet to finish.", float64(status.Backlog), nil)
+	s.gauge("backlog_age_seconds", "How long the oldest of them has waited.", status.BacklogAgeSeconds, nil)
 
 	totals := &status.Totals
 	for name, count := range map[string]int64{"processed": totals.Finished - totals.TimedOut, "timed_out": totals.TimedOut} {

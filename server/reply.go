@@ -4,10 +4,11 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/assay-engine/assay/engine/score"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/gofiber/fiber/v2"
+
+	"github.com/assay-engine/assay/engine/score"
 )
 
 // reply is for a handler that chooses its status, or writes its own JSON. T is what that JSON holds.

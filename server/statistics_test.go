@@ -53,7 +53,7 @@ func TestStatisticsCountEachEvaluationOnceAcrossProcesses(t *testing.T) {
 		`assay_run_duration_seconds_count{algorithm="size",version="1"} 3`,
 		`assay_evaluations_total{status="processed"} 3`,
 		`assay_http_request_duration_seconds_count{method="POST",route="/score_evaluations",status="202"} 1`,
-		`route="/score_evaluations/:id"`, "assay_queue_depth 0", "go_goroutines")
+		`route="/score_evaluations/:id"`, "assay_backlog 0", "go_goroutines")
 	Caller{T: t, URL: api.URL}.Call("GET /metrics", nil).Want(http.StatusUnauthorized)
 }
 

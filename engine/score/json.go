@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -28,6 +29,34 @@ func ParseJSON(text []byte) (Data, error) {
 func DecodeJSON(text []byte) (any, error) {
 	data, err := ParseJSON(text)
 	return data.Any(), err
+}
+
+// DecodeInto fills a struct from what a user wrote. A field that is unknown or wrong gives [Diagnostics].
+// Any other error is one for [SyntaxMessage].
+func DecodeInto(text []byte, target any) error {
+	err := json.Unmarshal(text, target, json.RejectUnknownMembers(true))
+	wrong, ok := errors.AsType[*json.SemanticError](err)
+	if !ok {
+		return err
+	}
+	field := FieldPath(wrong.JSONPointer)
+	switch {
+	case errors.Is(wrong.Err, json.ErrUnknownName):
+		return Invalid(field, "is not a known field")
+	case wrong.Err != nil:
+		return Invalid(field, "%v", wrong.Err)
+	}
+	return Invalid(field, "cannot be a JSON %s", kindName(wrong.JSONKind))
+}
+
+func kindName(kind jsontext.Kind) string {
+	switch kind {
+	case '{':
+		return "object"
+	case '[':
+		return "list"
+	}
+	return kind.String()
 }
 
 // FieldPath spells a JSON pointer as people write it: members[2].name.

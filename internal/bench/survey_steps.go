@@ -225,7 +225,7 @@ assay review request long $draft
 assay review list
 assay review show long $draft
 assay review withdraw long $draft
-assay review inbox
+assay notifications
 assay backtest long $draft
 assay shadow start long $draft
 assay shadow show long $draft

@@ -148,7 +148,7 @@ func printChange(change *admin.Change) {
 		return files.Printable(strings.TrimSuffix(spaced(outcome)+": "+reason, ": "))
 	}
 	fmt.Printf("  %s  %s\n    was  %s\n    now  %s\n",
-		change.EvaluationID, files.Printable(company), outcome(change.Before, change.OldReason), outcome(change.After, change.NewReason))
+		change.EvaluationID, files.Printable(company), outcome(change.Before, change.ReasonBefore), outcome(change.After, change.ReasonAfter))
 }
 
 // spaced spells a name of the API for people.

@@ -47,6 +47,8 @@ type commands struct {
 	Approve  approveCommand  `cmd:"" group:"Review" help:"Approve another person's version."`
 	Activate activateCommand `cmd:"" group:"Review" help:"Make a version live, or roll back to it."`
 
+	Notifications notificationsCommand `cmd:"" group:"Review" help:"Show your latest notifications."`
+
 	User    userCommand    `cmd:"" group:"Operate" help:"Manage people and their roles."`
 	Key     keyCommand     `cmd:"" group:"Operate" help:"Issue and revoke API keys."`
 	Audit   auditCommand   `cmd:"" group:"Operate" help:"Read and check the audit log, and see what was live when."`

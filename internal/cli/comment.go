@@ -70,7 +70,7 @@ func (c *commentListCommand) Run(ctx context.Context) error {
 }
 
 func printThread(indent string, thread *admin.Thread) {
-	fmt.Printf("%s#%d %s at %s", indent, thread.ID, thread.Author, timeText(thread.CreatedAt))
+	fmt.Printf("%s#%d %s at %s", indent, thread.ID, thread.CreatedBy, timeText(thread.CreatedAt))
 	if thread.Line != 0 {
 		fmt.Printf(", on line %d", thread.Line)
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"strconv"
 	"strings"
 
 	"github.com/assay-engine/assay/admin"
@@ -17,14 +16,13 @@ type reviewCommand struct {
 	Show     reviewShowCommand     `cmd:"" help:"Show where a version stands, with its approvals and backtests."`
 	Request  reviewRequestCommand  `cmd:"" help:"Ask reviewers to approve a version."`
 	Withdraw reviewWithdrawCommand `cmd:"" help:"Take back a request."`
-	Inbox    reviewInboxCommand    `cmd:"" help:"Show your latest notifications."`
 }
 
 type reviewListCommand struct{ remote }
 
 func (c *reviewListCommand) Run(ctx context.Context) error {
 	return printList(ctx, c.remote, "/admin/review_requests", []string{"VERSION", "ASKED BY", "AT", "NOTE"}, func(request *store.ReviewRequest) []string {
-		return []string{fmt.Sprintf("%s v%d", request.Name, request.Version), request.By, timeText(request.At), request.Note}
+		return []string{fmt.Sprintf("%s v%d", request.Name, request.Version), request.CreatedBy, timeText(request.CreatedAt), request.Note}
 	})
 }
 
@@ -48,11 +46,11 @@ func (c *reviewShowCommand) Run(ctx context.Context) error {
 	fmt.Printf("Uploaded by %s at %s. Tests: %d passed, %d failed.\n", version.CreatedBy, timeText(version.CreatedAt), version.Tests.Passed, version.Tests.Failed)
 	printLines("  ", version.Message)
 	if request := standing.Request; request != nil {
-		fmt.Printf("Review requested by %s at %s.\n", request.By, timeText(request.At))
+		fmt.Printf("Review requested by %s at %s.\n", request.CreatedBy, timeText(request.CreatedAt))
 		printLines("  ", request.Note)
 	}
 	for _, approval := range standing.Approvals {
-		fmt.Printf("Approved by %s at %s, %s.\n", approval.By, timeText(approval.At), groundsOf(&approval))
+		fmt.Printf("Approved by %s at %s, %s.\n", approval.CreatedBy, timeText(approval.CreatedAt), groundsOf(&approval))
 		printLines("  ", approval.Note)
 	}
 	for _, backtest := range backtests.Items {
@@ -84,33 +82,4 @@ type reviewWithdrawCommand struct {
 
 func (c *reviewWithdrawCommand) Run(ctx context.Context) error {
 	return c.call(ctx, http.MethodDelete, c.path("/review_request"), nil, nil)
-}
-
-type reviewInboxCommand struct {
-	MarkRead bool `help:"Then mark all as read."`
-	remote
-}
-
-func (c *reviewInboxCommand) Run(ctx context.Context) error {
-	var inbox admin.InboxPage
-	if err := c.get(ctx, "/me/notifications", &inbox); err != nil {
-		return err
-	}
-	rows := [][]string{{"", "AT", "WHO", "WHAT", "VERSION", "COMMENT"}}
-	for _, item := range inbox.Items {
-		row := []string{"", timeText(item.At), item.Actor, spaced(item.Kind), fmt.Sprintf("%s v%d", item.Name, item.Version)}
-		if !item.Read {
-			row[0] = "*"
-		}
-		if item.Comment != 0 {
-			row = append(row, strconv.Itoa(item.Comment))
-		}
-		rows = append(rows, row)
-	}
-	printTable(rows)
-	fmt.Printf("%d unread.\n", inbox.Unread)
-	if !c.MarkRead {
-		return nil
-	}
-	return c.call(ctx, http.MethodPost, "/me/notifications/read", nil, nil)
 }

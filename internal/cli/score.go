@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/assay-engine/assay/engine"
@@ -133,8 +132,8 @@ func (c *scoreCommand) sourceConfigs() (configs []source.Config, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := json.Unmarshal(text, &configs, json.RejectUnknownMembers(true)); err != nil {
-		return nil, err
+	if err := score.DecodeInto(text, &configs); err != nil {
+		return nil, errors.New(score.SyntaxMessage(err))
 	}
 	for i := range configs {
 		if err := configs[i].Validate(); err != nil {

@@ -14,7 +14,7 @@ type Comment struct {
 	Parent  int    `json:"parent,omitzero"`
 	Line    int    `json:"line,omitzero"`
 
-	Author     string     `json:"author"`
+	CreatedBy  string     `json:"created_by"`
 	Body       string     `json:"body"`
 	CreatedAt  time.Time  `json:"created_at"`
 	EditedAt   *time.Time `json:"edited_at"`

@@ -24,7 +24,7 @@ type Filter struct {
 func NewFilter(country, nationalID string, status score.Status, from, to time.Time) (Filter, error) {
 	filter := Filter{Status: status, From: from, To: to, AnyCountry: country == ""}
 	switch {
-	case status != "" && !slices.Contains(statuses, status):
+	case status != "" && !slices.Contains([]score.Status{score.Waiting, score.Processing, score.Processed, score.TimedOut}, status):
 		return filter, score.Invalid("status", "must be waiting, processing, processed or timed_out")
 	case nationalID != "":
 		filter.Company = new(RefOf(score.KeyOf(country, nationalID)))

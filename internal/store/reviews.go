@@ -14,10 +14,10 @@ type Review struct {
 
 // Approval is one reviewer's consent to a version's content.
 type Approval struct {
-	By     string    `json:"by"`
-	At     time.Time `json:"at"`
-	SHA256 string    `json:"sha256"`
-	Note   string    `json:"note"`
+	CreatedBy string    `json:"created_by"`
+	CreatedAt time.Time `json:"created_at"`
+	SHA256    string    `json:"sha256"`
+	Note      string    `json:"note"`
 
 	// Against is the version that was live then, or 0.
 	Against  int           `json:"against_version"`
@@ -35,8 +35,8 @@ type SeenBacktest struct {
 type ReviewRequest struct {
 	Name      string    `json:"name"`
 	Version   int       `json:"version"`
-	By        string    `json:"by"`
-	At        time.Time `json:"at"`
+	CreatedBy string    `json:"created_by"`
+	CreatedAt time.Time `json:"created_at"`
 	Reviewers []string  `json:"reviewers"` // who has been told; any reviewer may approve
 	Note      string    `json:"note"`
 }

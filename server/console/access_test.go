@@ -137,7 +137,7 @@ func TestFormsThatSetThingsUp(t *testing.T) {
 	server.Deploy(Threshold("size", 5))
 	id := server.Score(Company(1, `"employees":7`))[0].ID
 
-	root.post("/console/sources", "settings", `{"name": "a", "knid": 1}`).want(http.StatusUnprocessableEntity, "nid: is no setting")
+	root.post("/console/sources", "settings", `{"name": "a", "knid": 1}`).want(http.StatusUnprocessableEntity, "nid: is not a known field")
 	root.post("/console/sources", "settings", `{"name": `).want(http.StatusUnprocessableEntity, "JSON")
 	root.post("/console/leaderboards", "name", "top", "size", "5", "where", "trust_scor > 0").want(http.StatusUnprocessableEntity, "trust_score")
 	for _, step := range []struct {

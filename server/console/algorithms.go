@@ -24,7 +24,7 @@ func (c *console) algorithmsPage(v *visit) error {
 	rows := store.Page[algorithmRow]{Next: algorithms.Next}
 	for _, algorithm := range algorithms.Items {
 		row := algorithmRow{Algorithm: algorithm}
-		if live := algorithm.ActiveVersion; live != nil && *live != algorithm.LatestVersion {
+		if live := algorithm.LiveVersion; live != nil && *live != algorithm.LatestVersion {
 			version, err := c.admin.Algorithms.Version(v.ctx, algorithm.Name, *live)
 			if err != nil {
 				return err
@@ -67,7 +67,7 @@ func (c *console) algorithmPage(v *visit) (err error) {
 	if page.Algorithm, err = c.admin.Algorithms.Get(v.ctx, v.param("name")); err != nil {
 		return err
 	}
-	current, currentErr := c.admin.Algorithms.Version(v.ctx, page.Name, *cmp.Or(page.ActiveVersion, &page.LatestVersion))
+	current, currentErr := c.admin.Algorithms.Version(v.ctx, page.Name, *cmp.Or(page.LiveVersion, &page.LatestVersion))
 	versions, versionsErr := c.admin.Algorithms.Versions(v.ctx, page.Name, store.Paging{Limit: 20, Cursor: v.query("cursor")})
 	counted, countedErr := c.admin.Statistics.Versions(v.ctx, page.Name)
 	if err := cmp.Or(currentErr, versionsErr, countedErr); err != nil {

@@ -65,7 +65,7 @@ func (c *console) threadPage(v *visit) error {
 	}
 	shown := flatten(&admin.Thread{Comment: *comment, Replies: replies.Items}, "thread", 0)
 	shown[0].Unloaded = 0 // the pager leads to them
-	return v.page("thread-page", "Comment by "+comment.Author, store.Page[remark]{Items: shown, Next: replies.Next})
+	return v.page("thread-page", "Comment by "+comment.CreatedBy, store.Page[remark]{Items: shown, Next: replies.Next})
 }
 
 func (v *visit) onComment(comment *store.Comment, err error) error {

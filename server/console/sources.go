@@ -50,9 +50,8 @@ func (c *console) sourcePage(v *visit) error {
 
 func (c *console) putSource(v *visit) error {
 	var config source.Config
-	err := json.Unmarshal([]byte(v.form("settings")), &config, json.RejectUnknownMembers(true))
-	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
-		return score.Invalid(score.FieldPath(wrong.JSONPointer), "is no setting of a source, or has a value of the wrong type")
+	if err := score.DecodeInto([]byte(v.form("settings")), &config); errors.As(err, new(score.Diagnostics)) {
+		return err
 	} else if err != nil {
 		return score.Invalid("", "the settings are %s", score.SyntaxMessage(err))
 	}

@@ -103,7 +103,7 @@ func TestAReviewerBacktestsDiscussesApprovesAndRollsBack(t *testing.T) {
 	b.click("th a", "v1")
 	b.click("#activate button", "Roll back")
 	b.see(".note", "Version 1 is live")
-	server.Call("GET /admin/algorithms/size", nil).Want(http.StatusOK, `"active_version":1`)
+	server.Call("GET /admin/algorithms/size", nil).Want(http.StatusOK, `"live_version":1`)
 }
 
 func TestAnAnalystScoresCompaniesAndExplainsOne(t *testing.T) {
