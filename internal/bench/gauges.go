@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -55,18 +56,25 @@ func median(times int, work func(i int) time.Duration) time.Duration {
 	for i := range durations {
 		durations[i] = work(i)
 	}
-	slices.Sort(durations)
-	return durations[times/2]
+	return medianOf(durations)
+}
+
+func medianOf[T cmp.Ordered](values []T) T {
+	return slices.Sorted(slices.Values(values))[len(values)/2]
 }
 
 func milliseconds(d time.Duration) string { return fmt.Sprintf("%.2f ms", d.Seconds()*1000) }
 
 func ratio(a, b time.Duration) float64 { return float64(a) / float64(b) }
 
-// redisInfo reads a number from the INFO of the server's own Redis, whose address is in the log.
+// redisURL is that of the server's own Redis, as its log gives it.
+func (s *server) redisURL() string {
+	return string(regexp.MustCompile(`unix://[^"]+`).Find(must(os.ReadFile(filepath.Join(s.dir, "log")))))
+}
+
+// redisInfo reads a number from its INFO.
 func (s *server) redisInfo(field string) float64 {
-	url := regexp.MustCompile(`unix://[^"]+`).Find(must(os.ReadFile(filepath.Join(s.dir, "log"))))
-	client := redis.NewClient(must(redis.ParseURL(string(url))))
+	client := redis.NewClient(must(redis.ParseURL(s.redisURL())))
 	defer client.Close()
 	info := must(client.Info(ctx).Result())
 	return must(strconv.ParseFloat(regexp.MustCompile(`\n` + field + `:(\S+)`).FindStringSubmatch(info)[1], 64))

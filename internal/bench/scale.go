@@ -40,7 +40,7 @@ func (b *bench) whileBusy() {
 				work func()
 			}{
 				{"backtests", func() { s.backtest() }},
-				{"a bulk load", func() { s.load(b.distinct(0, 10_000)) }},
+				{"a bulk load", func() { s.load(b.batches(10_000)) }},
 			} {
 				var repeating sync.WaitGroup
 				end := time.Now().Add(loadTime + time.Second)
@@ -124,8 +124,8 @@ func (b *bench) million() {
 	small, large := b.startAssay(), b.startAssay()
 	defer small.stop()
 	defer large.stop()
-	small.load(b.distinct(0, 10_000))
-	large.load(b.distinct(0, 1_000_000))
+	small.load(b.batches(10_000))
+	large.load(b.batches(1_000_000))
 	small.settle()
 	large.settle()
 	until(time.Second, func() bool { return large.redisInfo("aof_rewrite_in_progress") == 0 })
@@ -148,10 +148,7 @@ func (b *bench) million() {
 				took[s] = append(took[s], timed(func() { s.call(strings.Replace(line, "ID", id, 1), body, nil) }))
 			}
 		}
-		of := func(s *server) time.Duration {
-			return median(len(took[s]), func(i int) time.Duration { return took[s][i] })
-		}
-		report(line, "%s with a million stored: %.2f× that with 10,000", milliseconds(of(large)), ratio(of(large), of(small)))
+		report(line, "%s with a million stored: %.2f× that with 10,000", milliseconds(medianOf(took[large])), ratio(medianOf(took[large]), medianOf(took[small])))
 	}
 
 	time.Sleep(2 * time.Second) // or the backtest would yield to the requests above

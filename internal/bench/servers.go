@@ -87,20 +87,15 @@ func (s *server) upload(source string) (path string) {
 
 func (s *server) deploy(source string) { s.call("POST "+s.upload(source)+"/activate", nil, nil) }
 
-// load queues companies in batches of 1,000, two at a time.
-func (s *server) load(companies iter.Seq[[]byte]) {
+// load queues batches, two at a time.
+func (s *server) load(batches iter.Seq[[]byte]) {
 	var senders errgroup.Group
 	senders.SetLimit(2)
-	var batch [][]byte
-	for company := range companies {
-		if batch = append(batch, company); len(batch) == 1000 {
-			request := client.Request{Method: http.MethodPost, Path: "/score_evaluations", Body: listOf(batch...)}
-			senders.Go(func() error {
-				_, err := s.Persist(ctx, request, nil)
-				return err
-			})
-			batch = nil
-		}
+	for batch := range batches {
+		senders.Go(func() error {
+			_, err := s.Persist(ctx, client.Request{Method: http.MethodPost, Path: "/score_evaluations", Body: batch}, nil)
+			return err
+		})
 	}
 	check(senders.Wait())
 }

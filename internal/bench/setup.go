@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 )
 
@@ -62,6 +63,15 @@ func (b *bench) distinct(from, to int) iter.Seq[[]byte] {
 			if !yield(company) {
 				return
 			}
+		}
+	}
+}
+
+// batches gives so many distinct companies, as lists of 1,000.
+func (b *bench) batches(count int) iter.Seq[[]byte] {
+	const size = 1000
+	return func(yield func([]byte) bool) {
+		for from := 0; from < count && yield(listOf(slices.Collect(b.distinct(from, from+size))...)); from += size {
 		}
 	}
 }

@@ -68,13 +68,9 @@ func (b *bench) surveyAt(scale int) map[string]time.Duration {
 	}
 	medians := map[string]time.Duration{}
 	for step, times := range s.repeat(surveyRounds, surveySteps) {
-		medians[step] = median(len(times), func(i int) time.Duration { return times[i] })
+		medians[step] = medianOf(times)
 	}
 	return medians
-}
-
-func (s *site) redisURL() string {
-	return string(regexp.MustCompile(`unix://[^"]+`).Find(must(os.ReadFile(filepath.Join(s.dir, "log")))))
 }
 
 // checkCoverage fails if a route, a command or a subcommand has no step.

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/assay-engine/assay/engine/score"
@@ -14,29 +16,49 @@ func (b *bench) with(s *server, use func(*server)) {
 	use(s)
 }
 
+// rounds is how often a peer and Assay take turns, because a shared machine's speed drifts from one measure to the next.
+const rounds = 5
+
+// against gives the median rate, and the median and the range of its ratios to the peer's in the same round.
+func against(peer string, theirs, ours []float64) string {
+	var ratios []float64
+	for i := range ours {
+		ratios = append(ratios, ours[i]/theirs[i])
+	}
+	return fmt.Sprintf("%.0f/s: %.2f× %s's rate (%.2f to %.2f)", medianOf(ours), medianOf(ratios), peer, slices.Min(ratios), slices.Max(ratios))
+}
+
 func (b *bench) overHTTP() {
-	var opa traffic
-	b.with(b.startOPA(), func(s *server) {
-		opa = b.wrk(s, 64, "/v1/data/trust/result", `{"input":`, "}")
-		report("OPA with its decision log", "%s", opa)
-	})
-	b.with(b.startAssay(), func(s *server) {
-		waiting := b.wrkWaiting(s, 64)
-		report("?wait, 64 connections", "%s: %.1f× OPA's rate, %.2f× its p99", waiting, waiting.rate/opa.rate, ratio(waiting.p99, opa.p99))
-	})
-	b.with(b.startAssay(), func(s *server) {
-		const count = 200_000
-		empty := s.redisInfo("used_memory")
-		rate := count / timed(func() { s.load(b.distinct(0, count)); s.drain() }).Seconds()
-		report("queued in batches of 1,000", "%.0f/s: %.1f× OPA's rate", rate, rate/opa.rate)
-		s.settle()
-		report("Redis memory for an evaluation", "%.0f bytes", (s.redisInfo("used_memory")-empty)/count)
-	})
-	b.with(b.startAssay(), func(s *server) {
-		requests := b.wrk(s, 64, "/score_evaluations", "[", "]").requests
-		rate := float64(requests) / (loadTime + timed(s.drain)).Seconds()
-		report("queued one company a request", "%.0f/s: %.1f× OPA's rate", rate, rate/opa.rate)
-	})
+	const loaded = 100_000
+	batches := slices.Collect(b.batches(loaded))
+	var opa, waiting, batched, single, memory [rounds]float64
+	var opaP99, waitingP99 [rounds]time.Duration
+	for i := range rounds {
+		b.with(b.startOPA(), func(s *server) {
+			traffic := b.wrk(s, 64, "/v1/data/trust/result", `{"input":`, "}")
+			opa[i], opaP99[i] = traffic.rate, traffic.p99
+		})
+		b.with(b.startAssay(), func(s *server) {
+			traffic := b.wrkWaiting(s, 64)
+			waiting[i], waitingP99[i] = traffic.rate, traffic.p99
+		})
+		b.with(b.startAssay(), func(s *server) {
+			empty := s.redisInfo("used_memory")
+			batched[i] = loaded / timed(func() { s.load(slices.Values(batches)); s.drain() }).Seconds()
+			s.settle()
+			memory[i] = (s.redisInfo("used_memory") - empty) / loaded
+		})
+		b.with(b.startAssay(), func(s *server) {
+			requests := b.wrk(s, 64, "/score_evaluations", "[", "]").requests
+			single[i] = float64(requests) / (loadTime + timed(s.drain)).Seconds()
+		})
+	}
+	theirs, ours := medianOf(opaP99[:]), medianOf(waitingP99[:])
+	report("OPA with its decision log", "%.0f/s, p99 %s", medianOf(opa[:]), milliseconds(theirs))
+	report("?wait, 64 connections", "%s, p99 %s: %.2f× its p99", against("OPA", opa[:], waiting[:]), milliseconds(ours), ratio(ours, theirs))
+	report("queued in batches of 1,000", "%s", against("OPA", opa[:], batched[:]))
+	report("queued one company a request", "%s", against("OPA", opa[:], single[:]))
+	report("Redis memory for an evaluation", "%.0f bytes", medianOf(memory[:]))
 }
 
 func (b *bench) idle() {
@@ -70,9 +92,12 @@ func (b *bench) onAFile() {
 		command.Stdout = results
 		return count / timed(func() { check(command.Run()) }).Seconds()
 	}
-	zen, assay := rate(b.zenCommand(file)), rate(b.scoreCommand(file))
-	report("GoRules ZEN", "%.0f/s", zen)
-	report("assay score", "%.0f/s: %.1f× ZEN's rate", assay, assay/zen)
+	var zen, assay [rounds]float64
+	for i := range rounds {
+		zen[i], assay[i] = rate(b.zenCommand(file)), rate(b.scoreCommand(file))
+	}
+	report("GoRules ZEN", "%.0f/s", medianOf(zen[:]))
+	report("assay score", "%s", against("ZEN", zen[:], assay[:]))
 
 	million := b.scoreCommand(b.writeFile(1_000_000))
 	check(million.Start())
