@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -129,6 +130,31 @@ func TestReplayUsesRecordedAnswersInTheirOrder(t *testing.T) {
 	changed := must(engine.Compile(script("dice", keys, `pcall(world.get, "dice", "/new")`, `return "positive"`), 2))
 	if rerun := changed.Rerun(engine.RecordingOf(evaluation, acme, "dice"), nil); rerun.Unrecorded == nil {
 		t.Error("a caught request with no recorded answer went unnoticed")
+	}
+}
+
+// A script pays for each byte of an answer, so it must be given the bytes that any copy of the record will hold.
+func TestAnAnswerIsRecordedAsJSONWillCarryIt(t *testing.T) {
+	release := releaseOf(script("a", always+`, sources = {"s"}`, `world.get("s", "/")`, `return "positive"`))
+	for name, answer := range map[string]string{
+		"spaces":   "[1," + strings.Repeat(" ", 10_000_000) + "2]",
+		"escapes":  `"\u0041\/"`,
+		"not JSON": `{"a":`,
+		"nothing":  ``,
+	} {
+		evaluation := release.Evaluate(t.Context(), acme, score.Now(), func(context.Context, *score.Company, score.Request) (jsontext.Value, error) {
+			return jsontext.Value(answer), nil
+		})
+		copied := stored(evaluation)
+		if seen, kept := evaluation.Runs[0].Calls[0].Answer, copied.Runs[0].Calls[0].Answer; !bytes.Equal(seen, kept) {
+			t.Errorf("%s: the script saw %.20s, and the copy holds %s", name, seen, kept)
+		}
+		if failed := copied.Runs[0].Error != nil; failed != (name == "not JSON") {
+			t.Errorf("%s: the error is %v", name, copied.Runs[0].Error)
+		}
+		if replay := must(release.Replay(copied)); !replay.Matches {
+			t.Errorf("%s: %v", name, replay.Differences)
+		}
 	}
 }
 

@@ -34,6 +34,19 @@ type List struct {
 // Outside answers a run's requests to sources and for links. Nil stands for a world with neither.
 type Outside func(ctx context.Context, company *score.Company, request score.Request) (jsontext.Value, error)
 
+// ask gives the answer without the spaces and escapes that a record loses as JSON.
+// A script pays for each byte, so with them a run could spend more fuel than its replay.
+func (o Outside) ask(ctx context.Context, company *score.Company, request score.Request) (jsontext.Value, error) {
+	answer, err := o(ctx, company, request)
+	if err != nil || len(answer) == 0 {
+		return nil, err
+	}
+	if answer, err = jsontext.AppendFormat(nil, answer); err != nil {
+		return nil, fmt.Errorf("the answer to world.%s is %s", request.Kind, score.SyntaxMessage(err))
+	}
+	return answer, nil
+}
+
 // NewRelease makes a release of algorithms with distinct names. Lists may be nil.
 func NewRelease(algorithms []*Algorithm, lists map[string]List) *Release {
 	byName := func(a, b *Algorithm) int { return strings.Compare(a.Name, b.Name) }
@@ -150,7 +163,7 @@ func (r *Release) run(ctx context.Context, algorithm *Algorithm, turn lane, run 
 		}
 		turn.leave()
 		defer func() { turn = restraint.anyTurn(ctx) }()
-		return outside(ctx, company, request)
+		return outside.ask(ctx, company, request)
 	}, nil)
 	restraint.script.charge(run.Error)
 }
