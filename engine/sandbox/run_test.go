@@ -134,6 +134,7 @@ func TestWorld(t *testing.T) {
 		"\nworld.get('down', '/')":                             `error: line 2: the source is 100% down`,
 		`return { pcall(world.get, "down", "/") }`:             `[false,"the source is 100% down"]`,
 		`world.links().rows[1] = 2`:                            `error: answer.rows is read-only`,
+		`world:get("s", "/")`:                                  `error: write world.get with a dot, not a colon`,
 		`world.lookup("l", 123)`:                               `error: bad argument #2 to 'lookup' (string expected, got number)`,
 		`world.get("s", "/", { id = 0 / 0 })`:                  `error: params.id is NaN`,
 		`for i = 1, 100 do world.get("s", "/") end return 1`:   `1`,

@@ -105,6 +105,15 @@ func (e *Expression) evaluate(env Env, want kind) (any, error) {
 	return r.evaluate(e, want)
 }
 
+// slips are the habits of Lua and SQL, by the parser's message for them.
+var slips = map[string]string{
+	`unexpected token Operator("=")`:     `; to compare, write "=="`,
+	`unexpected token Operator("#")`:     "; this is expr, not Lua, so write len(…)",
+	`unrecognized character: U+007E '~'`: `; this is expr, not Lua, so write "!="`,
+	`unexpected token Identifier("AND")`: `; write "and" or "&&"`,
+	`unexpected token Identifier("OR")`:  `; write "or" or "||"`,
+}
+
 // diagnose words an error of expr's, or one of ours that came through its VM.
 func diagnose(err error) score.Diagnostic {
 	fault, ours := errors.AsType[score.Diagnostic](err)
@@ -115,7 +124,7 @@ func diagnose(err error) score.Diagnostic {
 	case placed.Message == "memory budget exceeded":
 		fault = score.Diagnostic{Message: "the expression builds more lists and text than its memory limit allows", Limit: memoryLimit}
 	case !ours:
-		fault.Message = placed.Message
+		fault.Message = placed.Message + slips[placed.Message]
 	}
 	fault.Line, fault.Column = placed.Line, placed.Column+1
 	return fault

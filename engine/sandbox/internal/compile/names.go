@@ -30,6 +30,15 @@ var withheld = map[string]string{
 	"loadstring": "", "module": "", "newproxy": "", "package": "", "require": "", "setfenv": "", "string.dump": "",
 }
 
+// misplaced are the names for which a likeness of spelling would give poor advice.
+var misplaced = map[string]string{
+	"company": "; only generate_context is given it, as its first parameter",
+	"world":   "; only generate_context is given it, as its second parameter",
+	"null":    "; write nil, or json.null for a null in the context",
+
+	"table.unpack": "; in Lua 5.1 it is unpack", "string.split": "; use text.split", "string.trim": "; use text.trim",
+}
+
 // findLocal gives a register, or -1.
 func (f *function) findLocal(name string) int { return f.visible[name] - 1 }
 
@@ -95,7 +104,7 @@ func unknown(kind, name string, suggest func() string) string {
 	if reason, ok := withheld[name]; ok {
 		return name + " is not available to scripts" + reason
 	}
-	return "undefined " + kind + ` "` + name + `"` + suggest()
+	return "undefined " + kind + ` "` + name + `"` + cmp.Or(misplaced[name], suggest())
 }
 
 func (c *compiler) global(name string) *global {

@@ -3,6 +3,7 @@ package compile
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -44,6 +45,28 @@ var slips = map[rune]string{
 	'“': "; use straight quotes", '”': "; use straight quotes", '‘': "; use straight quotes", '’': "; use straight quotes",
 }
 
+// mistakes are the usual ones that are made of valid tokens, by the text on each side of where the parser gives up.
+var mistakes = []struct {
+	before, after *regexp.Regexp
+	advice        string
+}{
+	{regexp.MustCompile(`\bcontinue\s*$`), regexp.MustCompile(``), `; Lua has no "continue", so put the rest of the loop in an "if"`},
+	{regexp.MustCompile(``), regexp.MustCompile(`^([-+*/]|\.\.)=`), "; write it in full, as in n = n + 1"},
+	{regexp.MustCompile(`/$`), regexp.MustCompile(`^/`), `; a comment starts with "--", and math.floor(a / b) divides whole`},
+	{regexp.MustCompile(``), regexp.MustCompile(`^//`), `; a comment starts with "--"`},
+	{regexp.MustCompile(`\b(if|elseif|while|until) [^\n{]*$`), regexp.MustCompile(`^=($|[^=])`), `; to compare, write "=="`},
+	{regexp.MustCompile(`\n\s*$`), regexp.MustCompile(`^\w+ *=($|[^=])`), "; is a comma missing before it?"},
+}
+
+func adviceAt(before, after string) string {
+	for _, mistake := range mistakes {
+		if mistake.after.MatchString(after) && mistake.before.MatchString(before) {
+			return mistake.advice
+		}
+	}
+	return ""
+}
+
 func syntaxFault(syntax *parse.Error, lines []string) *score.Diagnostic {
 	line, column := syntax.Pos.Line, syntax.Pos.Column
 	atEnd := line == parse.EOF || line > len(lines)
@@ -71,6 +94,7 @@ func syntaxFault(syntax *parse.Error, lines []string) *score.Diagnostic {
 		message += ": " + syntax.Message
 	case strings.HasSuffix(text[:min(column, len(text))], syntax.Token):
 		start = max(min(column, len(text))-len(syntax.Token), 0)
+		message += adviceAt(strings.Join(append(lines[:line-1:line-1], text[:start]), "\n"), text[start:])
 	}
 	return &score.Diagnostic{Line: line, Column: utf8.RuneCountInString(text[:start]) + 1, Message: message}
 }

@@ -4,7 +4,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json/jsontext"
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/assay-engine/assay/engine/sandbox/internal/vm"
@@ -13,11 +12,11 @@ import (
 
 // worldFunctions has the keys of `world` but the two that tell the time.
 var worldFunctions = vm.Library("world", functions{
-	"get":    func(c vm.Call) int { return ask(c, score.Get, jsonArg(c, 3, "params"), nil) },
-	"post":   func(c vm.Call) int { return ask(c, score.Post, jsonArg(c, 3, "params"), body(c)) },
-	"query":  func(c vm.Call) int { return ask(c, score.Query, jsonArg(c, 3, "params"), nil) },
-	"lookup": func(c vm.Call) int { return ask(c, score.Lookup, nil, nil) },
-	"search": func(c vm.Call) int { return ask(c, score.Search, jsonArg(c, 3, "options"), nil) },
+	"get":    asking(score.Get, "params"),
+	"post":   asking(score.Post, "params"),
+	"query":  asking(score.Query, "params"),
+	"lookup": asking(score.Lookup, ""),
+	"search": asking(score.Search, "options"),
 	"links":  func(c vm.Call) int { return c.Return(c.Ask(score.Request{Kind: score.Links})) },
 }.with(nil))
 
@@ -30,8 +29,21 @@ func World(m *vm.Machine, now time.Time) vm.Value {
 	return world.Freeze("world")
 }
 
-func ask(c vm.Call, kind score.RequestKind, params, body jsontext.Value) int {
-	return c.Return(c.Ask(score.Request{Kind: kind, Target: word(c, 1), Subject: word(c, 2), Params: params, Body: body}))
+// asking makes a function that takes a target, a subject and, if it is given a name for one, a table.
+func asking(kind score.RequestKind, table string) func(vm.Call) int {
+	return func(c vm.Call) int {
+		if c.Arg(1).Type() == lua.LTTable {
+			c.Refuse(1, "string expected, got table; write world.%s with a dot, not a colon", kind)
+		}
+		request := score.Request{Kind: kind, Target: word(c, 1), Subject: word(c, 2)}
+		if table != "" && c.Has(3) {
+			request.Params = c.Encode(table, c.Table(3))
+		}
+		if kind == score.Post && c.Has(4) {
+			request.Body = c.Encode("body", c.Arg(4))
+		}
+		return c.Return(c.Ask(request))
+	}
 }
 
 // word takes a string and never a number, whose text would round a long identifier to 14 digits.
@@ -44,18 +56,4 @@ func word(c vm.Call, i int) string {
 		c.Refuse(i, "not valid UTF-8")
 	}
 	return string(text)
-}
-
-func jsonArg(c vm.Call, i int, name string) jsontext.Value {
-	if !c.Has(i) {
-		return nil
-	}
-	return c.Encode(name, c.Table(i))
-}
-
-func body(c vm.Call) jsontext.Value {
-	if !c.Has(4) {
-		return nil
-	}
-	return c.Encode("body", c.Arg(4))
 }

@@ -147,7 +147,12 @@ func GlobalSetter(slot int) *lua.LFunction {
 func callOther(c Call) int {
 	handler, ok := c.Metamethod(c.Arg(1), callEvent).(*lua.LFunction)
 	if !ok {
-		c.Fail("attempt to call a %s value", c.Arg(1).Type())
+		advice := ""
+		// A generic for calls its iterator with two more arguments, which are nil when it was given a bare table.
+		if c.Arg(1).Type() == lua.LTTable && c.Count() == 3 && !c.Has(2) && !c.Has(3) {
+			advice = "; to loop over a table, use ipairs or pairs"
+		}
+		c.Fail("attempt to call a %s value%s", c.Arg(1).Type(), advice)
 	}
 	count := c.Count()
 	c.call(lua.MultRet, handler, c.Rest(1))
