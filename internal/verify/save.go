@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -21,6 +22,8 @@ func Save(evaluation *score.Evaluation, algorithm, name string) (string, error) 
 	switch run := evaluation.Run(algorithm); {
 	case run == nil:
 		add(test, "expect", mapping("selected", jsontext.Value("false")))
+	case slices.ContainsFunc(run.Calls, func(call score.Call) bool { return call.Kind == score.Links && call.Error != "" }):
+		return "", errors.New("world.links() failed in the run, and a test cannot make it fail")
 	case run.Status == score.Processed:
 		addCalls(test, run.Calls)
 		add(test, "expect", mapping("result", string(run.Result), "reason", run.Reason))

@@ -1,7 +1,8 @@
 // Package verify reads and runs the tests that sit beside an algorithm. It is pure, so that the command line and
 // the server come to the same report. docs/testing.md describes the file.
 //
-//   - [Parse] reads a file: yaml.go keeps values as they were typed, and suite.go gives them their meaning.
+//   - [Parse] reads a file: yaml.go reads it into the values of value.go, as they were typed, and suite.go gives
+//     them their meaning.
 //   - world.go is what a test cans for the script to ask, and expect.go what it expects of the run.
 //   - [Suite.Run] gives a [Report], with coverage.
 //   - [Save] writes a stored run as a test.

@@ -245,8 +245,12 @@ func TestASavedRunPasses(t *testing.T) {
 	})
 }
 
-func TestARunThatWasCutShortIsNotSaved(t *testing.T) {
-	runs := []score.Run{{Status: score.TimedOut}, {Status: score.Failed, Error: &score.Diagnostic{Limit: score.ClockLimit}}}
+func TestARunThatNoTestCanRepeatIsNotSaved(t *testing.T) {
+	runs := []score.Run{
+		{Status: score.TimedOut},
+		{Status: score.Failed, Error: &score.Diagnostic{Limit: score.ClockLimit}},
+		{Status: score.Processed, Calls: []score.Call{{Request: score.Request{Kind: score.Links}, Error: "timed out"}}},
+	}
 	for run := range slices.Chunk(runs, 1) {
 		if _, err := verify.Save(&score.Evaluation{Runs: run}, "", "t"); err == nil {
 			t.Errorf("saved %+v", run)
