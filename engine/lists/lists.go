@@ -1,4 +1,5 @@
 // Package lists holds a watch list in memory, and answers the look-ups and searches that scripts make of it.
+// options.go reads the options of a search.
 package lists
 
 import (

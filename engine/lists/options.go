@@ -3,9 +3,7 @@ package lists
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"math"
-	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -26,14 +24,19 @@ type options struct {
 
 func parseOptions(params jsontext.Value) (options, error) {
 	parsed := options{threshold: names.Match, limit: defaultLimit}
-	given, err := decodeOptions(params)
+	if len(params) == 0 {
+		return parsed, nil
+	}
+	given, err := score.ParseJSON(params)
 	if err != nil {
 		return parsed, err
 	}
-	// In order, so that the same fault is reported each time.
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		number, _ := given[name].(float64)
-		switch name {
+	// An empty Lua table may arrive as a list.
+	if kind := given.Kind(); kind != score.Object && kind != score.Null && (kind != score.List || given.Len() > 0) {
+		return parsed, errors.New("the options of a search must be a table, such as { threshold = 0.9, limit = 5 }")
+	}
+	for name, value := range given.All() {
+		switch number := value.Number(); name {
 		case "threshold":
 			if number <= 0 || number > 1 {
 				return parsed, errors.New("the threshold of a search must be a number above 0 and at most 1")
@@ -49,20 +52,4 @@ func parseOptions(params jsontext.Value) (options, error) {
 		}
 	}
 	return parsed, nil
-}
-
-func decodeOptions(params jsontext.Value) (map[string]any, error) {
-	if len(params) == 0 {
-		return nil, nil
-	}
-	value, err := score.DecodeJSON(params)
-	if err != nil {
-		return nil, err
-	}
-	given, isObject := value.(map[string]any)
-	// An empty Lua table may arrive as a list.
-	if list, isList := value.([]any); !isObject && value != nil && (!isList || len(list) > 0) {
-		return nil, errors.New("the options of a search must be a table, such as { threshold = 0.9, limit = 5 }")
-	}
-	return given, nil
 }
