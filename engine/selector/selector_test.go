@@ -89,6 +89,13 @@ func TestTrueExpressionsAndTheirNegations(t *testing.T) {
 	}
 }
 
+func TestFunctionsOfAnEmptyList(t *testing.T) {
+	const source = `let empty = filter(company.members, false); [max(empty), min(empty), sum(empty), mean(empty), all(empty, false)] == [nil, nil, 0, 0, true]`
+	if holds, err := compiled(t, source).Bool(envOf(t, acme)); !holds {
+		t.Errorf("not as documented: %v", err)
+	}
+}
+
 func TestCompileErrors(t *testing.T) {
 	for source, want := range map[string]string{
 		" ":                               "0:0 the expression is empty",
