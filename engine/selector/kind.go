@@ -1,14 +1,8 @@
 package selector
 
 import (
-	"fmt"
 	"math"
-	"strconv"
 	"strings"
-
-	"github.com/expr-lang/expr/ast"
-
-	"github.com/assay-engine/assay/engine/score"
 )
 
 // kind is a set of JSON types.
@@ -86,40 +80,4 @@ func toFloat(value any) float64 {
 	}
 	float, _ := value.(float64)
 	return float
-}
-
-// site is where in the source a value comes from.
-type site struct {
-	origin ast.Node
-	path   []step // set when the value is a variable or a field of one
-}
-
-// step is one part of a path: a fixed spelling, or the current position of the loop at some depth.
-type step struct {
-	spelling string
-	loop     int
-}
-
-// name spells the path as it stands now, as in company.members[3].share, or else gives the source text.
-func (s site) name(r *run) string {
-	if s.path == nil {
-		return s.origin.String()
-	}
-	var name strings.Builder
-	for _, step := range s.path {
-		name.WriteString(step.spelling)
-		if step.spelling == "" {
-			name.WriteString("[" + strconv.Itoa(r.positions[step.loop]) + "]")
-		}
-	}
-	return name.String()
-}
-
-// mismatch is the fault of a value of the wrong kind. It never quotes the value, which is company data.
-func (s site) mismatch(r *run, value any, want kind) score.Diagnostic {
-	if value != nil {
-		return score.Diagnostic{Message: fmt.Sprintf("%s is %s, but must be %s", s.name(r), kindOf(value), want)}
-	}
-	return score.Diagnostic{Message: fmt.Sprintf("%s is missing or null, but must be %s; give it a default, as in (%s ?? %s)",
-		s.name(r), want, s.origin, want.example())}
 }

@@ -2,7 +2,6 @@ package selector
 
 import (
 	"fmt"
-	"math"
 	"reflect"
 	"slices"
 
@@ -158,14 +157,6 @@ func (w *rewriter) whole(origin ast.Node) ast.Node {
 	t := w.rewrite(origin)
 	t.node = w.guard(t, number, free)
 	return hook(t, func(r *run, value any) any { return t.toWhole(r, value) })
-}
-
-func (s site) toWhole(r *run, value any) int {
-	float := toFloat(value)
-	if float != math.Trunc(float) || math.Abs(float) > score.MaxExactInteger {
-		panic(score.Diagnostic{Message: s.name(r) + " must be a whole number"})
-	}
-	return int(float)
 }
 
 // admit refuses a term that can never be of a wanted kind.

@@ -6,6 +6,7 @@
 //   - selector.go is the API, and explain.go tells why an expression was true or not.
 //   - rewrite.go walks the tree; variables.go, operators.go and functions.go each rewrite their own nodes.
 //   - kind.go holds the types that are checked, at compile time where they are known and at run time otherwise.
+//   - site.go knows where a value came from, so that a fault can name the field.
 //   - run.go is the state of one evaluation, with its budgets.
 package selector
 

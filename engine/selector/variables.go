@@ -3,11 +3,9 @@ package selector
 import (
 	"maps"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/expr-lang/expr/ast"
-	"github.com/expr-lang/expr/parser/utils"
 	"github.com/expr-lang/expr/vm/runtime"
 
 	"github.com/assay-engine/assay/engine/score"
@@ -189,26 +187,4 @@ func (w *rewriter) slice(node *ast.SliceNode) term {
 		slice.To = w.whole(node.To)
 	}
 	return term{node: slice, kind: list | text}
-}
-
-func (s site) field(r *run, value any, name string) any {
-	fields, ok := value.(map[string]any)
-	if !ok && value != nil {
-		panic(s.mismatch(r, value, object))
-	}
-	return fields[name]
-}
-
-func (s site) under(next step) site {
-	if s.path == nil {
-		return site{}
-	}
-	return site{path: append(slices.Clip(s.path), next)}
-}
-
-func fieldSpelling(name string) string {
-	if utils.IsValidIdentifier(name) {
-		return "." + name
-	}
-	return "[" + strconv.Quote(name) + "]"
 }

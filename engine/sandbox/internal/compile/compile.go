@@ -4,7 +4,7 @@
 // `a, b = b, a` and `ok = x.a and x.b`. This one takes no short cuts: each value is computed into a fresh register
 // on top of a stack, and whatever must be metered becomes a call to an operation of package vm.
 //
-//   - parse.go words syntax errors.
+//   - compile.go has [Source], the way in. parse.go words syntax errors.
 //   - function.go has registers, scopes and the format of instructions.
 //   - statement.go, loop.go, expression.go, condition.go and table.go generate the code. names.go resolves names.
 package compile

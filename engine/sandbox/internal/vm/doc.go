@@ -9,5 +9,6 @@
 //   - table.go, walk.go: the [Table], whose memory comes from arena.go.
 //   - view.go: read-only tables over JSON. encode.go: the way back to JSON.
 //   - index.go, operators.go, concat.go, constructor.go: the operations that compiled code calls.
-//   - call.go: how a library function takes its arguments. ask.go: the way out, to the world.
+//   - call.go: how a library function takes its arguments. convert.go: between numbers, strings and the log's text.
+//   - ask.go: the way out, to the world.
 package vm
