@@ -257,3 +257,10 @@ func TestARunThatNoTestCanRepeatIsNotSaved(t *testing.T) {
 		}
 	}
 }
+
+func TestABodyIsNotDescribedAsParams(t *testing.T) {
+	got := verify.Describe(score.Request{Kind: score.Post, Target: "s", Subject: "/a", Body: jsontext.Value(`{"id":1}`)})
+	if want := `world.post("s", "/a", nil, {"id":1})`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

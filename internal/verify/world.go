@@ -206,10 +206,11 @@ func Describe(request score.Request) string {
 		return "world.links()"
 	}
 	described := fmt.Sprintf("world.%s(%q, %q", request.Kind, request.Target, request.Subject)
-	for _, argument := range []jsontext.Value{request.Params, request.Body} {
-		if len(argument) > 0 {
-			described += ", " + string(argument)
-		}
+	if len(request.Params)+len(request.Body) > 0 {
+		described += ", " + cmp.Or(string(request.Params), "nil")
+	}
+	if len(request.Body) > 0 {
+		described += ", " + string(request.Body)
 	}
 	return described + ")"
 }
