@@ -24,44 +24,44 @@ linters:
       # The layers of docs/architecture.md: a package imports only those above it.
       rules:
         score:
-          files: ["**/engine/score/*.go", "!$test"]
+          files: ["${base-path}/engine/score/*.go", "!$test"]
           deny:
             - pkg: github.com/assay-engine/assay
         languages:
-          files: ["**/engine/*/*.go", "!$test"]
+          files: ["${base-path}/engine/*/*.go", "!$test"]
           deny:
             - pkg: github.com/assay-engine/assay/engine$
         engine:
-          files: ["**/engine/**", "**/scripts/**", "!$test"]
+          files: ["${base-path}/engine/**", "${base-path}/scripts/**", "!$test"]
           deny:
             - pkg: github.com/assay-engine/assay/internal
             - pkg: github.com/redis
             - pkg: net/http
         below-queue:
-          files: ["**/engine/**", "**/scripts/**", "**/internal/**", "!**/internal/cli/**", "!**/internal/bench/**", "!**/internal/servertest/**", "!$test"]
+          files: ["${base-path}/engine/**", "${base-path}/scripts/**", "${base-path}/internal/**", "!${base-path}/internal/cli/**", "!${base-path}/internal/bench/**", "!${base-path}/internal/servertest/**", "!$test"]
           deny:
             - pkg: github.com/assay-engine/assay/queue
             - pkg: github.com/assay-engine/assay/admin
             - pkg: github.com/assay-engine/assay/server
         queue:
-          files: ["**/queue/**", "!$test"]
+          files: ["${base-path}/queue/**", "!$test"]
           deny:
             - pkg: github.com/assay-engine/assay/admin
             - pkg: github.com/assay-engine/assay/server
         admin:
-          files: ["**/admin/**", "!$test"]
+          files: ["${base-path}/admin/**", "!$test"]
           deny:
             - pkg: github.com/assay-engine/assay/server
         lua:
-          files: ["!**/engine/sandbox/**"]
+          files: ["!${base-path}/engine/sandbox/**"]
           deny:
             - pkg: github.com/yuin/gopher-lua
         expr:
-          files: ["!**/engine/selector/**"]
+          files: ["!${base-path}/engine/selector/**"]
           deny:
             - pkg: github.com/expr-lang/expr
         fiber:
-          files: ["!**/server/**"]
+          files: ["!${base-path}/server/**"]
           deny:
             - pkg: github.com/gofiber
   exclusions:
