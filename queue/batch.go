@@ -17,12 +17,14 @@ type batch struct {
 	waiting  []*pendingWrite
 	flushers int
 
+	// host is the newest job of small submissions. Later ones join it until a worker takes it, since a job costs six writes.
+	host atomic.Pointer[store.JobRef]
+
 	moves              atomic.Uint64 // from shard to shard
 	movedAt, crowdedAt time.Time
 }
 
 // Under load, a group that is worth a write of its own does not wait for the one before, so Redis and this process work at the same time.
-// That is only for finished evaluations: a group of open ones also costs a job, and is better the larger it is.
 const (
 	maxFlushers = 4
 	worthAWrite = 16
@@ -61,7 +63,7 @@ func (q *Queue) write(ctx context.Context, submission *store.Submission, bulk bo
 	}
 	q.batch.mu.Lock()
 	q.batch.waiting = append(q.batch.waiting, write)
-	overlap := q.batch.flushers < maxFlushers && len(q.batch.waiting)%worthAWrite == 0 && submission.Entries[0].Status().Finished()
+	overlap := q.batch.flushers < maxFlushers && len(q.batch.waiting)%worthAWrite == 0
 	if q.batch.flushers == 0 || overlap {
 		q.batch.flushers++
 		go q.flush(ctx)
@@ -113,8 +115,15 @@ func (q *Queue) writeShard(ctx context.Context, writes []*pendingWrite, queue st
 			}
 		}
 	}
-	jobs := jobsFor(open, queue)
-	outcomes, err := q.Store.Accept(ctx, writes[0].shard(), submissions, jobs, q.Timeout)
+	acceptance := store.Acceptance{Shard: writes[0].shard(), Submissions: submissions, Timeout: q.Timeout, Jobs: jobsFor(open, queue)}
+	mayJoin := queue == liveQueue && len(acceptance.Jobs) == 1 && acceptance.Jobs[0].Kind == beginKind
+	if mayJoin {
+		acceptance.Host = q.batch.host.Load()
+	}
+	outcomes, jobs, err := q.Store.Accept(ctx, acceptance)
+	if mayJoin && jobs != nil {
+		q.batch.host.Store(&jobs[0].JobRef)
+	}
 	for i, write := range writes {
 		if write.outcome.Err = err; err == nil {
 			write.outcome = outcomes[i]

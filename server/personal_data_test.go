@@ -181,7 +181,7 @@ func storeAged(t *testing.T, s *Server, days int, snapshot string) string {
 	evaluation.ID = id.String()
 	evaluation.Settle(id.Time())
 	entry := store.NewEntry(id, evaluation, company)
-	_, err = s.Store.Accept(t.Context(), id.Shard(), []*store.Submission{{Entries: []store.Entry{entry}}}, nil, time.Minute)
+	_, _, err = s.Store.Accept(t.Context(), store.Acceptance{Shard: id.Shard(), Submissions: []*store.Submission{{Entries: []store.Entry{entry}}}, Timeout: time.Minute})
 	Check(t, err)
 	return evaluation.ID
 }

@@ -170,7 +170,8 @@ func (s *site) request(action, key string) []byte {
 	}
 	request := must(http.NewRequest(method, s.URL+s.expand(path), strings.NewReader(body)))
 	request.Header = header
-	response := must(s.browser.Do(request))
+	response, err := s.browser.Do(request)
+	check(err)
 	defer response.Body.Close()
 	reply := must(io.ReadAll(response.Body))
 	signedOut := response.Request != request && response.Request.URL.Path == "/console/sign-in"

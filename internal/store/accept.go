@@ -60,30 +60,53 @@ var ErrStaleRelease = errors.New("the release has changed")
 
 var acceptScript = script("accept")
 
-// Accept stores submissions of one shard in one write, with the jobs that will finish their open evaluations.
-// Those evaluations time out after the given time.
-func (s *Store) Accept(ctx context.Context, shard Shard, submissions []*Submission, jobs []Job, timeout time.Duration) ([]Outcome, error) {
+// Acceptance is one write of new evaluations to a shard.
+type Acceptance struct {
+	Shard       Shard
+	Submissions []*Submission
+	Timeout     time.Duration // after which those that are still open time out
+
+	// Jobs will finish the open evaluations. If there is one, and a Host that no worker has taken yet,
+	// the host gets its evaluations and it is not stored.
+	Jobs []Job
+	Host *JobRef
+}
+
+// maxJoined is how many evaluations a job may gain as a host.
+const maxJoined = 128
+
+// Accept gives the outcome of each submission, and the jobs that it stored.
+func (s *Store) Accept(ctx context.Context, a Acceptance) ([]Outcome, []Job, error) {
 	var in invocation
+	shard, groups := a.Shard, sharingFate(a.Submissions)
 	in.key(shard.pinKey(), shard.recordsKey(), shard.feedKey(), shard.idempotencyKey(),
 		shard.timelineKey(), shard.companiesKey(), shard.namesKey(), shard.openKey(), shard.deadlinesKey())
-	groups := sharingFate(submissions)
-	in.arg(timeout.Milliseconds(), len(groups))
+	in.arg(a.Timeout.Milliseconds(), len(groups))
 	for _, group := range groups {
 		in.submissions(group)
 	}
-	in.jobs(shard, jobs)
+	if a.Host != nil && a.Host.Shard == shard && len(a.Jobs) == 1 {
+		in.key(shard.jobKey(a.Host.ID))
+		in.arg(packed(a.Jobs[0].Evaluations), maxJoined*len(ID{}))
+	} else {
+		in.arg("")
+	}
+	in.jobs(shard, a.Jobs)
 
 	replies, err := s.commit(ctx, acceptScript, in).StringSlice()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	outcomes := make([]Outcome, 0, len(submissions))
-	for i, reply := range replies {
-		for _, submission := range groups[i] {
-			outcomes = append(outcomes, submission.outcome(reply))
+	outcomes := make([]Outcome, 0, len(a.Submissions))
+	for i, group := range groups {
+		for _, submission := range group {
+			outcomes = append(outcomes, submission.outcome(replies[i]))
 		}
 	}
-	return outcomes, nil
+	if joined := len(replies) > len(groups); joined {
+		return outcomes, nil, nil
+	}
+	return outcomes, a.Jobs, nil
 }
 
 // sharingFate groups neighbours that the script can only accept or refuse together, so that it checks them once.
@@ -153,9 +176,5 @@ func (s *Submission) outcome(reply string) Outcome {
 	case reply[:sha256.Size] != string(s.Idempotency.fingerprint[:]):
 		return Outcome{Err: score.Invalid("Idempotency-Key", "was used before with another body")}
 	}
-	var earlier []ID
-	for id := range slices.Chunk([]byte(reply[sha256.Size:]), len(ID{})) {
-		earlier = append(earlier, ID(id))
-	}
-	return Outcome{Earlier: earlier}
+	return Outcome{Earlier: unpacked(reply[sha256.Size:])}
 }

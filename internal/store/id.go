@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"encoding/binary"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -71,6 +72,24 @@ func (id ID) raw() string { return string(id[:]) }
 func idOf(raw string) (id ID) {
 	copy(id[:], raw)
 	return id
+}
+
+func idsOf(raws []string) []ID {
+	ids := make([]ID, len(raws))
+	for i, raw := range raws {
+		ids[i] = idOf(raw)
+	}
+	return ids
+}
+
+// packed puts IDs end to end, and unpacked is its reverse.
+func packed(ids []ID) string { return strings.Join(rawIDs(ids), "") }
+
+func unpacked(raw string) (ids []ID) {
+	for ; raw != ""; raw = raw[len(ID{}):] {
+		ids = append(ids, idOf(raw))
+	}
+	return ids
 }
 
 func rawIDs(ids []ID) []string {

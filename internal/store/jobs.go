@@ -66,7 +66,9 @@ func (s *Store) TakeJob(ctx context.Context, ref JobRef, holder string) (*Job, e
 	}
 	job := &Job{JobRef: ref}
 	job.Attempts, _ = strconv.Atoi(reply[1])
-	return job, json.Unmarshal([]byte(reply[0]), job)
+	err = json.Unmarshal([]byte(reply[0]), job)
+	job.Evaluations = append(job.Evaluations, unpacked(reply[2])...)
+	return job, err
 }
 
 // Holding is a job with the holder that it was leased to.

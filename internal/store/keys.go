@@ -54,7 +54,7 @@ func (s Shard) linksKey(document documentRef) string {
 // Keys of any shard.
 
 func (s Shard) dueKey() string          { return s.key("due") }       // sorted set: job by the time to look at it again
-func (s Shard) jobKey(id string) string { return s.key("job:" + id) } // hash: body, task, holder, attempts
+func (s Shard) jobKey(id string) string { return s.key("job:" + id) } // hash: body, joined, task, holder, attempts
 
 // Keys of the control shard.
 

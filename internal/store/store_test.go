@@ -2,6 +2,7 @@ package store
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -31,6 +32,12 @@ func submissionOf(shard Shard, status score.Status) *Submission {
 	return &Submission{Entries: []Entry{NewEntry(id, evaluation, company)}}
 }
 
+func accept(t *testing.T, s *Store, acceptance Acceptance) ([]Outcome, []Job) {
+	acceptance.Timeout = time.Minute
+	outcomes, jobs, err := s.Accept(t.Context(), acceptance)
+	return must(outcomes, err), jobs
+}
+
 func eventCount(t *testing.T, s *Store) int {
 	ids, _, err := s.Events(t.Context(), FeedCursor{}, 100)
 	return len(must(ids, err))
@@ -43,7 +50,7 @@ func TestAcceptingTwiceStoresOnceAndARefusalSparesItsNeighbours(t *testing.T) {
 	stale.Release = 7
 	submissions := []*Submission{submissionOf(3, score.Processed), stale, submissionOf(3, score.Processed)}
 	for range 2 {
-		outcomes := must(s.Accept(t.Context(), 3, submissions, nil, time.Minute))
+		outcomes, _ := accept(t, s, Acceptance{Shard: 3, Submissions: submissions})
 		if got, want := fmt.Sprint(outcomes), fmt.Sprint([]Outcome{{}, {Err: ErrStaleRelease}, {}}); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
@@ -57,7 +64,7 @@ func TestConcurrentUpdatesAllCountAndFinishOnce(t *testing.T) {
 	t.Parallel()
 	s := open(t)
 	submission := submissionOf(0, score.Processing)
-	must(s.Accept(t.Context(), 0, []*Submission{submission}, nil, time.Minute))
+	accept(t, s, Acceptance{Submissions: []*Submission{submission}})
 	id := submission.Entries[0].ID
 
 	const writers = 20
@@ -75,6 +82,43 @@ func TestConcurrentUpdatesAllCountAndFinishOnce(t *testing.T) {
 	group.Wait()
 	if runs := len(must(s.Evaluation(t.Context(), id.String())).Runs); runs != writers || eventCount(t, s) != 1 || must(s.Backlog(t.Context())) != 0 {
 		t.Errorf("got %d runs and %d events", runs, eventCount(t, s))
+	}
+}
+
+func TestEvaluationsJoinAJobUntilItIsFullOrTaken(t *testing.T) {
+	t.Parallel()
+	s := open(t)
+	offer := func(host *JobRef) Acceptance {
+		submission, job := submissionOf(3, score.Waiting), NewJob(3, "queue", "kind", "")
+		job.Evaluations = []ID{submission.Entries[0].ID}
+		return Acceptance{Shard: 3, Submissions: []*Submission{submission}, Jobs: []Job{job}, Host: host}
+	}
+	joins := func(acceptance Acceptance) bool {
+		_, stored := accept(t, s, acceptance)
+		return stored == nil
+	}
+	_, hosts := accept(t, s, offer(nil))
+	want := hosts[0].Evaluations
+	for range maxJoined {
+		guest := offer(&hosts[0].JobRef)
+		if first, repeated := joins(guest), joins(guest); !first || !repeated || must(s.TakeJob(t.Context(), guest.Jobs[0].JobRef, "a")) != nil {
+			t.Fatalf("after %d, one got a job of its own", len(want))
+		}
+		want = append(want, guest.Jobs[0].Evaluations...)
+	}
+	last := offer(&hosts[0].JobRef)
+	if joins(last) {
+		t.Error("a full job was joined")
+	}
+	if got := must(s.TakeJob(t.Context(), hosts[0].JobRef, "a")).Evaluations; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+	host := last.Jobs[0].JobRef
+	if must(s.TakeJob(t.Context(), host, "a")); joins(offer(&host)) {
+		t.Error("a taken job was joined")
+	}
+	if err := s.FinishJob(t.Context(), host); err != nil || joins(offer(&host)) {
+		t.Error("a finished job was joined", err)
 	}
 }
 

@@ -180,14 +180,6 @@ func (s *Store) RedeliverAbandoned(ctx context.Context, webhook Follower) (count
 	}
 }
 
-func idsOf(raws []string) []ID {
-	ids := make([]ID, len(raws))
-	for i, raw := range raws {
-		ids[i] = idOf(raw)
-	}
-	return ids
-}
-
 // Undelivered counts what a receiver has not accepted.
 type Undelivered struct {
 	Pending   int64 `json:"pending"`

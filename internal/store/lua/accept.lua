@@ -1,5 +1,6 @@
 -- Stores submissions, each whole or not at all, with their indexes and jobs.
--- Gives for each "ok", "stale" if its release is not the current one, or the receipt left under its idempotency key.
+-- Gives for each "ok", "stale" if its release is not the current one, or the receipt left under its idempotency key,
+-- and then "joined" if a host took the place of the jobs.
 local pin, records, feed, receipts = key(), key(), key(), key()
 local add_record = gathering("HSET", records)
 local add_time, add_company, add_name = gathering("ZADD", key()), gathering("ZADD", key()), gathering("ZADD", key())
@@ -42,6 +43,20 @@ local function accept_submission()
   return "ok"
 end
 
+local function join_host()
+  local ids = arg()
+  if ids == "" then
+    return false
+  end
+  local host, room = key(), tonumber(arg())
+  local body, taken, joined = unpack(redis.call("HMGET", host, "body", "attempts", "joined"))
+  joined = joined or ""
+  if joined:find(ids, 1, true) then
+    return true -- this script ran before and its reply was lost
+  end
+  return body and not taken and #joined + #ids <= room and redis.call("HSET", host, "joined", joined .. ids)
+end
+
 local outcomes = {}
 for i = 1, tonumber(arg()) do
   outcomes[i] = accept_submission()
@@ -49,5 +64,9 @@ end
 for _, add in ipairs({ add_record, add_time, add_company, add_name, add_open, add_deadline }) do
   add()
 end
-add_jobs()
+if join_host() then
+  outcomes[#outcomes + 1] = "joined"
+else
+  add_jobs()
+end
 return outcomes
