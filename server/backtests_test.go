@@ -135,7 +135,7 @@ func TestBadBacktestsAreRefused(t *testing.T) {
 		`{"from":"2026-02-01","to":"2026-01-01"}`: "to: must be after from",
 		`{"where":"trust_scor > 0"}`:              `did you mean \"trust_score\"`,
 		`{"where":"trust_score"}`:                 "where: must be a condition",
-		`{"filter":"true"}`:                       "filter: is not a field",
+		`{"filter":"true"}`:                       "filter: is not a known field",
 	} {
 		s.Call("POST "+versionPath("size", 1)+"/backtests", body).Want(http.StatusUnprocessableEntity, want)
 	}
