@@ -37,7 +37,7 @@ func (b *bench) wrk(s *server, connections int, path, prefix, suffix string) tra
 	return traffic{
 		requests: must(strconv.Atoi(field(`(\d+) requests in`))),
 		rate:     must(strconv.ParseFloat(field(`Requests/sec:\s+(\S+)`), 64)),
-		p99:      must(time.ParseDuration(field(`99%\s+(\S+)`))),
+		p99:      must(time.ParseDuration(field(`\s99%\s+(\S+)`))),
 	}
 }
 

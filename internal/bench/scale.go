@@ -42,19 +42,24 @@ func (b *bench) whileBusy() {
 				{"backtests", func() { s.backtest() }},
 				{"a bulk load", func() { s.load(b.batches(10_000)) }},
 			} {
-				var repeating sync.WaitGroup
-				end := time.Now().Add(loadTime + time.Second)
-				repeating.Go(func() {
-					for time.Now().Before(end) {
-						other.work()
-					}
-				})
-				busy := b.wrkWaiting(s, connections)
+				busy := b.wrkBeside(s, connections, other.work)
 				report("  during "+other.name, "%s: %.1f× the p99", busy, ratio(busy.p99, normal.p99))
-				repeating.Wait()
 			}
 		})
 	}
+}
+
+// wrkBeside repeats other work for as long as wrk runs.
+func (b *bench) wrkBeside(s *server, connections int, work func()) traffic {
+	var repeating sync.WaitGroup
+	defer repeating.Wait()
+	end := time.Now().Add(loadTime)
+	repeating.Go(func() {
+		for time.Now().Before(end) {
+			work()
+		}
+	})
+	return b.wrkWaiting(s, connections)
 }
 
 func (b *bench) withSlowSource() {
