@@ -2,7 +2,6 @@ package queue
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"github.com/assay-engine/assay/internal/pause"
@@ -83,30 +82,5 @@ func (q *Queue) awaitFeed(ctx context.Context, woken <-chan struct{}, longest ti
 		return true
 	case <-ctx.Done():
 		return false
-	}
-}
-
-// signal tells whoever is listening that this process has written evaluations.
-type signal struct {
-	mu      sync.Mutex
-	channel chan struct{}
-}
-
-// next is closed by the next raise.
-func (s *signal) next() <-chan struct{} {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.channel == nil {
-		s.channel = make(chan struct{})
-	}
-	return s.channel
-}
-
-func (s *signal) raise() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.channel != nil {
-		close(s.channel)
-		s.channel = nil
 	}
 }

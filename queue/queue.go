@@ -4,6 +4,7 @@
 //   - [Queue.Submit] accepts companies. Submissions that arrive together share one write (batch.go).
 //   - [Queue.Work] runs jobs under leases (worker.go, leases.go): selecting and running in place (begin.go),
 //     runs that call out (runs.go), and any kind that another package adds with [Queue.Handle].
+//     Idle workers doze (polling.go), and bulk work gives way to live traffic (pace.go).
 //   - The sweep hands out the jobs of dead workers again and closes evaluations past their deadline (sweep.go).
 //   - What finishes is counted in tally.go, and [Queue.Announce] shares the counts with the other processes.
 //   - [Queue.Follow] reads the feed of finished evaluations, for all that is derived from them.
@@ -42,11 +43,12 @@ type Config struct {
 type Queue struct {
 	Config
 	client      *asynq.Client
+	polling     *polling
 	handlers    map[string]Handler
 	batch       batch
 	slots       slots
 	backlog     backlog
-	finished    signal
+	finished    signal // evaluations have been written
 	tally       tally
 	reporter    reporter
 	dispatching sync.WaitGroup
@@ -60,8 +62,7 @@ type Handler func(ctx context.Context, job *store.Job) error
 
 // New makes a queue that accepts work. It does none until [Queue.Work].
 func New(config Config) *Queue {
-	config.Tasks.AddHook(pauseOnOutage{})
-	q := &Queue{Config: config, client: asynq.NewClientFromRedisClient(config.Tasks)}
+	q := &Queue{Config: config, client: asynq.NewClientFromRedisClient(config.Tasks), polling: newPolling(config.Tasks, longestDoze)}
 	q.handlers = map[string]Handler{beginKind: q.capAttempts(q.begin), runKind: q.capAttempts(q.run)}
 	return q
 }

@@ -10,9 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/hibiken/asynq"
-	"github.com/redis/go-redis/v9"
 
-	"github.com/assay-engine/assay/internal/pause"
 	"github.com/assay-engine/assay/internal/store"
 )
 
@@ -60,29 +58,11 @@ func (q *Queue) enqueue(ctx context.Context, job store.Job, number int) error {
 	const never = 10 * 365 * 24 * time.Hour // leases and deadlines are ours, and Asynq's default is 30 minutes
 	_, err = q.client.EnqueueContext(ctx, asynq.NewTask(job.Kind, payload),
 		asynq.Queue(q.lane(job.Queue, job.Shard)), asynq.TaskID(taskID(job.JobRef, number)), asynq.MaxRetry(0), asynq.Timeout(never))
-	if errors.Is(err, asynq.ErrTaskIDConflict) {
-		return nil // sent twice after a lost reply
-	}
-	return err
-}
-
-// pauseOnOutage slows Asynq's dequeue loop, which otherwise spins while Redis refuses it.
-type pauseOnOutage struct{}
-
-func (pauseOnOutage) DialHook(next redis.DialHook) redis.DialHook { return next }
-
-func (pauseOnOutage) ProcessPipelineHook(next redis.ProcessPipelineHook) redis.ProcessPipelineHook {
-	return next
-}
-
-func (pauseOnOutage) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
-	return func(ctx context.Context, command redis.Cmder) error {
-		err := next(ctx, command)
-		if err != nil && store.IsOutage(err) {
-			_ = pause.For(ctx, 100*time.Millisecond)
-		}
+	if err != nil && !errors.Is(err, asynq.ErrTaskIDConflict) { // which is a task sent twice after a lost reply
 		return err
 	}
+	q.polling.ring(ctx)
+	return nil
 }
 
 // asynqLog passes Asynq's complaints to the structured log.

@@ -31,6 +31,7 @@ func (q *Queue) Work(ctx context.Context) error {
 	var loops, servers sync.WaitGroup
 	loops.Go(func() { held.renew(graced) })
 	loops.Go(func() { q.sweep(ctx) })
+	loops.Go(func() { q.polling.listen(ctx) })
 	defer func() {
 		stop()
 		servers.Wait()
@@ -40,7 +41,7 @@ func (q *Queue) Work(ctx context.Context) error {
 
 	processors := runtime.GOMAXPROCS(0)
 	for _, pool := range []workerPool{
-		{liveQueue, 8 * processors, 12 * time.Millisecond, graced},
+		{liveQueue, 8 * processors, 8 * time.Millisecond, graced},
 		{bulkQueue, 4 * processors, 100 * time.Millisecond, graced},
 		{runsQueue, 4096, 40 * time.Millisecond, graced}, // these mostly wait; each algorithm's allowance bounds the work
 		{backgroundQueue, 4096, 200 * time.Millisecond, ctx},
@@ -61,7 +62,7 @@ func (q *Queue) Work(ctx context.Context) error {
 type workerPool struct {
 	queue   string
 	size    int
-	poll    time.Duration   // Asynq polls, and this is the mean pause when idle
+	poll    time.Duration   // Asynq polls, and this is the mean pause after finding nothing
 	jobsCtx context.Context // not Asynq's own, which ends with Asynq's lease
 }
 
@@ -78,6 +79,7 @@ func (q *Queue) start(pool workerPool, held *leases) (*asynq.Server, error) {
 		Logger:            asynqLog{q.Log},
 	})
 	return server, server.Start(asynq.HandlerFunc(func(_ context.Context, task *asynq.Task) error {
+		defer q.polling.wake() // more may be waiting in a backlog that nobody rings for
 		var ref store.JobRef
 		if err := json.Unmarshal(task.Payload(), &ref); err != nil {
 			return err

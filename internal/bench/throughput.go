@@ -63,23 +63,29 @@ func (b *bench) overHTTP() {
 
 func (b *bench) idle() {
 	b.with(b.startAssay(), func(s *server) {
-		latency := median(200, func(i int) time.Duration {
-			time.Sleep(30 * time.Millisecond)
-			return timed(func() {
-				var accepted []score.Evaluation
-				s.call("POST /score_evaluations", listOf(b.companies[i]), &accepted)
-				until(time.Millisecond, func() bool {
-					s.call("GET /score_evaluations/"+accepted[0].ID, nil, &accepted[0])
-					return accepted[0].Status.Finished()
-				})
+		// Workers poll for a second after each task and then doze, so these are two ways of finding one.
+		for gap, times := range map[time.Duration]int{30 * time.Millisecond: 200, 1200 * time.Millisecond: 25} {
+			latency := median(times, func(i int) time.Duration {
+				time.Sleep(gap)
+				return timed(func() { s.scoreQueued(b.companies[i]) })
 			})
-		})
-		report("one queued company, from submit to finished", "median %s", milliseconds(latency))
+			report(fmt.Sprintf("one queued company each %s, until finished", gap), "median %s", milliseconds(latency))
+		}
 
+		time.Sleep(2 * time.Second)
 		assay, redis := s.process.Process.Pid, int(s.redisInfo("process_id"))
 		before := cpuTime(assay) + cpuTime(redis)
 		time.Sleep(loadTime)
 		report("idle CPU of Assay and Redis", "%.1f%% of one core", 100*ratio(cpuTime(assay)+cpuTime(redis)-before, loadTime))
+	})
+}
+
+func (s *server) scoreQueued(company []byte) {
+	var accepted []score.Evaluation
+	s.call("POST /score_evaluations", listOf(company), &accepted)
+	until(time.Millisecond, func() bool {
+		s.call("GET /score_evaluations/"+accepted[0].ID, nil, &accepted[0])
+		return accepted[0].Status.Finished()
 	})
 }
 

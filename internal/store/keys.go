@@ -124,6 +124,9 @@ func passKey(kind PassKind, hash string) string { return "assay:" + string(kind)
 // cachePausedKey is an expiring mark: no answer is cached while it is there.
 const cachePausedKey = "assay:cache_paused"
 
+// TasksChannel tells idle workers that a task has been sent.
+const TasksChannel = "assay:tasks"
+
 // Patterns for SCAN.
 const (
 	everyKey    = "assay:*"
