@@ -14,11 +14,11 @@ import (
 	"context"
 	"log/slog"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/hibiken/asynq"
 	"github.com/redis/go-redis/v9"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/source"
@@ -42,18 +42,17 @@ type Config struct {
 // Queue is safe for concurrent use.
 type Queue struct {
 	Config
-	client      *asynq.Client
-	polling     *polling
-	handlers    map[string]Handler
-	batch       batch
-	slots       slots
-	backlog     backlog
-	finished    signal // evaluations have been written
+	client   *asynq.Client
+	polling  *polling
+	handlers map[string]Handler
+	batch    batch
+	slots    slots
+	backlog  backlog
+	finished signal // evaluations have been written
+	pace
 	tally       tally
 	reporter    reporter
 	dispatching sync.WaitGroup
-	bulkTurn    sync.Mutex
-	lastLive    atomic.Int64 // when this process last had a small submission, in Unix milliseconds
 }
 
 // Handler does one kind of job. It may be called again for the same job, so it must be idempotent, and a long one
@@ -62,7 +61,12 @@ type Handler func(ctx context.Context, job *store.Job) error
 
 // New makes a queue that accepts work. It does none until [Queue.Work].
 func New(config Config) *Queue {
-	q := &Queue{Config: config, client: asynq.NewClientFromRedisClient(config.Tasks), polling: newPolling(config.Tasks, longestDoze)}
+	q := &Queue{
+		Config:  config,
+		client:  asynq.NewClientFromRedisClient(config.Tasks),
+		polling: newPolling(config.Tasks, longestDoze),
+		pace:    pace{gap: semaphore.NewWeighted(1)},
+	}
 	q.handlers = map[string]Handler{beginKind: q.capAttempts(q.begin), runKind: q.capAttempts(q.run)}
 	return q
 }

@@ -50,15 +50,14 @@ func (q *Queue) Submit(ctx context.Context, submission Submission) (*Receipt, er
 	if err := q.admit(ctx, &submission); err != nil {
 		return nil, err
 	}
-	now := time.Now()
-	if !submission.isBulk() {
-		q.lastLive.Store(now.UnixMilli())
-	}
-	patience := now.Add(min(submission.Wait, MaxWait))
-	receipt, err := q.accept(context.WithoutCancel(ctx), &submission, patience)
+	patience, accepted := time.Now().Add(min(submission.Wait, MaxWait)), func() {}
 	if submission.isBulk() {
-		q.Yield(ctx, time.Since(now)) // which paces a sender who waits for each reply
+		accepted = q.awaitGap(ctx)
+	} else {
+		q.noteLive()
 	}
+	receipt, err := q.accept(context.WithoutCancel(ctx), &submission, patience)
+	accepted()
 	if err != nil || receipt.Finished || submission.Wait <= 0 {
 		return receipt, err
 	}
