@@ -62,6 +62,7 @@ func (s services) retention(ctx context.Context) (*store.RetentionWork, error) {
 // restartRetention has a new job begin with the oldest evaluation.
 func (s services) restartRetention(tx *store.Tx, work *store.RetentionWork) {
 	job := queue.BackgroundJob(retentionKind, "")
+	work.Unwritten = work.Unwritten || !work.Walk.Before.IsZero() // a stretch under way may have erased, and will not be saved
 	work.Job, work.Walk, work.NextAt, work.Held, work.ErasedThrough = job.ID, store.Walk{}, time.Time{}, 0, nil
 	s.store.Retention().Put(tx, store.RetentionRow, work)
 	tx.AddJob(job)
