@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"sync"
 
 	"github.com/redis/go-redis/v9"
@@ -37,22 +38,22 @@ func (c Chunk) size() (size int) {
 	return size
 }
 
-// rowsReply gives the rows of a read once it has been made, and the cursor of the next: nil at the end.
-type rowsReply func() (rows [][]string, next any, err error)
+// rowsReply gives the rows of a read once it has been made, and the cursor of the next: empty at the end.
+type rowsReply func() (rows [][]string, next string, err error)
 
-// readRows reads about count members after a cursor, which is nil at first. The client may be a transaction.
-func readRows(ctx context.Context, client redis.Cmdable, key, kind string, cursor any, count int64) rowsReply {
-	place, _ := cursor.(uint64)
+// readRows reads about count members after a cursor, which is empty at first. The client may be a transaction.
+func readRows(ctx context.Context, client redis.Cmdable, key, kind string, cursor string, count int64) rowsReply {
+	place, _ := strconv.ParseUint(cursor, 10, 64)
 	switch kind {
 	case "none":
-		return func() ([][]string, any, error) { return nil, nil, nil }
+		return func() ([][]string, string, error) { return nil, "", nil }
 	case "string":
 		reply := client.MGet(ctx, key)
-		return func() ([][]string, any, error) {
+		return func() ([][]string, string, error) {
 			if reply.Err() != nil || reply.Val()[0] == nil {
-				return nil, nil, reply.Err()
+				return nil, "", reply.Err()
 			}
-			return [][]string{{reply.Val()[0].(string)}}, nil, nil
+			return [][]string{{reply.Val()[0].(string)}}, "", nil
 		}
 	case "hash":
 		return scanned(client.HScan(ctx, key, place, "", count), 2, false)
@@ -62,23 +63,22 @@ func readRows(ctx context.Context, client redis.Cmdable, key, kind string, curso
 		return scanned(client.SScan(ctx, key, place, "", count), 1, false)
 	case "list":
 		reply := client.LRange(ctx, key, int64(place), int64(place)+count-1)
-		return func() (rows [][]string, next any, err error) {
+		return func() (rows [][]string, next string, err error) {
 			if rows = slices.Collect(slices.Chunk(reply.Val(), 1)); len(rows) == int(count) {
-				next = place + uint64(count)
+				next = strconv.FormatUint(place+uint64(count), 10)
 			}
 			return rows, next, reply.Err()
 		}
 	case "stream":
-		after, _ := cursor.(streamID)
-		return streamed(client.XRangeN(ctx, key, after.next(), "+", count), int(count))
+		return streamed(client.XRangeN(ctx, key, streamIDOf(cursor).next(), "+", count), int(count))
 	}
-	return func() ([][]string, any, error) {
-		return nil, nil, fmt.Errorf("cannot copy %s, which is a %s", key, kind)
+	return func() ([][]string, string, error) {
+		return nil, "", fmt.Errorf("cannot copy %s, which is a %s", key, kind)
 	}
 }
 
 func scanned(reply *redis.ScanCmd, width int, reversed bool) rowsReply {
-	return func() (rows [][]string, next any, err error) {
+	return func() (rows [][]string, next string, err error) {
 		items, cursor, err := reply.Result()
 		for row := range slices.Chunk(items, width) {
 			if rows = append(rows, row); reversed {
@@ -86,14 +86,14 @@ func scanned(reply *redis.ScanCmd, width int, reversed bool) rowsReply {
 			}
 		}
 		if cursor != 0 {
-			next = cursor
+			next = strconv.FormatUint(cursor, 10)
 		}
 		return rows, next, err
 	}
 }
 
 func streamed(reply *redis.XMessageSliceCmd, count int) rowsReply {
-	return func() (rows [][]string, next any, err error) {
+	return func() (rows [][]string, next string, err error) {
 		for _, message := range reply.Val() {
 			row := []string{message.ID}
 			for field, value := range message.Values {
@@ -102,7 +102,7 @@ func streamed(reply *redis.XMessageSliceCmd, count int) rowsReply {
 			rows = append(rows, row)
 		}
 		if len(rows) == count {
-			next = streamIDOf(rows[count-1][0])
+			next = rows[count-1][0]
 		}
 		return rows, next, reply.Err()
 	}
@@ -110,13 +110,13 @@ func streamed(reply *redis.XMessageSliceCmd, count int) rowsReply {
 
 // copyKey reads a key of any size, chunk by chunk. It meets every member that is there throughout.
 func (s *Store) copyKey(ctx context.Context, key, kind string, emit func(Chunk) error) (err error) {
-	var cursor any
+	var cursor string
 	for count := int64(1); ; {
 		chunk := Chunk{Key: key, Type: kind}
 		if chunk.Rows, cursor, err = readRows(ctx, s.redis, key, kind, cursor, count)(); err != nil {
 			return err
 		}
-		if err := emit(chunk); err != nil || cursor == nil {
+		if err := emit(chunk); err != nil || cursor == "" {
 			return err
 		}
 		// Members range from a few bytes to a whole watch list, and only a read tells which these are.

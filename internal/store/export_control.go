@@ -110,7 +110,7 @@ func (m *moment) readAtOnce(ctx context.Context, tx *redis.Tx, types map[string]
 		if kind == "list" {
 			lengths[key] = pipe.LLen(ctx, key)
 		} else {
-			replies[key] = readRows(ctx, pipe, key, kind, nil, math.MaxInt32)
+			replies[key] = readRows(ctx, pipe, key, kind, "", math.MaxInt32)
 		}
 	}
 	if _, err := pipe.Exec(ctx); err != nil {
@@ -121,7 +121,7 @@ func (m *moment) readAtOnce(ctx context.Context, tx *redis.Tx, types map[string]
 	}
 	for key, reply := range replies {
 		rows, next, err := reply()
-		if err != nil || next != nil {
+		if err != nil || next != "" {
 			return cmp.Or(err, errors.New("this Redis does not give a whole key in one scan"))
 		}
 		m.chunks = append(m.chunks, Chunk{Key: key, Type: types[key], Rows: rows})
