@@ -131,8 +131,9 @@ func (b *bench) million() {
 	defer large.stop()
 	small.load(b.batches(10_000))
 	large.load(b.batches(1_000_000))
+	large.drain()
+	report("the leaderboard catches up after the load", "in %.1f s", timed(large.settle).Seconds())
 	small.settle()
-	large.settle()
 	until(time.Second, func() bool { return large.redisInfo("aof_rewrite_in_progress") == 0 })
 	report("Redis memory for an evaluation, of a million", "%.0f bytes", large.redisInfo("used_memory")/1e6)
 

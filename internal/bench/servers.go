@@ -118,10 +118,10 @@ func (s *server) settle() {
 	s.drain()
 	until(20*time.Millisecond, func() bool {
 		var board struct {
-			Ready bool `json:"ready"`
+			UpToDate bool `json:"up_to_date"`
 		}
 		s.call("GET /leaderboards/top?limit=1", nil, &board)
-		return board.Ready
+		return board.UpToDate
 	})
 }
 
