@@ -106,7 +106,7 @@ func (e *eraser) nextStep(ctx context.Context) (err error) {
 	return cmp.Or(err, countErr)
 }
 
-// find gives nothing for most records, and without decoding them. One that cannot be read is doubtful.
+// find gives nothing for most records, and without parsing their JSON. One that cannot be read is doubtful.
 func (e *eraser) find(record store.Record) (mention.Finding, *score.Company) {
 	confirmed := slices.Contains(e.work.Confirmed, record.ID)
 	if text, err := record.JSON(); err == nil && !confirmed && !e.search.Possible(text) {

@@ -55,11 +55,16 @@ func (b *bench) startOPA() *server {
 	})
 }
 
-// startAssay has the default settings, the workload's algorithms and one leaderboard.
-func (b *bench) startAssay() *server {
-	s := b.start("/readyz", func(address, dir string) *exec.Cmd {
+// startEmpty is Assay with its default settings.
+func (b *bench) startEmpty() *server {
+	return b.start("/readyz", func(address, dir string) *exec.Cmd {
 		return exec.Command(b.assay, "serve", "--listen", address, "--data-dir", filepath.Join(dir, "data"))
 	})
+}
+
+// startAssay adds the workload's algorithms and one leaderboard.
+func (b *bench) startAssay() *server {
+	s := b.startEmpty()
 	for _, source := range workloadAlgorithms() {
 		s.deploy(source)
 	}

@@ -13,7 +13,6 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -55,9 +54,7 @@ func (b *bench) surveyAt(scale int) map[string]time.Duration {
 	defer mock.Close()
 
 	s := &site{assay: b.assay, browser: &http.Client{Jar: must(cookiejar.New(nil))}, values: surveyData(scale)}
-	s.server = b.start("/readyz", func(address, dir string) *exec.Cmd {
-		return exec.Command(b.assay, "serve", "--listen", address, "--data-dir", filepath.Join(dir, "data"))
-	})
+	s.server = b.startEmpty()
 	defer s.stop()
 	s.checkCoverage()
 	s.writeFiles()

@@ -106,13 +106,13 @@ func (e *Export) append(text []byte, record store.Record) ([]byte, error) {
 	if matches, err := e.matches(record); !matches {
 		return text, err
 	}
-	if e.csv == nil {
-		line, err := record.JSON()
-		return append(append(text, line...), '\n'), err
-	}
 	evaluation, err := record.Evaluation()
 	if err != nil {
 		return nil, err
+	}
+	if e.csv == nil {
+		text, err = evaluation.AppendJSON(text)
+		return append(text, '\n'), err
 	}
 	return e.csv.Append(text, evaluation, record.Subject())
 }

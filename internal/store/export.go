@@ -146,8 +146,8 @@ func (e *export) shard(ctx context.Context, shard Shard, end ID) error {
 		return err
 	}
 	return e.copyKey(ctx, shard.idempotencyKey(), "hash", e.without(func(row []string) bool {
-		for id := range slices.Chunk([]byte(row[1][sha256.Size:]), len(ID{})) {
-			if _, copied := finished[ID(id)]; !copied {
+		for _, id := range unpacked(row[1][sha256.Size:]) {
+			if _, copied := finished[id]; !copied {
 				return true
 			}
 		}

@@ -143,9 +143,5 @@ func (s *Store) Scan(ctx context.Context, shard Shard, after, before ID, count i
 	if err != nil {
 		return nil, err
 	}
-	ids := make([]ID, len(entries))
-	for i, entry := range entries {
-		ids[i] = idOf(entry)
-	}
-	return s.Records(ctx, ids)
+	return s.Records(ctx, idsOf(entries))
 }

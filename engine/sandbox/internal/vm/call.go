@@ -28,14 +28,12 @@ func Function(name string, body func(Call) int) *lua.LFunction {
 func (m *Machine) NewIterator(name string, body func(Call) int) *lua.LFunction {
 	m.Allocate(iteratorBytes)
 	lasting := m.arena.lasting
-	return &lua.LFunction{IsG: true, GFunction: func(state *lua.LState) int {
-		m := machineOf(state)
-		m.Burn(callFuel)
+	return Function(name, func(c Call) int {
 		if lasting {
-			m.top = nil
+			c.top = nil
 		}
-		return body(Call{m, name})
-	}}
+		return body(c)
+	})
 }
 
 // Return gives results to the script.
