@@ -14,7 +14,7 @@ linters:
   settings:
     staticcheck:
       dot-import-whitelist:
-        - github.com/assay-engine/assay/internal/servertest
+        - github.com/assay-engine/assay/test/servertest
     errcheck:
       exclude-functions:
         - fmt.Fprint
@@ -38,7 +38,7 @@ linters:
             - pkg: github.com/redis
             - pkg: net/http
         below-queue:
-          files: ["${base-path}/engine/**", "${base-path}/scripts/**", "${base-path}/internal/**", "!${base-path}/internal/cli/**", "!${base-path}/internal/bench/**", "!${base-path}/internal/servertest/**", "!$test"]
+          files: ["${base-path}/engine/**", "${base-path}/scripts/**", "${base-path}/internal/**", "!$test"]
           deny:
             - pkg: github.com/assay-engine/assay/queue
             - pkg: github.com/assay-engine/assay/admin

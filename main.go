@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/assay-engine/assay/internal/cli"
+	"github.com/assay-engine/assay/cli"
 )
 
 func main() { os.Exit(cli.Main()) }

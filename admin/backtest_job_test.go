@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"github.com/assay-engine/assay/engine"
-	. "github.com/assay-engine/assay/internal/servertest"
 	"github.com/assay-engine/assay/internal/store"
-	"github.com/assay-engine/assay/internal/testkit"
+	. "github.com/assay-engine/assay/test/servertest"
+	"github.com/assay-engine/assay/test/testkit"
 )
 
 const flipping = 900

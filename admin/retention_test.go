@@ -4,8 +4,8 @@ import (
 	"net/http"
 	"testing"
 
-	. "github.com/assay-engine/assay/internal/servertest"
 	"github.com/assay-engine/assay/internal/store"
+	. "github.com/assay-engine/assay/test/servertest"
 )
 
 func TestRetentionTurnedOffMidwayStillOwesARewrite(t *testing.T) {

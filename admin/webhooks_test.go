@@ -14,9 +14,9 @@ import (
 
 	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/engine/score"
-	. "github.com/assay-engine/assay/internal/servertest"
 	"github.com/assay-engine/assay/internal/store"
-	"github.com/assay-engine/assay/internal/testkit"
+	. "github.com/assay-engine/assay/test/servertest"
+	"github.com/assay-engine/assay/test/testkit"
 )
 
 // inbox is a receiver that verifies every request as a client developer would.

@@ -5,10 +5,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/assay-engine/assay/internal/cli"
-	. "github.com/assay-engine/assay/internal/servertest"
+	"github.com/assay-engine/assay/cli"
 	"github.com/assay-engine/assay/internal/store"
-	"github.com/assay-engine/assay/internal/testkit"
+	. "github.com/assay-engine/assay/test/servertest"
+	"github.com/assay-engine/assay/test/testkit"
 )
 
 func awaitSubmissionStatus(s *Server, status int, company string) (reply Reply) {

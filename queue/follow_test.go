@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	. "github.com/assay-engine/assay/internal/servertest"
 	"github.com/assay-engine/assay/internal/store"
+	. "github.com/assay-engine/assay/test/servertest"
 )
 
 func TestShutdownEndsAWaitForTheFeedWithoutAnError(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"testing"
 
-	. "github.com/assay-engine/assay/internal/servertest"
-	"github.com/assay-engine/assay/internal/testkit"
+	. "github.com/assay-engine/assay/test/servertest"
+	"github.com/assay-engine/assay/test/testkit"
 )
 
 func TestAStallOfRedisIsNoFailureOfASource(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/assay-engine/assay/internal/store"
-	"github.com/assay-engine/assay/internal/testkit"
+	"github.com/assay-engine/assay/test/testkit"
 )
 
 func TestAnotherProcessWakesAPollThatFoundNothing(t *testing.T) {

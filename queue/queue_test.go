@@ -11,10 +11,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/assay-engine/assay/cli"
 	"github.com/assay-engine/assay/engine/score"
-	"github.com/assay-engine/assay/internal/cli"
-	. "github.com/assay-engine/assay/internal/servertest"
 	"github.com/assay-engine/assay/internal/store"
+	. "github.com/assay-engine/assay/test/servertest"
 )
 
 // asking sets up a source and an algorithm of one name, which asks that source about each company.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/engine/score"
-	. "github.com/assay-engine/assay/internal/servertest"
-	"github.com/assay-engine/assay/internal/testkit"
+	. "github.com/assay-engine/assay/test/servertest"
+	"github.com/assay-engine/assay/test/testkit"
 )
 
 func TestAnAlgorithmThatKeepsHittingLimitsIsRunApart(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/lists"
 	"github.com/assay-engine/assay/engine/score"
-	"github.com/assay-engine/assay/internal/testkit"
 	"github.com/assay-engine/assay/scripts"
+	"github.com/assay-engine/assay/test/testkit"
 )
 
 func must[T any](value T, err error) T {

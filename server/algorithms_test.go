@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/assay-engine/assay/internal/problem"
-	. "github.com/assay-engine/assay/internal/servertest"
+	. "github.com/assay-engine/assay/test/servertest"
 )
 
 func TestVersionsAreNumberedAndNeverChange(t *testing.T) {

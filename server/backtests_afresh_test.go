@@ -12,8 +12,8 @@ import (
 
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
-	. "github.com/assay-engine/assay/internal/servertest"
 	"github.com/assay-engine/assay/internal/store"
+	. "github.com/assay-engine/assay/test/servertest"
 )
 
 // randomRule can end in every way that a run can.

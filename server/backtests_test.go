@@ -12,9 +12,9 @@ import (
 	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
-	. "github.com/assay-engine/assay/internal/servertest"
 	"github.com/assay-engine/assay/internal/store"
-	"github.com/assay-engine/assay/internal/testkit"
+	. "github.com/assay-engine/assay/test/servertest"
+	"github.com/assay-engine/assay/test/testkit"
 )
 
 func versionPath(name string, version int) string {

@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"testing"
 
-	. "github.com/assay-engine/assay/internal/servertest"
+	. "github.com/assay-engine/assay/test/servertest"
 )
 
 func TestAParameterThatWouldWidenTheReplyIsRefused(t *testing.T) {

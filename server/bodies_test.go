@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/assay-engine/assay/internal/servertest"
 	"github.com/assay-engine/assay/server"
+	. "github.com/assay-engine/assay/test/servertest"
 )
 
 // answerTo sends the start of a request, and nothing more.

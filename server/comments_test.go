@@ -10,9 +10,9 @@ import (
 
 	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/internal/auth"
-	. "github.com/assay-engine/assay/internal/servertest"
 	"github.com/assay-engine/assay/internal/store"
-	"github.com/assay-engine/assay/internal/testkit"
+	. "github.com/assay-engine/assay/test/servertest"
+	"github.com/assay-engine/assay/test/testkit"
 )
 
 const sizeComments = "/admin/algorithms/size/versions/1/comments"

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/assay-engine/assay/admin"
-	. "github.com/assay-engine/assay/internal/servertest"
+	. "github.com/assay-engine/assay/test/servertest"
 )
 
 func TestADiffSetsTheDeclarationApart(t *testing.T) {

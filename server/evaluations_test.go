@@ -11,9 +11,9 @@ import (
 
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
-	. "github.com/assay-engine/assay/internal/servertest"
 	"github.com/assay-engine/assay/internal/store"
 	"github.com/assay-engine/assay/queue"
+	. "github.com/assay-engine/assay/test/servertest"
 )
 
 func idsOf(evaluations []score.Evaluation) (ids []string) {

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/assay-engine/assay/engine/score"
-	. "github.com/assay-engine/assay/internal/servertest"
 	"github.com/assay-engine/assay/internal/store"
+	. "github.com/assay-engine/assay/test/servertest"
 )
 
 func TestAReaderOfEventsMissesNoneAcrossShardsAndRestarts(t *testing.T) {

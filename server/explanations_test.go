@@ -11,11 +11,11 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/cli"
 	"github.com/assay-engine/assay/internal/auth"
-	"github.com/assay-engine/assay/internal/cli"
-	. "github.com/assay-engine/assay/internal/servertest"
 	"github.com/assay-engine/assay/internal/source"
 	"github.com/assay-engine/assay/internal/store"
+	. "github.com/assay-engine/assay/test/servertest"
 )
 
 func TestExplainTracesRunsAndSelectors(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/assay-engine/assay/internal/links"
-	. "github.com/assay-engine/assay/internal/servertest"
+	. "github.com/assay-engine/assay/test/servertest"
 )
 
 func owned(number int, documents ...int) string {

@@ -18,10 +18,10 @@ import (
 	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
-	"github.com/assay-engine/assay/internal/openapi"
 	"github.com/assay-engine/assay/internal/problem"
 	"github.com/assay-engine/assay/internal/source"
 	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/server/openapi"
 )
 
 func (s *Server) openAPIRoutes() []route {

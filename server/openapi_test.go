@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	. "github.com/assay-engine/assay/internal/servertest"
 	"github.com/assay-engine/assay/server"
+	. "github.com/assay-engine/assay/test/servertest"
 )
 
 func TestEveryRouteIsInTheOpenAPIDocument(t *testing.T) {

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/cli"
 	"github.com/assay-engine/assay/internal/auth"
-	"github.com/assay-engine/assay/internal/cli"
-	. "github.com/assay-engine/assay/internal/servertest"
+	. "github.com/assay-engine/assay/test/servertest"
 )
 
 func onSize(action string, version int) string {

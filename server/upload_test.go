@@ -12,8 +12,8 @@ import (
 	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/problem"
-	. "github.com/assay-engine/assay/internal/servertest"
 	"github.com/assay-engine/assay/internal/store"
+	. "github.com/assay-engine/assay/test/servertest"
 )
 
 const fiveIsEnough = `now: 2026-03-01

@@ -14,7 +14,7 @@ import (
 
 func workload(t testing.TB) (sources []string, companies []*score.Company) {
 	t.Helper()
-	paths, _ := filepath.Glob("../../internal/bench/workload/algorithms/*.lua")
+	paths, _ := filepath.Glob("../../test/bench/workload/algorithms/*.lua")
 	for _, path := range paths {
 		sources = append(sources, readFile(t, path))
 	}

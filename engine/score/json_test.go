@@ -13,7 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/assay-engine/assay/engine/score"
-	"github.com/assay-engine/assay/internal/testkit"
+	"github.com/assay-engine/assay/test/testkit"
 )
 
 func TestLargeIntegersKeepTheirDigits(t *testing.T) {

@@ -13,13 +13,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/assay-engine/assay/cli"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/backup"
-	"github.com/assay-engine/assay/internal/cli"
-	. "github.com/assay-engine/assay/internal/servertest"
 	"github.com/assay-engine/assay/internal/store"
-	"github.com/assay-engine/assay/internal/testkit"
 	"github.com/assay-engine/assay/queue"
+	. "github.com/assay-engine/assay/test/servertest"
+	"github.com/assay-engine/assay/test/testkit"
 )
 
 var update = flag.Bool("update", false, "make the fixture anew; once it has been released, add another instead")

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/assay-engine/assay/internal/client"
+	"github.com/assay-engine/assay/cli/client"
 	"github.com/assay-engine/assay/internal/export"
-	. "github.com/assay-engine/assay/internal/servertest"
+	. "github.com/assay-engine/assay/test/servertest"
 )
 
 func TestAnExportIsWholeOrVisiblyBroken(t *testing.T) {

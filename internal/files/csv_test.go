@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/assay-engine/assay/engine/score"
-	"github.com/assay-engine/assay/internal/testkit"
+	"github.com/assay-engine/assay/test/testkit"
 )
 
 func TestEverySavingGivesTheSameCompanies(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/history"
-	. "github.com/assay-engine/assay/internal/servertest"
 	"github.com/assay-engine/assay/internal/store"
+	. "github.com/assay-engine/assay/test/servertest"
 )
 
 const path = "/companies/gb:0000-0001"

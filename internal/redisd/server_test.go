@@ -12,7 +12,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/assay-engine/assay/internal/redisd"
-	"github.com/assay-engine/assay/internal/testkit"
+	"github.com/assay-engine/assay/test/testkit"
 )
 
 var quiet = slog.New(slog.DiscardHandler)

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/assay-engine/assay/internal/pause"
-	"github.com/assay-engine/assay/internal/testkit"
+	"github.com/assay-engine/assay/test/testkit"
 )
 
 func TestCache(t *testing.T) {

@@ -17,7 +17,7 @@ import (
 
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/pause"
-	"github.com/assay-engine/assay/internal/testkit"
+	"github.com/assay-engine/assay/test/testkit"
 )
 
 // stub is a backend without a network, for the tests that run on synctest's clock.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/assay-engine/assay/engine/score"
-	"github.com/assay-engine/assay/internal/testkit"
+	"github.com/assay-engine/assay/test/testkit"
 )
 
 func TestAReportSentTwiceCountsOnce(t *testing.T) {

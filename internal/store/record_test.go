@@ -7,7 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/assay-engine/assay/engine/score"
-	"github.com/assay-engine/assay/internal/testkit"
+	"github.com/assay-engine/assay/test/testkit"
 )
 
 func TestARecordKeepsEveryField(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/assay-engine/assay/engine/score"
-	"github.com/assay-engine/assay/internal/testkit"
+	"github.com/assay-engine/assay/test/testkit"
 )
 
 func openAt(t *testing.T, url string) *Store {

@@ -15,8 +15,8 @@ import (
 
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
-	"github.com/assay-engine/assay/internal/testkit"
 	"github.com/assay-engine/assay/internal/verify"
+	"github.com/assay-engine/assay/test/testkit"
 )
 
 const shared = "now: 2026-03-01\ncompany: {name: Acme, national_id: 1}\n"

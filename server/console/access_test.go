@@ -11,10 +11,10 @@ import (
 
 	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/internal/auth"
-	. "github.com/assay-engine/assay/internal/servertest"
 	"github.com/assay-engine/assay/internal/store"
-	"github.com/assay-engine/assay/internal/testkit"
 	"github.com/assay-engine/assay/server/console"
+	. "github.com/assay-engine/assay/test/servertest"
+	"github.com/assay-engine/assay/test/testkit"
 )
 
 func TestEveryRouteNeedsASessionAndEveryChangeItsToken(t *testing.T) {

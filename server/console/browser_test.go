@@ -12,8 +12,8 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
-	. "github.com/assay-engine/assay/internal/servertest"
-	"github.com/assay-engine/assay/internal/testkit"
+	. "github.com/assay-engine/assay/test/servertest"
+	"github.com/assay-engine/assay/test/testkit"
 )
 
 // browser is headless Chromium. Its test fails on any error in the console, which a breach of the policy is too.

@@ -11,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/assay-engine/assay/admin"
-	"github.com/assay-engine/assay/internal/testkit"
+	"github.com/assay-engine/assay/test/testkit"
 )
 
 func TestNumbersReadWell(t *testing.T) {

@@ -11,13 +11,13 @@ import (
 	"time"
 
 	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/cli"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
-	"github.com/assay-engine/assay/internal/cli"
-	. "github.com/assay-engine/assay/internal/servertest"
 	"github.com/assay-engine/assay/internal/source"
 	"github.com/assay-engine/assay/internal/store"
-	"github.com/assay-engine/assay/internal/testkit"
+	. "github.com/assay-engine/assay/test/servertest"
+	"github.com/assay-engine/assay/test/testkit"
 )
 
 // postFile is [visitor.post] with a file.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/internal/auth"
-	. "github.com/assay-engine/assay/internal/servertest"
+	. "github.com/assay-engine/assay/test/servertest"
 )
 
 const password = "correct horse battery"

@@ -10,8 +10,8 @@ import (
 
 	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/internal/auth"
-	. "github.com/assay-engine/assay/internal/servertest"
 	"github.com/assay-engine/assay/internal/store"
+	. "github.com/assay-engine/assay/test/servertest"
 )
 
 func TestTheFirstAdminsLinkSurvivesAPreviewAndWorksOnce(t *testing.T) {

@@ -13,8 +13,8 @@ import (
 
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
-	. "github.com/assay-engine/assay/internal/servertest"
 	"github.com/assay-engine/assay/internal/store"
+	. "github.com/assay-engine/assay/test/servertest"
 )
 
 func TestAnAuthorWritesTriesAndAsksForReview(t *testing.T) {

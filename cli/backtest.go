@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/cli/client"
+	"github.com/assay-engine/assay/internal/pause"
+	"github.com/assay-engine/assay/internal/store"
+)
+
+type backtestCommand struct {
+	What    string        `arg:"" name:"name-or-id" help:"An algorithm's name, to start a backtest; or a backtest's id, to read it."`
+	Version versionNumber `arg:"" optional:"" help:"The version: the newest unless told."`
+	From    string        `placeholder:"TIME" help:"Only evaluations from this date or time on."`
+	To      string        `placeholder:"TIME" help:"Only evaluations before this date or time."`
+	Where   string        `placeholder:"EXPR" help:"Only evaluations for which this is true, such as 'trust_score < 0'."`
+	Cancel  bool          `help:"End the backtest with this id."`
+	reportFlags
+	remote
+}
+
+func (c *backtestCommand) Help() string {
+	return "It waits for the report. Ctrl-C ends only the waiting: read the backtest later by its id, or --cancel it."
+}
+
+func (c *backtestCommand) Validate() error {
+	switch isID := uuid.Validate(c.What) == nil; {
+	case c.Cancel && !isID:
+		return errors.New("--cancel takes a backtest's id")
+	case isID && (c.Version != 0 || c.From+c.To+c.Where != ""):
+		return errors.New("a version, --from, --to and --where start a backtest, so they take an algorithm's name and not an id")
+	}
+	return nil
+}
+
+func (c *backtestCommand) Run(ctx context.Context) error {
+	api, err := c.connect(ctx)
+	if err != nil {
+		return err
+	}
+	var backtest store.Backtest
+	switch {
+	case c.Cancel:
+		err = api.Send(ctx, http.MethodPost, backtestPath(c.What)+"/cancel", nil, &backtest)
+	case uuid.Validate(c.What) == nil:
+		err = api.Get(ctx, backtestPath(c.What), &backtest)
+	default:
+		err = c.start(ctx, api, &backtest)
+	}
+	if err != nil {
+		return err
+	}
+	return c.report(ctx, api, &backtest)
+}
+
+func (c *backtestCommand) start(ctx context.Context, api client.Client, backtest *store.Backtest) error {
+	var algorithm admin.Algorithm
+	if err := api.Get(ctx, algorithmPath(c.What), &algorithm); err != nil {
+		return err
+	}
+	version := versionArgs{c.What, cmp.Or(c.Version, versionNumber(algorithm.LatestVersion))}
+	return api.Send(ctx, http.MethodPost, version.path("/backtests"), admin.NewBacktest{From: c.From, To: c.To, Where: c.Where}, backtest)
+}
+
+func backtestPath(id string) string { return "/admin/backtests/" + id }
+
+// awaitBacktest reads a backtest again until it has finished, or at once if it is a shadow that nobody has stopped.
+func awaitBacktest(ctx context.Context, api client.Client, backtest *store.Backtest) error {
+	progress := progressbar.NewOptions(backtest.Total+1, progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
+		progressbar.OptionSetWriter(os.Stderr), progressbar.OptionShowCount(), progressbar.OptionClearOnFinish())
+	defer func() { _ = progress.Finish() }()
+	request := client.Request{Method: http.MethodGet, Path: backtestPath(backtest.ID)}
+	for !backtest.Status.Finished() && !backtest.To.IsZero() {
+		err := pause.For(ctx, 100*time.Millisecond)
+		if err == nil {
+			_, err = api.Persist(ctx, request, backtest)
+		}
+		if err != nil {
+			return fmt.Errorf("%w\nit goes on without this command: see assay backtest %s", err, backtest.ID)
+		}
+		_ = progress.Set(min(backtest.Done(), progress.GetMax()-1))
+	}
+	return nil
+}

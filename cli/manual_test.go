@@ -1,0 +1,38 @@
+package cli_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"testing"
+	"testing/fstest"
+
+	. "github.com/assay-engine/assay/test/servertest"
+	"github.com/assay-engine/assay/test/testkit"
+)
+
+// TestTheShellExamples runs each page's sh blocks as one script, in which any failure or refusal is fatal.
+// A Lua block is first saved under the name in its first line.
+func TestTheShellExamples(t *testing.T) {
+	t.Parallel()
+	testkit.Need(t, "curl")
+	for _, name := range []string{"README.md", "docs/api.md", "docs/world.md", "docs/integrating.md"} {
+		page, err := os.ReadFile("../" + name)
+		Check(t, err)
+		script := "set -eu\ncurl() { command curl --silent --show-error --fail \"$@\"; }\n"
+		blocks := regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllSubmatch(page, -1)
+		for _, block := range blocks {
+			script += string(block[1])
+		}
+		server, command := Start(t, Options{}), exec.CommandContext(t.Context(), "sh", "-c", script)
+		command.Dir, command.Env = t.TempDir(), append(os.Environ(), "ASSAY_SERVER="+server.URL, "ASSAY_KEY="+server.Key)
+		Check(t, os.CopyFS(filepath.Join(command.Dir, "scripts"), os.DirFS("../scripts")))
+		for _, block := range regexp.MustCompile("(?s)```lua\n(-- (\\S+).*?)```").FindAllSubmatch(page, -1) {
+			Check(t, os.CopyFS(command.Dir, fstest.MapFS{string(block[2]): {Data: block[1]}}))
+		}
+		if output, err := command.CombinedOutput(); err != nil || len(blocks) == 0 {
+			t.Errorf("%s, with %d examples: %v\n%s", name, len(blocks), err, output)
+		}
+	}
+}

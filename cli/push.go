@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/cli/client"
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/store"
+)
+
+type pushCommand struct {
+	scriptFiles
+	Message string `short:"m" placeholder:"TEXT" help:"What changed and why, for the reviewer."`
+	DryRun  bool   `help:"Show the plan, and upload nothing."`
+	remote
+}
+
+func (c *pushCommand) Run(ctx context.Context) error {
+	scripts, err := c.load()
+	if err != nil {
+		return fmt.Errorf("%w\nnothing was uploaded", err)
+	}
+	api, err := c.connect(ctx)
+	if err != nil {
+		return err
+	}
+	changed, failed, err := c.plan(ctx, api, scripts)
+	switch {
+	case err != nil:
+		return err
+	case len(changed) == 0:
+		fmt.Println("Nothing changed.")
+	case c.DryRun:
+		fmt.Printf("Would upload %s.\n", plural(len(changed), "version"))
+	default:
+		if err := c.upload(ctx, api, changed); err != nil {
+			return err
+		}
+	}
+	if failed {
+		return exitError{errors.New("a version whose tests fail cannot be activated"), exitMismatch}
+	}
+	return nil
+}
+
+// plan has the server check every script before the first is uploaded.
+func (c *pushCommand) plan(ctx context.Context, api client.Client, scripts []script) (changed []script, failed bool, err error) {
+	for _, script := range scripts {
+		var plan admin.Plan
+		if err := c.send(ctx, api, "/admin/drafts/check", script, &plan); err != nil {
+			return nil, false, err
+		}
+		fmt.Printf("%-9s  %s v%d: %s\n", changeOf(&plan), plan.Name, plan.Version, contentOf(&plan))
+		printFailures(script, plan.Report)
+		if failed = failed || plan.Report.Failed > 0; plan.Changed() {
+			changed = append(changed, script)
+		}
+	}
+	return changed, failed, nil
+}
+
+func changeOf(plan *admin.Plan) string {
+	switch {
+	case !plan.Changed():
+		return "unchanged"
+	case plan.Version == 1:
+		return "new"
+	}
+	return "changed"
+}
+
+func contentOf(plan *admin.Plan) string {
+	tests := testCount(plan.Report)
+	switch {
+	case plan.Version == 1 || !plan.Changed():
+		return tests
+	case plan.TestsChanged && len(plan.Report.Results) == 0:
+		tests = "its tests are removed"
+	}
+	switch {
+	case !plan.TestsChanged:
+		return "new source; " + tests
+	case !plan.SourceChanged:
+		return "same source; " + tests
+	}
+	return "new source and tests; " + tests
+}
+
+func (c *pushCommand) upload(ctx context.Context, api client.Client, scripts []script) error {
+	for _, script := range scripts {
+		var version store.Version
+		if err := c.send(ctx, api, "/admin/algorithms", script, &version); err != nil {
+			return err
+		}
+		fmt.Printf("Uploaded %s v%d.\n", version.Name, version.Version)
+	}
+	fmt.Println("No decision changes until a version is activated.")
+	return nil
+}
+
+// send may repeat itself, since the same upload twice makes one version.
+func (c *pushCommand) send(ctx context.Context, api client.Client, path string, s script, out any) error {
+	body, err := json.Marshal(admin.Upload{Source: s.Source, Tests: &s.tests, Message: score.ValidText(c.Message)})
+	if err == nil {
+		_, err = api.Persist(ctx, client.Request{Method: http.MethodPost, Path: path, Body: body}, out)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", s.path, err)
+	}
+	return nil
+}

@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/assay-engine/assay/cli/client"
+	"github.com/assay-engine/assay/engine"
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/catalog"
+	"github.com/assay-engine/assay/internal/files"
+	"github.com/assay-engine/assay/internal/store"
+)
+
+type replayCommand struct {
+	What       string `arg:"" optional:"" name:"id-or-file" help:"A stored evaluation's id. With --algorithms, a file of evaluations, such as assay score --format jsonl prints; - for standard input."`
+	All        bool   `help:"Replay every stored evaluation."`
+	Algorithms string `placeholder:"DIR" help:"Replay offline, with this folder of .lua files, or one such file."`
+	remote
+}
+
+func (c *replayCommand) Validate() error {
+	if c.All == (c.What != "") || c.All && c.Algorithms != "" {
+		return errors.New("give an evaluation's id, or a file and --algorithms, or --all")
+	}
+	return nil
+}
+
+func (c *replayCommand) Run(ctx context.Context) error {
+	if c.Algorithms != "" {
+		return c.replayFile(ctx)
+	}
+	if _, err := store.ParseID(c.What); err != nil && !c.All {
+		return fmt.Errorf("%q is no evaluation's id; to replay a file, name its algorithms with --algorithms DIR", c.What)
+	}
+	api, err := c.connect(ctx)
+	if err != nil {
+		return err
+	}
+	if c.All {
+		return replayAll(ctx, api)
+	}
+	var replay engine.Replay
+	if err := api.Send(ctx, http.MethodPost, evaluationPath(c.What)+"/replay", nil, &replay); err != nil {
+		return err
+	}
+	for _, run := range replay.Runs {
+		fmt.Printf("%s v%d: %s %q\n", run.Name, run.Version, run.Verdict(), run.Explanation())
+	}
+	var tally replayTally
+	tally.add(c.What, replay.Differences)
+	return tally.verdict()
+}
+
+func (c *replayCommand) replayFile(ctx context.Context) error {
+	algorithms, err := compile(c.Algorithms)
+	if err != nil {
+		return err
+	}
+	in, err := openInput(c.What)
+	if err != nil {
+		return err
+	}
+	defer in.Close()
+	release, evaluations := engine.NewRelease(algorithms, nil), jsontext.NewDecoder(in)
+	var tally replayTally
+	for ctx.Err() == nil {
+		place := fmt.Sprintf("%s: evaluation %d", in.name, tally.replayed+1)
+		var evaluation score.Evaluation
+		switch err := json.UnmarshalDecode(evaluations, &evaluation); {
+		case errors.Is(err, io.EOF) && tally.replayed == 0:
+			return fmt.Errorf("%s has no evaluation", in.name)
+		case errors.Is(err, io.EOF):
+			return tally.verdict()
+		case err != nil || evaluation.Status == "":
+			return fmt.Errorf("%s is not as assay score --format jsonl prints it", place)
+		}
+		replay, err := release.Replay(&evaluation)
+		if err != nil {
+			return fmt.Errorf("%s: %w", place, err)
+		}
+		tally.add(place, replay.Differences)
+	}
+	return context.Cause(ctx)
+}
+
+func replayAll(ctx context.Context, api client.Client) error {
+	var tally replayTally
+	request := client.Request{Method: http.MethodPost, Path: "/admin/replays"}
+	for {
+		var page catalog.Replays
+		if _, err := api.Persist(ctx, request, &page); err != nil {
+			return err
+		}
+		for _, mismatch := range page.Mismatches {
+			tally.add(mismatch.ID, mismatch.Differences)
+		}
+		tally.replayed, tally.skipped = tally.replayed+page.Matched, tally.skipped+page.Skipped
+		if page.Next == nil {
+			return tally.verdict()
+		}
+		request.Path = "/admin/replays?cursor=" + url.QueryEscape(*page.Next)
+	}
+}
+
+type replayTally struct{ replayed, differing, skipped int }
+
+func (t *replayTally) add(place string, differences []string) {
+	t.replayed++
+	if len(differences) > 0 {
+		t.differing++
+		fmt.Printf("%s differs: %s\n", place, files.Printable(strings.Join(differences, "; ")))
+	}
+}
+
+func (t *replayTally) verdict() error {
+	summary := fmt.Sprintf("%s replayed, %d differing", plural(t.replayed, "evaluation"), t.differing)
+	if t.skipped > 0 {
+		summary += fmt.Sprintf(", %d skipped as unfinished or erased", t.skipped)
+	}
+	if t.differing > 0 {
+		return exitError{errors.New(summary), exitMismatch}
+	}
+	fmt.Println(summary)
+	return nil
+}

@@ -1,0 +1,139 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/assay-engine/assay/cli/client"
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/store"
+)
+
+var ctx = context.Background()
+
+// server is a process that listens on loopback.
+type server struct {
+	client.Client
+	process *exec.Cmd
+	dir     string
+}
+
+func (b *bench) start(healthPath string, command func(address, dir string) *exec.Cmd) *server {
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	address := listener.Addr().String()
+	check(listener.Close())
+	s := &server{Client: client.Client{URL: "http://" + address, Key: "the-key-of-the-benchmark"}, dir: must(os.MkdirTemp(b.dir, ""))}
+	log := must(os.Create(filepath.Join(s.dir, "log")))
+	defer log.Close()
+	s.process = withEnv(command(address, s.dir), "ASSAY_ADMIN_KEY="+s.Key)
+	s.process.Stderr = log
+	check(s.process.Start())
+	until(10*time.Millisecond, func() bool { return s.Get(ctx, healthPath, nil) == nil })
+	return s
+}
+
+func (s *server) stop() {
+	check(s.process.Process.Signal(syscall.SIGTERM))
+	_ = s.process.Wait()
+	check(os.RemoveAll(s.dir))
+}
+
+func (b *bench) startOPA() *server {
+	return b.start("/health", func(address, _ string) *exec.Cmd {
+		return exec.Command(b.opa, "run", "-s", "--skip-version-check", "-a", address, "-l", "error", "--set", "decision_logs.console=true", workload+"/peer.rego")
+	})
+}
+
+// startEmpty is Assay with its default settings.
+func (b *bench) startEmpty() *server {
+	return b.start("/readyz", func(address, dir string) *exec.Cmd {
+		return exec.Command(b.assay, "serve", "--listen", address, "--data-dir", filepath.Join(dir, "data"))
+	})
+}
+
+// startAssay adds the workload's algorithms and one leaderboard.
+func (b *bench) startAssay() *server {
+	s := b.startEmpty()
+	for _, source := range workloadAlgorithms() {
+		s.deploy(source)
+	}
+	s.call("POST /admin/leaderboards", []byte(`{"name":"top","size":100}`), nil)
+	return s
+}
+
+func workloadAlgorithms() (sources []string) {
+	for _, file := range must(filepath.Glob(workload + "/algorithms/*.lua")) {
+		sources = append(sources, string(must(os.ReadFile(file))))
+	}
+	return sources
+}
+
+func (s *server) call(line string, body []byte, out any) {
+	method, path, _ := strings.Cut(line, " ")
+	must(s.Do(ctx, client.Request{Method: method, Path: path, Body: body}, out))
+}
+
+func (s *server) upload(source string) (path string) {
+	var version store.Version
+	s.call("POST /admin/algorithms", []byte(source), &version)
+	return fmt.Sprintf("/admin/algorithms/%s/versions/%d", version.Name, version.Version)
+}
+
+func (s *server) deploy(source string) { s.call("POST "+s.upload(source)+"/activate", nil, nil) }
+
+// load queues batches, two at a time.
+func (s *server) load(batches iter.Seq[[]byte]) {
+	var senders errgroup.Group
+	senders.SetLimit(2)
+	for batch := range batches {
+		senders.Go(func() error {
+			_, err := s.Persist(ctx, client.Request{Method: http.MethodPost, Path: "/score_evaluations", Body: batch}, nil)
+			return err
+		})
+	}
+	check(senders.Wait())
+}
+
+// drain waits until every evaluation has finished, and fails if one timed out.
+func (s *server) drain() {
+	none := func(status score.Status) bool {
+		var page store.Page[struct{}]
+		s.call("GET /score_evaluations?limit=1&status="+string(status), nil, &page)
+		return len(page.Items) == 0 && page.Next == nil
+	}
+	until(20*time.Millisecond, func() bool { return none(score.Waiting) && none(score.Processing) })
+	if !none(score.TimedOut) {
+		panic("an evaluation timed out")
+	}
+}
+
+// settle is drain, and then waits for the leaderboard.
+func (s *server) settle() {
+	s.drain()
+	until(20*time.Millisecond, func() bool {
+		var board struct {
+			UpToDate bool `json:"up_to_date"`
+		}
+		s.call("GET /leaderboards/top?limit=1", nil, &board)
+		return board.UpToDate
+	})
+}
+
+func until(pause time.Duration, condition func() bool) {
+	for deadline := time.Now().Add(10 * time.Minute); !condition(); time.Sleep(pause) {
+		if time.Now().After(deadline) {
+			panic("gave up waiting")
+		}
+	}
+}

@@ -1,0 +1,92 @@
+//go:build linux
+
+package chaos
+
+import (
+	"testing"
+
+	"github.com/assay-engine/assay/test/testkit"
+)
+
+func TestSentinelPromotionLosesNothing(t *testing.T) {
+	t.Parallel()
+	vault := newVault(t)
+	master := vault.startRedis()
+	replica := vault.startRedis("replicaof 127.0.0.1 " + master.port)
+	master.await("state=online", "INFO", "replication")
+	var sentinels []*node
+	for range 3 {
+		sentinels = append(sentinels, vault.start("", []string{
+			"sentinel monitor main 127.0.0.1 " + master.port + " 2", "sentinel auth-pass main " + rootPassword,
+			"sentinel down-after-milliseconds main 2000", "sentinel failover-timeout main 5000",
+		}, "--sentinel"))
+	}
+	url := "rediss://" + sentinels[0].address() + "?master_name=main&username=assay&password=PASSWORD"
+	for _, sentinel := range sentinels {
+		sentinel.await("OK 3 usable", "SENTINEL", "CKQUORUM", "main")
+		url += "&addr=" + sentinel.address()
+	}
+	failOver(t, url+"&"+vault.parameters(), master, replica)
+}
+
+func TestClusterSpreadsTheWorkAndPromotionLosesNothing(t *testing.T) {
+	t.Parallel()
+	vault := newVault(t)
+	var nodes []*node
+	var firstBus string
+	for i := range 4 {
+		bus := freePort(t)
+		node := vault.startRedis("cluster-enabled yes", "tls-cluster yes", "cluster-port "+bus, "cluster-node-timeout 2000", "cluster-replica-validity-factor 0")
+		node.do("CLUSTER", "SET-CONFIG-EPOCH", i+1)
+		if i < 3 {
+			node.do("CLUSTER", "ADDSLOTSRANGE", 16384*i/3, 16384*(i+1)/3-1)
+		}
+		if nodes = append(nodes, node); i == 0 {
+			firstBus = bus
+		} else {
+			node.do("CLUSTER", "MEET", "127.0.0.1", nodes[0].port, firstBus)
+		}
+	}
+	masters, replica := nodes[:3], nodes[3]
+	id := masters[0].client.ClusterMyID(t.Context()).Val()
+	replica.await("OK", "CLUSTER", "REPLICATE", id)
+	masters[0].await("state=online", "INFO", "replication")
+	for _, node := range nodes {
+		node.await("cluster_state:ok", "CLUSTER", "INFO")
+		node.await("slave "+id, "CLUSTER", "NODES")
+	}
+
+	failOver(t, "rediss://assay:PASSWORD@"+masters[1].address()+"?"+vault.parameters(), masters[0], replica)
+	for _, master := range nodes[1:] {
+		master.checkACL()
+		for _, pattern := range []string{"assay:*:evaluations", "asynq:{evaluations*:processed", "asynq:{runs*:processed"} {
+			if len(master.client.Keys(t.Context(), pattern).Val()) == 0 {
+				t.Errorf("a master has no key like %s", pattern)
+			}
+		}
+	}
+}
+
+// failOver kills a master under load. It first cuts the replica off, so that a write acknowledged too early is lost.
+func failOver(t *testing.T, url string, master, replica *node) {
+	api := startAPI(t, url)
+	startWorker(t, url)
+	deploy(api.caller(), parity)
+	load := startLoad(t, 300, api)
+	load.awaitMore(500)
+
+	replica.do("CONFIG", "SET", "masterauth", "wrong")
+	master.do("CLIENT", "KILL", "TYPE", "replica")
+	goal := load.attempts.Load() + 30
+	testkit.Eventually(t, "clients keep trying", func() bool { return load.attempts.Load() >= goal })
+	master.checkACL()
+	master.kill()
+	replica.await("role:master", "INFO", "replication")
+
+	load.awaitMore(500)
+	load.verify(new(feed))
+	replica.checkACL()
+	if report, healthy := doctor(url); !healthy {
+		t.Errorf("the doctor says:\n%s", report)
+	}
+}
