@@ -14,15 +14,6 @@ import (
 	"github.com/assay-engine/assay/engine/score"
 )
 
-// Entry is one listed company or person. It needs a name or an identifier.
-type Entry struct {
-	ID          string         `json:"id"`
-	Name        string         `json:"name"`
-	Aliases     []string       `json:"aliases"`
-	Identifiers []string       `json:"identifiers"`
-	Fields      jsontext.Value `json:"fields,omitzero"` // the other columns, as an object
-}
-
 // List is an immutable list of entries. It is safe for concurrent use.
 type List struct {
 	entries      []Entry
