@@ -2,6 +2,7 @@ package names
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"sync"
 )
@@ -9,6 +10,7 @@ import (
 // Index finds similar names in a list without scoring them all. It is safe for concurrent use.
 type Index struct {
 	names   []name
+	kinds   []Kind
 	anchors []uint8 // how many each name has
 
 	terms  []term
@@ -24,19 +26,34 @@ type term struct {
 	holders []int32
 }
 
-// Hit is a name that was found: its position in the list, and its [Similarity] to the name sought.
+// Hit is a name that was found: its position in the list, and its score against the name sought.
 type Hit struct {
 	Position int
 	Score    float64
+	Kind     Kind // as which the two were compared: give it to [Explain]
 }
 
-// NewIndex indexes a list of names.
+// NewIndex indexes a list of names of unknown kind.
 func NewIndex(list []string) *Index {
-	x := &Index{names: make([]name, len(list)), anchors: make([]uint8, len(list))}
-	x.tallies.New = func() any { return &tally{shared: make([]wordSet, len(list))} }
+	return NewIndexOf(func(yield func(string, Kind) bool) {
+		for _, text := range list {
+			if !yield(text, Unknown) {
+				return
+			}
+		}
+	})
+}
+
+// NewIndexOf indexes names, each with its kind. It reads them once, and their positions count from 0.
+func NewIndexOf(list iter.Seq2[string, Kind]) *Index {
+	x := &Index{}
+	for text, kind := range list {
+		x.names, x.kinds = append(x.names, parse(text)), append(x.kinds, kind)
+	}
+	x.anchors = make([]uint8, len(x.names))
+	x.tallies.New = func() any { return &tally{shared: make([]wordSet, len(x.names))} }
 	termOf := map[word]int{}
-	for position, text := range list {
-		x.names[position] = parse(text)
+	for position := range x.names {
 		x.file(position, termOf)
 	}
 	x.ofTerm.seal()
@@ -62,9 +79,17 @@ func (x *Index) file(position int, termOf map[word]int) {
 	n.spellingKeys(0, func(k key) { x.ofName.add(k, position) })
 }
 
-// Search gives the names that score at least the threshold, best first and then in the order of the list.
-// Below [Match] it finds only names that share a distinctive word with the one sought.
+// Search is [Index.SearchAs] for a name of unknown kind.
 func (x *Index) Search(text string, threshold float64) []Hit {
+	return x.SearchAs(text, Unknown, threshold)
+}
+
+// SearchAs gives the names that score at least the threshold, best first and then in the order of the list.
+// Below [Match] it finds only names that share a distinctive word with the one sought.
+//
+// Each pair is scored as [SimilarityAs] does: by the kind stated here, or else by that of the listed name.
+// No name is left out for being of another kind.
+func (x *Index) SearchAs(text string, kind Kind, threshold float64) []Hit {
 	sought := parse(text)
 	t := x.tallies.Get().(*tally)
 	defer x.tallies.Put(t)
@@ -78,8 +103,10 @@ func (x *Index) Search(text string, threshold float64) []Hit {
 	var hits []Hit
 	for _, position := range t.touched {
 		if t.shared[position].count() >= min(needed, int(x.anchors[position])) {
-			if score := similarity(&sought, &x.names[position]); score >= threshold {
-				hits = append(hits, Hit{position, score})
+			a, b, as := sought, x.names[position], cmp.Or(kind, x.kinds[position])
+			a.isFirm, b.isFirm = a.isFirm && as != Person, b.isFirm && as != Person
+			if score := similarity(&a, &b); score >= threshold {
+				hits = append(hits, Hit{position, score, as})
 			}
 		}
 		t.shared[position] = 0

@@ -48,7 +48,7 @@ func TestIndexFindsWhatAFullScanFinds(t *testing.T) {
 		sought, hits := parse(text), index.Search(text, Match)
 		for i := range index.names {
 			if score := similarity(&sought, &index.names[i]); score >= Match {
-				if scanned++; slices.Contains(hits, Hit{i, score}) {
+				if scanned++; slices.Contains(hits, Hit{i, score, Unknown}) {
 					found++
 				} else {
 					t.Logf("missed at %v: %s | %s", score, text, list[i])

@@ -17,10 +17,29 @@ const Match = 0.85
 // whole is a score of 1. Scores and factors are thousandths.
 const whole = 1000
 
-// Similarity scores two names from 0 to 1. It is symmetric, and 0 if either is blank.
-func Similarity(a, b string) float64 {
-	x, y := parse(a), parse(b)
+// Kind says whose names are compared.
+type Kind uint8
+
+// The kinds. Ships and aircraft are named as companies are.
+const (
+	Unknown Kind = iota
+	Person
+	Company
+)
+
+// Similarity scores two names of unknown kind from 0 to 1. It is symmetric, and 0 if either is blank.
+func Similarity(a, b string) float64 { return SimilarityAs(a, b, Unknown) }
+
+// SimilarityAs is [Similarity] for names of a stated kind.
+func SimilarityAs(a, b string, kind Kind) float64 {
+	x, y := parseAs(a, kind), parseAs(b, kind)
 	return similarity(&x, &y)
+}
+
+func parseAs(text string, kind Kind) name {
+	n := parse(text)
+	n.isFirm = n.isFirm && kind != Person
+	return n
 }
 
 func similarity(a, b *name) float64 {
