@@ -1,6 +1,7 @@
 // Package files reads companies and watch lists as people save them, and writes evaluations.
 //
 //   - [Companies] and [ListEntries] read JSON, JSON Lines and CSV. Both turn each row into a JSON object.
+//   - [Unpack] opens gzip and zip, and workbook.go turns a sheet of an .xlsx into CSV.
 //   - source.go turns bytes into text, and json.go and csv.go turn text into rows, which object.go builds.
 //   - header.go finds a table's header, and mapping.go names its columns.
 //   - column.go gives each column one type, from the spellings that cell.go and date.go know.
@@ -27,6 +28,11 @@ type Options struct {
 	Text      []string          // --text: columns that stay text, as written
 	Decimal   string            // --decimal: "point" or "comma"
 	DateOrder string            // --date-order: "dmy" or "mdy"
+	Sheet     string            // --sheet: which of a workbook's sheets to read
+	Entry     string            // --entry: which of a zip's files to read
+
+	// MaxUnpacked bounds the bytes that a compressed file may hold. It is [DefaultMaxUnpacked] if zero.
+	MaxUnpacked int64
 }
 
 // Row is one record as JSON that owns its bytes. It is not yet checked: see [score.ParseCompany].
@@ -71,7 +77,14 @@ func read(in io.ReadSeeker, options Options, want schema, yield emit) error {
 	if err := options.check(); err != nil {
 		return err
 	}
-	text, err := newSource(in, options.Encoding)
+	content, err := Unpack(in, options)
+	if err != nil {
+		return err
+	}
+	if content.Workbook {
+		options.Encoding = ""
+	}
+	text, err := newSource(content, options.Encoding)
 	if err != nil {
 		return err
 	}
@@ -82,8 +95,8 @@ func read(in io.ReadSeeker, options Options, want schema, yield emit) error {
 	case len(bytes.TrimSpace(head)) == 0:
 		return faultAt(0, "the file is empty")
 	case bytes.IndexByte(head[:min(len(head), 16)], 0) >= 0:
-		return faultAt(1, "this is not text: save a workbook as CSV, unpack an archive, or give --encoding utf-16le if it is that")
-	case startsAsJSON.Match(head):
+		return faultAt(1, "this is not text, .xlsx, gzip or zip; give --encoding utf-16le if it is that")
+	case !content.Workbook && startsAsJSON.Match(head):
 		return readJSON(text, head, options, yield)
 	default:
 		return readCSV(text, head, options, want, yield)

@@ -71,7 +71,7 @@ func starts(lines, want []string) []string {
 func TestFileFaults(t *testing.T) {
 	runScenarios(t, []scenario{
 		{"empty", " \n", Options{}, []string{"the file is empty"}},
-		{"workbook", "PK\x03\x04\x14\x00", Options{}, []string{"line 1: this is not text"}},
+		{"picture", "\x89PNG\x14\x00", Options{}, []string{"line 1: this is not text"}},
 		{"no header", "\"\"\n", Options{}, []string{"line 1: found no row of column names"}},
 		{"unknown encoding", "{}", Options{Encoding: "ansi"}, []string{`--encoding: "ansi" is unknown`}},
 		{"unknown style", "{}", Options{Decimal: "dot"}, []string{"--decimal: must be point or comma"}},

@@ -115,5 +115,8 @@ func readFault(line int, err error) error {
 	if errors.Is(err, errTooLarge) {
 		return faultAt(line, "%v; is a quote left open?", err)
 	}
+	if _, ofTheFile := errors.AsType[score.Diagnostic](err); ofTheFile {
+		return err
+	}
 	return fmt.Errorf("line %d: %w", line, err)
 }
