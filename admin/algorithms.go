@@ -24,13 +24,13 @@ type Algorithm struct {
 }
 
 // List gives algorithms in order of name, retired ones too.
-func (a Algorithms) List(ctx context.Context, paging store.Paging) (store.Page[Algorithm], error) {
+func (a Algorithms) List(ctx context.Context, paging db.Paging) (db.Page[Algorithm], error) {
 	page, err := a.store.Algorithms().Page(ctx, store.Rows{Paging: paging})
 	if err != nil {
-		return store.Page[Algorithm]{}, err
+		return db.Page[Algorithm]{}, err
 	}
 	release, err := a.store.CurrentRelease(ctx)
-	return store.MapPage(page, func(stored *store.Algorithm) (Algorithm, error) { return algorithmIn(release, stored), err })
+	return db.MapPage(page, func(stored *store.Algorithm) (Algorithm, error) { return algorithmIn(release, stored), err })
 }
 
 // Get gives one algorithm.
@@ -52,9 +52,9 @@ func algorithmIn(release *store.Release, stored *store.Algorithm) Algorithm {
 }
 
 // Versions gives an algorithm's versions, newest first, without their sources.
-func (a Algorithms) Versions(ctx context.Context, name string, paging store.Paging) (store.Page[store.Version], error) {
+func (a Algorithms) Versions(ctx context.Context, name string, paging db.Paging) (db.Page[store.Version], error) {
 	if _, err := a.store.Algorithms().Get(ctx, name); err != nil {
-		return store.Page[store.Version]{}, err
+		return db.Page[store.Version]{}, err
 	}
 	page, err := a.store.Versions().Page(ctx, store.Rows{Prefix: store.RowsOf(name), Backward: true, Paging: paging})
 	for i := range page.Items {

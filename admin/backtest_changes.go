@@ -41,16 +41,16 @@ type ChangeDetail struct {
 }
 
 // Changes lists the evaluations of one kind in a backtest or shadow. The empty kind is [engine.KindChanged].
-func (b Backtests) Changes(ctx context.Context, id string, kind engine.ChangeKind, paging store.Paging) (store.Page[Change], error) {
+func (b Backtests) Changes(ctx context.Context, id string, kind engine.ChangeKind, paging db.Paging) (db.Page[Change], error) {
 	if kind = cmp.Or(kind, engine.KindChanged); !slices.Contains(engine.ChangeKinds, kind) {
-		return store.Page[Change]{}, score.Invalid("kind", "must be one of %v", engine.ChangeKinds)
+		return db.Page[Change]{}, score.Invalid("kind", "must be one of %v", engine.ChangeKinds)
 	}
 	algorithm, algorithmErr := b.algorithmOf(ctx, id)
 	page, pageErr := b.store.Changes(ctx, id, kind, paging)
 	if err := cmp.Or(algorithmErr, pageErr); err != nil {
-		return store.Page[Change]{}, err
+		return db.Page[Change]{}, err
 	}
-	return store.MapPage(page, func(changed *store.Changed) (Change, error) {
+	return db.MapPage(page, func(changed *store.Changed) (Change, error) {
 		detail, err := b.detail(ctx, algorithm, changed.ID.String())
 		if errors.Is(err, engine.ErrErased) || fault.NotFound.Is(err) {
 			return Change{EvaluationID: changed.ID.String(), CreatedAt: changed.ID.Time(), Transition: changed.Transition, Erased: true}, nil

@@ -65,7 +65,7 @@ func (s *stretch) work(ctx context.Context, length time.Duration) error {
 
 // scan reads on through the shards, one after another.
 func (s *stretch) scan(ctx context.Context, deadline time.Time) error {
-	from, to := store.IDAt(s.backtest.From), store.IDAt(s.backtest.To)
+	from, to := record.IDAt(s.backtest.From), record.IDAt(s.backtest.To)
 	for !s.finished && (len(s.chunks) == 0 || time.Now().Before(deadline)) {
 		records, err := s.store.Scan(ctx, s.reached.Shard, s.reached.After, to, chunkSize)
 		if err != nil {
@@ -73,7 +73,7 @@ func (s *stretch) scan(ctx context.Context, deadline time.Time) error {
 		}
 		if len(records) == 0 {
 			s.reached.Shard, s.reached.After = s.reached.Shard+1, from
-			s.finished = s.reached.Shard == store.Shards
+			s.finished = s.reached.Shard == record.Shards
 			continue
 		}
 		s.reached.After = records[len(records)-1].ID
@@ -86,8 +86,8 @@ var errStretchOver = errors.New("the stretch is over")
 
 // follow reads on through the feed. A shadow that has been stopped has finished once it has caught up.
 func (s *stretch) follow(ctx context.Context, deadline time.Time) error {
-	stopped, to := !s.backtest.To.IsZero(), store.IDAt(s.backtest.To)
-	tooLate := func(record store.Record) bool { return stopped && record.ID.Compare(to) >= 0 }
+	stopped, to := !s.backtest.To.IsZero(), record.IDAt(s.backtest.To)
+	tooLate := func(rec record.Record) bool { return stopped && rec.ID.Compare(to) >= 0 }
 	err := s.queue.Follow(ctx, s.reached.Feed, func(feed queue.Finished) error {
 		for records := range slices.Chunk(slices.DeleteFunc(feed.Records, tooLate), chunkSize) {
 			s.examine(ctx, records)

@@ -53,9 +53,9 @@ func TestABacktestSurvivesRestartsAndCountsNothingTwice(t *testing.T) {
 		backtest = Get[store.Backtest](restarted.Caller, "/admin/backtests/"+id)
 		return backtest.Status.Finished()
 	})
-	changes, err := restarted.Store.Changes(t.Context(), id, engine.KindFlipped, store.Paging{Limit: store.MaxPageSize})
+	changes, err := restarted.Store.Changes(t.Context(), id, engine.KindFlipped, db.Paging{Limit: db.MaxPageSize})
 	Check(t, err)
-	distinct := map[store.ID]bool{}
+	distinct := map[record.ID]bool{}
 	for _, changed := range changes.Items {
 		distinct[changed.ID] = true
 	}

@@ -54,15 +54,15 @@ func (b backtester) nextStretch(ctx context.Context, id string) (*stretch, error
 }
 
 // examine waits for a processor and hands it the records, so the reader is never more than one chunk ahead.
-func (s *stretch) examine(ctx context.Context, records []store.Record) {
+func (s *stretch) examine(ctx context.Context, records []record.Record) {
 	found := newFindings()
 	s.chunks = append(s.chunks, found)
 	s.processors <- struct{}{}
 	s.examining.Go(func() error {
 		defer func() { <-s.processors }()
 		began := time.Now()
-		for i, record := range records {
-			if err := cmp.Or(ctx.Err(), s.examineOne(ctx, record, found)); err != nil {
+		for i, rec := range records {
+			if err := cmp.Or(ctx.Err(), s.examineOne(ctx, rec, found)); err != nil {
 				return err
 			}
 			if worked := time.Since(began); worked > turnLength || i == len(records)-1 {
@@ -74,8 +74,8 @@ func (s *stretch) examine(ctx context.Context, records []store.Record) {
 	})
 }
 
-func (s *stretch) examineOne(ctx context.Context, record store.Record, found *findings) error {
-	evaluation, company := s.admit(record, &found.skipped)
+func (s *stretch) examineOne(ctx context.Context, rec record.Record, found *findings) error {
+	evaluation, company := s.admit(rec, &found.skipped)
 	if evaluation == nil {
 		return nil
 	}
@@ -86,15 +86,15 @@ func (s *stretch) examineOne(ctx context.Context, record store.Record, found *fi
 	found.report.Add(&comparison)
 	for _, kind := range engine.ChangeKinds {
 		if comparison.Is(kind) {
-			found.changes[kind] = append(found.changes[kind], store.Changed{ID: record.ID, Transition: comparison.Transition})
+			found.changes[kind] = append(found.changes[kind], store.Changed{ID: rec.ID, Transition: comparison.Transition})
 		}
 	}
 	return nil
 }
 
 // admit decodes a record that is to be examined. It counts any other as skipped, and gives nil.
-func (s *stretch) admit(record store.Record, skipped *store.Skipped) (*score.Evaluation, *score.Company) {
-	evaluation, company, err := decode(record)
+func (s *stretch) admit(rec record.Record, skipped *store.Skipped) (*score.Evaluation, *score.Company) {
+	evaluation, company, err := decode(rec)
 	wanted := true
 	var filterErr error
 	if err == nil && s.filter != nil {
@@ -117,8 +117,8 @@ func (s *stretch) admit(record store.Record, skipped *store.Skipped) (*score.Eva
 	return nil, nil
 }
 
-func decode(record store.Record) (*score.Evaluation, *score.Company, error) {
-	evaluation, err := record.Evaluation()
+func decode(rec record.Record) (*score.Evaluation, *score.Company, error) {
+	evaluation, err := rec.Evaluation()
 	if err != nil {
 		return nil, nil, err
 	}

@@ -76,11 +76,11 @@ func (b Backtests) Start(ctx context.Context, who auth.Identity, name string, nu
 		scope.To = now
 	}
 	backtest := &store.Backtest{Name: name, Version: number, Scope: scope}
-	if backtest.Total, err = b.store.CountBetween(ctx, store.IDAt(scope.From), store.IDAt(scope.To)); err != nil {
+	if backtest.Total, err = b.store.CountBetween(ctx, record.IDAt(scope.From), record.IDAt(scope.To)); err != nil {
 		return nil, err
 	}
 	return backtest, b.queue.Change(ctx, who.Actor(), func(tx *store.Tx) error {
-		b.addBacktest(tx, backtest, store.Checkpoint{After: store.IDAt(scope.From)})
+		b.addBacktest(tx, backtest, store.Checkpoint{After: record.IDAt(scope.From)})
 		auditBacktest(tx, "backtest.start", backtest)
 		return nil
 	})
@@ -130,14 +130,14 @@ func (b Backtests) Get(ctx context.Context, id string) (*store.Backtest, error) 
 }
 
 // List gives a version's backtests and shadows, newest first.
-func (b Backtests) List(ctx context.Context, name string, number int, paging store.Paging) (store.Page[store.Backtest], error) {
+func (b Backtests) List(ctx context.Context, name string, number int, paging db.Paging) (db.Page[store.Backtest], error) {
 	if _, err := b.store.Versions().Get(ctx, store.RowID(name, number)); err != nil {
-		return store.Page[store.Backtest]{}, err
+		return db.Page[store.Backtest]{}, err
 	}
 	ids, err := b.store.BacktestIDs().Page(ctx, store.Rows{Prefix: backtestsOf(name, number), Backward: true, Paging: paging})
 	if err != nil {
-		return store.Page[store.Backtest]{}, err
+		return db.Page[store.Backtest]{}, err
 	}
 	backtests, err := b.store.Backtests().Many(ctx, ids.Items)
-	return store.Page[store.Backtest]{Items: backtests, Next: ids.Next}, err
+	return db.Page[store.Backtest]{Items: backtests, Next: ids.Next}, err
 }

@@ -68,7 +68,7 @@ type eraser struct {
 
 func (e *eraser) advance(ctx context.Context) error {
 	e.erasure.Status = score.Processing
-	err := e.walk(ctx, &e.work.Walk, func(records []store.Record) (bool, error) {
+	err := e.walk(ctx, &e.work.Walk, func(records []record.Record) (bool, error) {
 		e.erasure.Examined += len(records)
 		e.erasure.Total = max(e.erasure.Total, e.erasure.Examined)
 		if e.erasure.Step == store.LearningNames || e.erasure.Step == store.FindingNamesakes {
@@ -107,12 +107,12 @@ func (e *eraser) nextStep(ctx context.Context) (err error) {
 }
 
 // find gives nothing for most records, and without parsing their JSON. One that cannot be read is doubtful.
-func (e *eraser) find(record store.Record) (mention.Finding, *score.Company) {
-	confirmed := slices.Contains(e.work.Confirmed, record.ID)
-	if text, err := record.JSON(); err == nil && !confirmed && !e.search.Possible(text) {
+func (e *eraser) find(rec record.Record) (mention.Finding, *score.Company) {
+	confirmed := slices.Contains(e.work.Confirmed, rec.ID)
+	if text, err := rec.JSON(); err == nil && !confirmed && !e.search.Possible(text) {
 		return mention.Finding{}, nil
 	}
-	evaluation, company, err := record.Open()
+	evaluation, company, err := rec.Open()
 	if company == nil {
 		return mention.Finding{Doubtful: err != nil}, nil
 	}
@@ -121,10 +121,10 @@ func (e *eraser) find(record store.Record) (mention.Finding, *score.Company) {
 	return found, company
 }
 
-func (e *eraser) learn(records []store.Record) {
+func (e *eraser) learn(records []record.Record) {
 	subject := &e.work.Subject
-	for _, record := range records {
-		found, _ := e.find(record)
+	for _, rec := range records {
+		found, _ := e.find(rec)
 		subject.Namesake = subject.Namesake || found.Namesake
 		for _, name := range found.Names {
 			subject.AddName(name)
@@ -133,34 +133,34 @@ func (e *eraser) learn(records []store.Record) {
 }
 
 // erase reports whether it changed anything.
-func (e *eraser) erase(ctx context.Context, records []store.Record) (bool, error) {
+func (e *eraser) erase(ctx context.Context, records []record.Record) (bool, error) {
 	held, err := e.held(ctx)
 	if err != nil {
 		return false, err
 	}
-	var ids []store.ID
-	findings := map[store.ID]mention.Finding{}
-	for _, record := range records {
-		found, company := e.find(record)
+	var ids []record.ID
+	findings := map[record.ID]mention.Finding{}
+	for _, rec := range records {
+		found, company := e.find(rec)
 		switch sure := found.Snapshot || len(found.Runs) > 0; {
 		case sure && (held.subject(e.work.Subject) || held.company(company)):
-			e.erasure.Held.Add(record.ID)
+			e.erasure.Held.Add(rec.ID)
 			continue
 		case sure:
-			ids, findings[record.ID] = append(ids, record.ID), found
+			ids, findings[rec.ID] = append(ids, rec.ID), found
 		}
 		if found.Doubtful && !found.Snapshot {
-			e.erasure.Doubtful.Add(record.ID)
+			e.erasure.Doubtful.Add(rec.ID)
 		}
 	}
 	changed, err := e.eraseEvaluations(ctx, ids, func(evaluation *score.Evaluation) {
-		eraseFound(evaluation, findings[store.IDOf(evaluation)])
+		eraseFound(evaluation, findings[record.IDOf(evaluation)])
 	})
 	for _, evaluation := range changed {
 		if evaluation.Erased() {
 			e.erasure.Erased++
 		} else {
-			e.erasure.RunsErased += len(findings[store.IDOf(evaluation)].Runs)
+			e.erasure.RunsErased += len(findings[record.IDOf(evaluation)].Runs)
 		}
 	}
 	return len(changed) > 0, err
@@ -188,7 +188,7 @@ func (e *eraser) searchTables(ctx context.Context) error {
 		switch identified, mentioned := e.search.InJSON(row); {
 		case identified && table == e.store.Tests().Name() && !onHold:
 			e.tests, e.erasure.TestsRemoved = append(e.tests, id), append(e.erasure.TestsRemoved, readableRow(id))
-		case mentioned && len(e.erasure.Mentions) < store.MaxPageSize:
+		case mentioned && len(e.erasure.Mentions) < db.MaxPageSize:
 			e.erasure.Mentions = append(e.erasure.Mentions, table+" "+readableRow(id))
 		}
 	})

@@ -25,7 +25,7 @@ type Party struct {
 type NewErasure struct {
 	Party
 	Names       []string   `json:"names,omitempty"`          // besides those that the records give
-	Evaluations []store.ID `json:"evaluation_ids,omitempty"` // doubtful ones, to erase as well
+	Evaluations []record.ID `json:"evaluation_ids,omitempty"` // doubtful ones, to erase as well
 }
 
 func kindOf(subject mention.Subject) string {
@@ -49,7 +49,7 @@ func (s services) subjectOf(ctx context.Context, party Party) (mention.Subject, 
 		return subject, nil
 	}
 	// Without its country, an erasure would succeed and a hold would stand, both to no effect.
-	filter, one := store.Filter{Company: new(store.RefOf(score.KeyOf(party.Country, party.NationalID)))}, store.Paging{Limit: 1}
+	filter, one := store.Filter{Company: new(record.RefOf(score.KeyOf(party.Country, party.NationalID)))}, db.Paging{Limit: 1}
 	here, hereErr := s.store.List(ctx, filter, one)
 	filter.AnyCountry = true
 	anywhere, err := s.store.List(ctx, filter, one)
@@ -72,11 +72,11 @@ func (e Erasures) Start(ctx context.Context, who auth.Identity, request NewErasu
 		subject.AddName(name)
 	}
 	end, endErr := e.store.TimelineEnd(ctx)
-	total, err := e.store.CountBetween(ctx, store.ID{}, end)
+	total, err := e.store.CountBetween(ctx, record.ID{}, end)
 	if err = cmp.Or(endErr, err); err != nil {
 		return nil, err
 	}
-	erasure := &store.Erasure{ID: store.NewID(0).String(), Kind: kindOf(subject), Status: score.Waiting, Step: store.LearningNames, Total: total}
+	erasure := &store.Erasure{ID: record.NewID(0).String(), Kind: kindOf(subject), Status: score.Waiting, Step: store.LearningNames, Total: total}
 	return erasure, e.queue.Change(ctx, who.Actor(), func(tx *store.Tx) error {
 		erasure.CreatedAt, erasure.CreatedBy = tx.Now, tx.Actor
 		e.store.Erasures().Put(tx, erasure.ID, erasure)
@@ -95,8 +95,8 @@ func (e Erasures) checkAdditions(ctx context.Context, request NewErasure) error 
 	switch {
 	case len(request.Names) > maxGivenNames:
 		return score.Invalid("names", "must be at most %d", maxGivenNames)
-	case len(request.Evaluations) > store.MaxPageSize:
-		return score.Invalid("evaluation_ids", "must be at most %d", store.MaxPageSize)
+	case len(request.Evaluations) > db.MaxPageSize:
+		return score.Invalid("evaluation_ids", "must be at most %d", db.MaxPageSize)
 	}
 	records, err := e.store.Records(ctx, request.Evaluations)
 	if err != nil {
@@ -116,6 +116,6 @@ func (e Erasures) Get(ctx context.Context, id string) (*store.Erasure, error) {
 }
 
 // List gives erasures, newest first.
-func (e Erasures) List(ctx context.Context, paging store.Paging) (store.Page[store.Erasure], error) {
+func (e Erasures) List(ctx context.Context, paging db.Paging) (db.Page[store.Erasure], error) {
 	return e.store.Erasures().Page(ctx, store.Rows{Paging: paging, Backward: true})
 }

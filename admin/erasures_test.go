@@ -40,7 +40,7 @@ func TestErasingAFailedRunKeepsTheRestOfItsEvaluation(t *testing.T) {
 	s.Upload(Threshold("press", 5))
 	backtest := "/admin/backtests/" + Decode[store.Backtest](s.Call("POST /admin/algorithms/press/versions/2/backtests", `{}`).Want(http.StatusAccepted)).ID
 	testkit.Eventually(t, "the backtest finishes", func() bool { return Get[store.Backtest](s.Caller, backtest).Status.Finished() })
-	changes := Get[store.Page[admin.Change]](s.Caller, backtest+"/changes?kind=flipped").Items
+	changes := Get[db.Page[admin.Change]](s.Caller, backtest+"/changes?kind=flipped").Items
 	if len(changes) != 1 || changes[0].Transition != (engine.Transition{Before: "failed", After: "positive"}) {
 		t.Errorf("got %+v", changes)
 	}
@@ -49,7 +49,7 @@ func TestErasingAFailedRunKeepsTheRestOfItsEvaluation(t *testing.T) {
 func TestAnErasureRefusesWhatItWouldPassOver(t *testing.T) {
 	t.Parallel()
 	s := Start(t, Options{})
-	stored, unknown := s.Score(Company(1))[0].ID, store.NewID(0).String()
+	stored, unknown := s.Score(Company(1))[0].ID, record.NewID(0).String()
 	for _, ids := range [][2]string{{stored, unknown}, {unknown, stored}} {
 		s.Call("POST /admin/erasures", fmt.Sprintf(`{"document":"1","evaluation_ids":[%q,%q]}`, ids[0], ids[1])).
 			Want(http.StatusUnprocessableEntity, "evaluation_ids", unknown)

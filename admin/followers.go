@@ -38,7 +38,7 @@ type FilterErrors struct {
 
 // FilterError is one such failure.
 type FilterError struct {
-	Evaluation store.ID `json:"evaluation_id"`
+	Evaluation record.ID `json:"evaluation_id"`
 	Message    string   `json:"message"`
 }
 
@@ -52,7 +52,7 @@ func (s services) filterErrors(ctx context.Context, progress store.Progress, whe
 	if err != nil {
 		return found, err
 	}
-	records, err := s.store.Records(ctx, []store.ID{progress.LastError})
+	records, err := s.store.Records(ctx, []record.ID{progress.LastError})
 	if err != nil || len(records) == 0 {
 		return found, err
 	}
@@ -64,15 +64,15 @@ func (s services) filterErrors(ctx context.Context, progress store.Progress, whe
 }
 
 // sift gives take the verdict on each evaluation, and counts the faults of those that take reports as its concern.
-func (s services) sift(ctx context.Context, ids []store.ID, expressions *filter.Filter, progress *store.Progress, take func(store.ID, filter.Verdict) bool) error {
+func (s services) sift(ctx context.Context, ids []record.ID, expressions *filter.Filter, progress *store.Progress, take func(record.ID, filter.Verdict) bool) error {
 	records, err := s.store.Records(ctx, ids)
-	for _, record := range records {
-		verdict, damage := expressions.Apply(record)
+	for _, rec := range records {
+		verdict, damage := expressions.Apply(rec)
 		if damage != nil {
 			// One record must not stop the follower for good.
-			s.queue.Log.Error("skipping an evaluation that cannot be read", "evaluation", record.ID)
-		} else if take(record.ID, verdict) && verdict.Fault != nil {
-			progress.Errors, progress.LastError = progress.Errors+1, record.ID
+			s.queue.Log.Error("skipping an evaluation that cannot be read", "evaluation", rec.ID)
+		} else if take(rec.ID, verdict) && verdict.Fault != nil {
+			progress.Errors, progress.LastError = progress.Errors+1, rec.ID
 		}
 	}
 	return err

@@ -37,7 +37,7 @@ func (h Holds) Place(ctx context.Context, who auth.Identity, request NewHold) (*
 	if identified, _ := mention.NewSearch(subject).InJSON(reason); err != nil || identified || strings.TrimSpace(request.Reason) == "" || len(request.Reason) > maxHoldReason {
 		return nil, score.Invalid("reason", "is required: up to %d bytes, such as a case number, and without the identifier", maxHoldReason)
 	}
-	hold := &store.Hold{ID: store.NewID(0).String(), Kind: kindOf(subject), Reason: request.Reason}
+	hold := &store.Hold{ID: record.NewID(0).String(), Kind: kindOf(subject), Reason: request.Reason}
 	return hold, h.queue.Change(ctx, who.Actor(), func(tx *store.Tx) error {
 		hold.CreatedAt, hold.CreatedBy = tx.Now, tx.Actor
 		h.store.Holds().Put(tx, hold.ID, hold)
@@ -68,7 +68,7 @@ func (h Holds) Release(ctx context.Context, who auth.Identity, id string) error 
 }
 
 // List gives holds, newest first.
-func (h Holds) List(ctx context.Context, paging store.Paging) (store.Page[store.Hold], error) {
+func (h Holds) List(ctx context.Context, paging db.Paging) (db.Page[store.Hold], error) {
 	return h.store.Holds().Page(ctx, store.Rows{Paging: paging, Backward: true})
 }
 

@@ -128,6 +128,6 @@ func (s services) revoke(tx *store.Tx, key *store.Key) {
 }
 
 // List gives keys in order of name, revoked ones too.
-func (k Keys) List(ctx context.Context, paging store.Paging) (store.Page[store.Key], error) {
+func (k Keys) List(ctx context.Context, paging db.Paging) (db.Page[store.Key], error) {
 	return k.store.Keys().Page(ctx, store.Rows{Paging: paging})
 }

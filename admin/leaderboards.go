@@ -115,12 +115,12 @@ func (l Leaderboards) Get(ctx context.Context, name string) (*Leaderboard, error
 }
 
 // List gives boards in order of name.
-func (l Leaderboards) List(ctx context.Context, paging store.Paging) (store.Page[Leaderboard], error) {
+func (l Leaderboards) List(ctx context.Context, paging db.Paging) (db.Page[Leaderboard], error) {
 	page, err := l.store.Leaderboards().Page(ctx, store.Rows{Paging: paging})
 	if err != nil {
-		return store.Page[Leaderboard]{}, err
+		return db.Page[Leaderboard]{}, err
 	}
-	return store.MapPage(page, func(board *store.Leaderboard) (Leaderboard, error) {
+	return db.MapPage(page, func(board *store.Leaderboard) (Leaderboard, error) {
 		progress, err := l.store.Progress(ctx, board.ID)
 		if err != nil {
 			return Leaderboard{}, err

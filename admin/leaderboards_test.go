@@ -79,7 +79,7 @@ func sorted(board admin.NewLeaderboard, entrants []*entrant) (rows []admin.Leade
 	byCompany := map[int]admin.LeaderboardRow{}
 	slices.SortFunc(entrants, func(a, b *entrant) int { return strings.Compare(a.evaluation.ID, b.evaluation.ID) })
 	for _, e := range entrants {
-		row := admin.LeaderboardRow{Subject: score.Subject{Name: e.name, NationalID: fmt.Sprint("n-", e.company)}, Score: e.evaluation.TrustScore, Evaluation: store.IDOf(&e.evaluation)}
+		row := admin.LeaderboardRow{Subject: score.Subject{Name: e.name, NationalID: fmt.Sprint("n-", e.company)}, Score: e.evaluation.TrustScore, Evaluation: record.IDOf(&e.evaluation)}
 		matches := board.Where == "" || e.sector == "bank"
 		if board.RankBy != "" {
 			row.Score = float64(e.sales) / 2
@@ -199,7 +199,7 @@ func TestABoardFillsByItselfAndLeavesNothingBehind(t *testing.T) {
 	s.Score(staffed(5000, 5000))
 	var first admin.Leaderboard
 	testkit.Eventually(t, "the job ranks every company", func() bool {
-		first = Get[store.Page[admin.Leaderboard]](s.Caller, "/leaderboards").Items[0]
+		first = Get[db.Page[admin.Leaderboard]](s.Caller, "/leaderboards").Items[0]
 		return first.Ready && first.Companies == 1201
 	})
 	s.Call("POST /admin/leaderboards", `{"name":"top","size":1}`).Want(http.StatusConflict)
@@ -243,7 +243,7 @@ func TestAnErasedEvaluationNeverPutsItsCompanyBack(t *testing.T) {
 	s.Deploy(Threshold("size", 1))
 	createBoard(s, admin.NewLeaderboard{Name: "read", Size: 5})
 	createBoard(s, admin.NewLeaderboard{Name: "behind", Size: 5, Where: `company.country == "GB"`})
-	erased, company := store.IDOf(&s.Score(staffed(1, 1), staffed(2, 1))[0]), store.RefOf("GB:00000001")
+	erased, company := record.IDOf(&s.Score(staffed(1, 1), staffed(2, 1))[0]), record.RefOf("GB:00000001")
 	wantBoard(s, "read", 2, 1)
 
 	// A follower has read the evaluation, and writes only after the erasure.
@@ -251,11 +251,11 @@ func TestAnErasedEvaluationNeverPutsItsCompanyBack(t *testing.T) {
 	Check(t, err)
 	progress, err := s.Store.Progress(ctx, behind.ID)
 	Check(t, err)
-	_, err = s.Store.Update(ctx, store.Update{IDs: []store.ID{erased}, Change: func(e *score.Evaluation, _ *score.Company) (bool, error) {
+	_, err = s.Store.Update(ctx, store.Update{IDs: []record.ID{erased}, Change: func(e *score.Evaluation, _ *score.Company) (bool, error) {
 		e.Company, e.ErasedAt = jsontext.Value("null"), score.Now()
 		return true, nil
 	}})
-	Check(t, cmp.Or(err, s.Store.RemoveFromLeaderboards(ctx, company, []store.ID{erased})))
+	Check(t, cmp.Or(err, s.Store.RemoveFromLeaderboards(ctx, company, []record.ID{erased})))
 	_, err = s.Store.Rank(ctx, behind, progress, []store.Candidate{{Evaluation: erased, Company: company, Name: "Company 1", Ranked: true}})
 	Check(t, err)
 
@@ -265,6 +265,6 @@ func TestAnErasedEvaluationNeverPutsItsCompanyBack(t *testing.T) {
 	}
 	s.Score(staffed(1, 1))
 	wantBoard(s, "read", 2, 1)
-	Check(t, s.Store.RemoveFromLeaderboards(ctx, company, []store.ID{erased}))
+	Check(t, s.Store.RemoveFromLeaderboards(ctx, company, []record.ID{erased}))
 	wantBoard(s, "read", 2, 1)
 }

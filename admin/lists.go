@@ -53,14 +53,14 @@ func (l Lists) Upload(ctx context.Context, who auth.Identity, name string, entri
 }
 
 // Live gives the live version of each list, in order of name.
-func (l Lists) Live(ctx context.Context, paging store.Paging) (store.Page[store.ListVersion], error) {
+func (l Lists) Live(ctx context.Context, paging db.Paging) (db.Page[store.ListVersion], error) {
 	return l.store.Lists().Page(ctx, store.Rows{Paging: paging})
 }
 
 // Versions gives a list's versions, newest first.
-func (l Lists) Versions(ctx context.Context, name string, paging store.Paging) (store.Page[store.ListVersion], error) {
+func (l Lists) Versions(ctx context.Context, name string, paging db.Paging) (db.Page[store.ListVersion], error) {
 	if _, err := l.store.Lists().Get(ctx, name); err != nil {
-		return store.Page[store.ListVersion]{}, err
+		return db.Page[store.ListVersion]{}, err
 	}
 	return l.store.ListVersions().Page(ctx, store.Rows{Prefix: store.RowsOf(name), Backward: true, Paging: paging})
 }

@@ -55,12 +55,12 @@ func (n Notifications) inbox(ctx context.Context, user string) (*store.Inbox, er
 
 // NotificationPage is some of a person's notifications, and the count of all that are unread.
 type NotificationPage struct {
-	store.Page[store.Notification]
+	db.Page[store.Notification]
 	Unread int `json:"unread"`
 }
 
 // List gives the caller's notifications, newest first.
-func (n Notifications) List(ctx context.Context, who auth.Identity, paging store.Paging) (NotificationPage, error) {
+func (n Notifications) List(ctx context.Context, who auth.Identity, paging db.Paging) (NotificationPage, error) {
 	page, pageErr := n.store.Notifications().Page(ctx, store.Rows{Prefix: store.RowsOf(who.Actor()), Backward: true, Paging: paging})
 	inbox, inboxErr := n.inbox(ctx, who.Actor())
 	for i := range page.Items {

@@ -80,14 +80,14 @@ func (r *ranker) step(ctx context.Context) (store.Progress, store.Stretch, error
 	return after, stretch, nil
 }
 
-func (r *ranker) candidates(ctx context.Context, ids []store.ID, progress *store.Progress) ([]store.Candidate, error) {
+func (r *ranker) candidates(ctx context.Context, ids []record.ID, progress *store.Progress) ([]store.Candidate, error) {
 	candidates := make([]store.Candidate, 0, len(ids))
-	err := r.sift(ctx, ids, r.expressions, progress, func(id store.ID, verdict filter.Verdict) bool {
+	err := r.sift(ctx, ids, r.expressions, progress, func(id record.ID, verdict filter.Verdict) bool {
 		if !verdict.Complete || verdict.Subject == nil {
 			return false
 		}
 		candidates = append(candidates, store.Candidate{
-			Evaluation: id, Company: store.RefOf(verdict.Subject.Key()), Name: verdict.Subject.Name, Ranked: verdict.Matches, Score: verdict.Score,
+			Evaluation: id, Company: record.RefOf(verdict.Subject.Key()), Name: verdict.Subject.Name, Ranked: verdict.Matches, Score: verdict.Score,
 		})
 		return true
 	})

@@ -165,7 +165,7 @@ func (r Releases) Retire(ctx context.Context, who auth.Identity, name string) er
 }
 
 // List gives the releases, newest first.
-func (r Releases) List(ctx context.Context, paging store.Paging) (store.Page[store.Release], error) {
+func (r Releases) List(ctx context.Context, paging db.Paging) (db.Page[store.Release], error) {
 	return r.store.Releases().Page(ctx, store.Rows{Backward: true, Paging: paging})
 }
 

@@ -92,9 +92,9 @@ func (r Retention) advance(ctx context.Context, work *store.RetentionWork) (err 
 	case work.Walk.Done() || work.Days == 0:
 		err = r.endRound(ctx, work)
 	case work.Walk.Before.IsZero():
-		work.Walk.Before = store.IDAt(time.Now().Add(-time.Duration(work.Days) * day))
+		work.Walk.Before = record.IDAt(time.Now().Add(-time.Duration(work.Days) * day))
 	default:
-		err = r.walk(ctx, &work.Walk, func(records []store.Record) (bool, error) { return r.erase(ctx, work, records) })
+		err = r.walk(ctx, &work.Walk, func(records []record.Record) (bool, error) { return r.erase(ctx, work, records) })
 	}
 	if err != nil {
 		return err
@@ -120,18 +120,18 @@ func (r Retention) endRound(ctx context.Context, work *store.RetentionWork) (err
 }
 
 // erase reads the setting again, so that an admin who takes back a mistake is heard within the batch.
-func (r Retention) erase(ctx context.Context, work *store.RetentionWork, records []store.Record) (bool, error) {
+func (r Retention) erase(ctx context.Context, work *store.RetentionWork, records []record.Record) (bool, error) {
 	held, heldErr := r.held(ctx)
 	current, err := r.retention(ctx)
 	if err = cmp.Or(heldErr, err); err != nil || current.Job != work.Job {
 		return true, err
 	}
-	var ids []store.ID
-	for _, record := range records {
-		if _, company, _ := record.Open(); company != nil && held.company(company) {
+	var ids []record.ID
+	for _, rec := range records {
+		if _, company, _ := rec.Open(); company != nil && held.company(company) {
 			work.Held++
 		} else if company != nil {
-			ids = append(ids, record.ID)
+			ids = append(ids, rec.ID)
 		}
 	}
 	changed, err := r.eraseEvaluations(ctx, ids, func(evaluation *score.Evaluation) { evaluation.Erase(score.Now()) })

@@ -11,7 +11,7 @@ import (
 func TestRetentionTurnedOffMidwayStillOwesARewrite(t *testing.T) {
 	t.Parallel()
 	s := Start(t, Options{NoWorkers: true})
-	midway := &store.RetentionWork{Retention: store.Retention{Days: 1}, Walk: store.Walk{Before: store.NewID(0)}}
+	midway := &store.RetentionWork{Retention: store.Retention{Days: 1}, Walk: store.Walk{Before: record.NewID(0)}}
 	Check(t, s.Queue.Change(t.Context(), "test", func(tx *store.Tx) error {
 		s.Store.Retention().Put(tx, store.RetentionRow, midway)
 		return nil

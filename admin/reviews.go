@@ -89,6 +89,6 @@ func (r Reviews) Withdraw(ctx context.Context, who auth.Identity, name string, n
 }
 
 // Awaiting lists the open requests, in order of name and version. An approval or an activation closes one.
-func (r Reviews) Awaiting(ctx context.Context, paging store.Paging) (store.Page[store.ReviewRequest], error) {
+func (r Reviews) Awaiting(ctx context.Context, paging db.Paging) (db.Page[store.ReviewRequest], error) {
 	return r.store.ReviewRequests().Page(ctx, store.Rows{Paging: paging})
 }

@@ -75,6 +75,6 @@ func (s Sources) Get(ctx context.Context, name string) (*source.Config, error) {
 }
 
 // List gives sources in order of name.
-func (s Sources) List(ctx context.Context, paging store.Paging) (store.Page[source.Config], error) {
+func (s Sources) List(ctx context.Context, paging db.Paging) (db.Page[source.Config], error) {
 	return s.store.Sources().Page(ctx, store.Rows{Paging: paging})
 }

@@ -15,18 +15,18 @@ type LeaderboardRow struct {
 	Rank int `json:"rank"`
 	score.Subject
 	Score      float64  `json:"score"`
-	Evaluation store.ID `json:"evaluation_id"`
+	Evaluation record.ID `json:"evaluation_id"`
 }
 
 // Standings is a board with a page of its rows.
 type Standings struct {
 	Leaderboard
 	UpToDate bool `json:"up_to_date"` // it reflects every evaluation that finished before the request
-	store.Page[LeaderboardRow]
+	db.Page[LeaderboardRow]
 }
 
 // Standings reads a board from the top: all of it, unless it is larger than the largest page.
-func (l Leaderboards) Standings(ctx context.Context, name string, paging store.Paging) (*Standings, error) {
+func (l Leaderboards) Standings(ctx context.Context, name string, paging db.Paging) (*Standings, error) {
 	skip, err := paging.Offset()
 	if err != nil {
 		return nil, err
@@ -39,7 +39,7 @@ func (l Leaderboards) Standings(ctx context.Context, name string, paging store.P
 	if standings.Leaderboard, err = l.describe(ctx, board, progress); err != nil || skip >= board.Size {
 		return standings, err
 	}
-	count := min(cmp.Or(paging.Limit, board.Size), store.MaxPageSize, board.Size-skip)
+	count := min(cmp.Or(paging.Limit, board.Size), db.MaxPageSize, board.Size-skip)
 	places, err := l.store.Places(ctx, board, skip, count)
 	if err != nil {
 		return nil, err
@@ -67,7 +67,7 @@ func (l Leaderboards) RankOf(ctx context.Context, name string, company score.Com
 	if !progress.Ready {
 		unranked = fault.NotFound.Errorf("%v, which is still filling", unranked)
 	}
-	place, err := l.store.PlaceOf(ctx, board, store.RefOf(company))
+	place, err := l.store.PlaceOf(ctx, board, record.RefOf(company))
 	if err != nil || place == nil {
 		return nil, cmp.Or(err, unranked)
 	}
@@ -80,19 +80,19 @@ func (l Leaderboards) RankOf(ctx context.Context, name string, company score.Com
 
 // named reads each place's company from its evaluation. It leaves out any that is being erased.
 func (l Leaderboards) named(ctx context.Context, places []store.Place) ([]LeaderboardRow, error) {
-	ids, byID := make([]store.ID, len(places)), make(map[store.ID]store.Place, len(places))
+	ids, byID := make([]record.ID, len(places)), make(map[record.ID]store.Place, len(places))
 	for i, place := range places {
 		ids[i], byID[place.Evaluation] = place.Evaluation, place
 	}
 	records, err := l.store.Records(ctx, ids)
 	rows := make([]LeaderboardRow, 0, len(records))
-	for _, record := range records {
-		_, subject, err := record.Heading()
+	for _, rec := range records {
+		_, subject, err := rec.Heading()
 		if err != nil {
 			return nil, err
 		}
-		if place := byID[record.ID]; subject != nil {
-			rows = append(rows, LeaderboardRow{Rank: place.Rank, Subject: *subject, Score: place.Score, Evaluation: record.ID})
+		if place := byID[rec.ID]; subject != nil {
+			rows = append(rows, LeaderboardRow{Rank: place.Rank, Subject: *subject, Score: place.Score, Evaluation: rec.ID})
 		}
 	}
 	return rows, err

@@ -22,7 +22,7 @@ type Thread struct {
 type Threads struct {
 	Parent int `query:"parent" doc:"Give the replies to this comment, in place of the version's own comments."`
 	Depth  int `query:"depth" doc:"How many levels to give: 1 unless told, at most 20."`
-	store.Paging
+	db.Paging
 }
 
 const (
@@ -36,16 +36,16 @@ const (
 )
 
 // List gives a page of comments, oldest first, each with its replies down to a depth. Nearer replies are loaded first.
-func (c Comments) List(ctx context.Context, name string, number int, which Threads) (store.Page[Thread], error) {
+func (c Comments) List(ctx context.Context, name string, number int, which Threads) (db.Page[Thread], error) {
 	if which.Depth > MaxThreadDepth {
-		return store.Page[Thread]{}, score.Invalid("depth", "must be at most %d; ask again with a parent to go deeper", MaxThreadDepth)
+		return db.Page[Thread]{}, score.Invalid("depth", "must be at most %d; ask again with a parent to go deeper", MaxThreadDepth)
 	}
 	version, err := c.store.Versions().Get(ctx, store.RowID(name, number))
 	if err == nil && which.Parent != 0 {
 		_, err = c.parentIn(ctx, version, which.Parent)
 	}
 	if err != nil {
-		return store.Page[Thread]{}, err
+		return db.Page[Thread]{}, err
 	}
 	page, err := c.threads(ctx, store.RepliesTo(name, number, which.Parent), which.Paging)
 	if err != nil {
@@ -54,12 +54,12 @@ func (c Comments) List(ctx context.Context, name string, number int, which Threa
 	return page, c.loadReplies(ctx, page.Items, which.Depth)
 }
 
-func (c Comments) threads(ctx context.Context, prefix string, paging store.Paging) (store.Page[Thread], error) {
+func (c Comments) threads(ctx context.Context, prefix string, paging db.Paging) (db.Page[Thread], error) {
 	page, err := c.store.Comments().Page(ctx, store.Rows{Prefix: prefix, Paging: paging})
 	if err != nil {
-		return store.Page[Thread]{}, err
+		return db.Page[Thread]{}, err
 	}
-	return store.MapPage(page, func(comment *store.Comment) (Thread, error) { return Thread{Comment: *comment}, nil })
+	return db.MapPage(page, func(comment *store.Comment) (Thread, error) { return Thread{Comment: *comment}, nil })
 }
 
 func (c Comments) loadReplies(ctx context.Context, top []Thread, depth int) error {
@@ -72,7 +72,7 @@ func (c Comments) loadReplies(ctx context.Context, top []Thread, depth int) erro
 				if thread.ReplyCount == 0 || room == 0 {
 					continue
 				}
-				page, err := c.threads(ctx, thread.RepliesPrefix(), store.Paging{Limit: min(room, store.DefaultPageSize)})
+				page, err := c.threads(ctx, thread.RepliesPrefix(), db.Paging{Limit: min(room, db.DefaultPageSize)})
 				if err != nil {
 					return err
 				}
@@ -117,7 +117,7 @@ func (c Comments) uncountReply(ctx context.Context, tx *store.Tx, reply *store.C
 // deleteSome removes replies under the prefixes, and theirs in turn, and notes what it has no room for.
 func (c Comments) deleteSome(ctx context.Context, tx *store.Tx, prefixes ...string) (done bool, err error) {
 	for room := repliesAtOnce; room > 0 && len(prefixes) > 0; {
-		page, err := c.store.Comments().Page(ctx, store.Rows{Prefix: prefixes[0], Paging: store.Paging{Limit: room}})
+		page, err := c.store.Comments().Page(ctx, store.Rows{Prefix: prefixes[0], Paging: db.Paging{Limit: room}})
 		if err != nil {
 			return false, err
 		}

@@ -13,7 +13,7 @@ import (
 )
 
 // eraseEvaluations applies erase to evaluations of one shard, and takes those that lose their company off the leaderboards.
-func (s services) eraseEvaluations(ctx context.Context, ids []store.ID, erase func(*score.Evaluation)) ([]*score.Evaluation, error) {
+func (s services) eraseEvaluations(ctx context.Context, ids []record.ID, erase func(*score.Evaluation)) ([]*score.Evaluation, error) {
 	changed, err := s.store.Erase(ctx, ids, erase)
 	if err != nil || len(changed) == 0 {
 		return nil, err
@@ -21,7 +21,7 @@ func (s services) eraseEvaluations(ctx context.Context, ids []store.ID, erase fu
 	return changed, s.unrank(ctx, ids[0].Shard())
 }
 
-func (s services) unrank(ctx context.Context, shard store.Shard) error {
+func (s services) unrank(ctx context.Context, shard record.Shard) error {
 	erased, err := s.store.Unranking(ctx, shard)
 	if err != nil || len(erased) == 0 {
 		return err
@@ -42,7 +42,7 @@ func (s services) unrank(ctx context.Context, shard store.Shard) error {
 }
 
 // unrankCompany lets the company's remaining evaluations compete for any row that an erased one leaves.
-func (s services) unrankCompany(ctx context.Context, boards []store.Leaderboard, company store.CompanyRef, erased []store.ID) error {
+func (s services) unrankCompany(ctx context.Context, boards []store.Leaderboard, company record.CompanyRef, erased []record.ID) error {
 	var vacated []*store.Leaderboard
 	for i := range boards {
 		place, err := s.store.PlaceOf(ctx, &boards[i], company)
@@ -54,8 +54,8 @@ func (s services) unrankCompany(ctx context.Context, boards []store.Leaderboard,
 		}
 	}
 	err := s.store.RemoveFromLeaderboards(ctx, company, erased)
-	for paging := (store.Paging{Limit: store.MaxPageSize}); err == nil && len(vacated) > 0; {
-		var page store.Page[store.Record]
+	for paging := (db.Paging{Limit: db.MaxPageSize}); err == nil && len(vacated) > 0; {
+		var page db.Page[record.Record]
 		page, err = s.store.List(ctx, store.Filter{Company: &company, Finished: true}, paging)
 		for _, board := range vacated {
 			err = cmp.Or(err, s.offer(ctx, board, page.Items))
@@ -69,10 +69,10 @@ func (s services) unrankCompany(ctx context.Context, boards []store.Leaderboard,
 }
 
 // offer ranks evaluations that a board has read before, and leaves its progress as it is.
-func (s services) offer(ctx context.Context, board *store.Leaderboard, records []store.Record) error {
-	ids := make([]store.ID, len(records))
-	for i, record := range records {
-		ids[i] = record.ID
+func (s services) offer(ctx context.Context, board *store.Leaderboard, records []record.Record) error {
+	ids := make([]record.ID, len(records))
+	for i, rec := range records {
+		ids[i] = rec.ID
 	}
 	boards := Leaderboards{s, new(sync.Map)}
 	r, err := boards.newRanker(board)

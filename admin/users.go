@@ -117,7 +117,7 @@ func (u Users) Get(ctx context.Context, name string) (*store.User, error) {
 }
 
 // List gives users in order of name.
-func (u Users) List(ctx context.Context, paging store.Paging) (store.Page[store.User], error) {
+func (u Users) List(ctx context.Context, paging db.Paging) (db.Page[store.User], error) {
 	return u.store.Users().Page(ctx, store.Rows{Paging: paging})
 }
 

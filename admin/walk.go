@@ -10,7 +10,7 @@ import (
 
 // walk gives visit a stretch of a walk, once all its evaluations have finished. The stretch ends early if visit
 // has erased something, so that the checkpoint counts it.
-func (s services) walk(ctx context.Context, walk *store.Walk, visit func([]store.Record) (erased bool, err error)) error {
+func (s services) walk(ctx context.Context, walk *store.Walk, visit func([]record.Record) (erased bool, err error)) error {
 	if err := s.awaitFinished(ctx, walk.Before); err != nil {
 		return err
 	}
@@ -36,7 +36,7 @@ func (s services) walk(ctx context.Context, walk *store.Walk, visit func([]store
 }
 
 // awaitFinished waits at most until the deadline of the evaluations before an ID.
-func (s services) awaitFinished(ctx context.Context, before store.ID) error {
+func (s services) awaitFinished(ctx context.Context, before record.ID) error {
 	for {
 		oldest, err := s.store.OldestOpen(ctx)
 		if err != nil || oldest.IsZero() || oldest.After(before.Time()) {

@@ -58,8 +58,8 @@ func (w Webhooks) collect(ctx context.Context, hook *store.Webhook, where *filte
 	return stored && stretch.CaughtUp, err
 }
 
-func (w Webhooks) matching(ctx context.Context, ids []store.ID, where *filter.Filter, progress *store.Progress) (matching []store.ID, err error) {
-	err = w.sift(ctx, ids, where, progress, func(id store.ID, verdict filter.Verdict) bool {
+func (w Webhooks) matching(ctx context.Context, ids []record.ID, where *filter.Filter, progress *store.Progress) (matching []record.ID, err error) {
+	err = w.sift(ctx, ids, where, progress, func(id record.ID, verdict filter.Verdict) bool {
 		if verdict.Matches {
 			matching = append(matching, id)
 		}

@@ -146,12 +146,12 @@ func (w Webhooks) Get(ctx context.Context, who auth.Identity, name string) (*Web
 }
 
 // List gives webhooks in order of name.
-func (w Webhooks) List(ctx context.Context, who auth.Identity, paging store.Paging) (store.Page[Webhook], error) {
+func (w Webhooks) List(ctx context.Context, who auth.Identity, paging db.Paging) (db.Page[Webhook], error) {
 	page, err := w.store.Webhooks().Page(ctx, store.Rows{Paging: paging})
 	if err := cmp.Or(who.Require(auth.Admin), err); err != nil {
-		return store.Page[Webhook]{}, err
+		return db.Page[Webhook]{}, err
 	}
-	return store.MapPage(page, func(hook *store.Webhook) (Webhook, error) { return w.describe(ctx, hook) })
+	return db.MapPage(page, func(hook *store.Webhook) (Webhook, error) { return w.describe(ctx, hook) })
 }
 
 func (w Webhooks) describe(ctx context.Context, hook *store.Webhook) (Webhook, error) {
@@ -162,10 +162,10 @@ func (w Webhooks) describe(ctx context.Context, hook *store.Webhook) (Webhook, e
 }
 
 // Attempts reads a webhook's delivery log, newest first.
-func (w Webhooks) Attempts(ctx context.Context, who auth.Identity, name string, paging store.Paging) (store.Page[store.Attempt], error) {
+func (w Webhooks) Attempts(ctx context.Context, who auth.Identity, name string, paging db.Paging) (db.Page[store.Attempt], error) {
 	hook, err := w.get(ctx, who, name)
 	if err != nil {
-		return store.Page[store.Attempt]{}, err
+		return db.Page[store.Attempt]{}, err
 	}
 	return w.store.Attempts(ctx, hook.ID, paging)
 }
@@ -189,14 +189,14 @@ func (w Webhooks) Redeliver(ctx context.Context, who auth.Identity, name, evalua
 		queued, err := w.store.RedeliverAbandoned(ctx, hook.ID)
 		return Redelivery{queued}, err
 	}
-	record, err := w.store.Record(ctx, evaluation)
-	if err != nil || !record.Status().Finished() {
+	rec, err := w.store.Record(ctx, evaluation)
+	if err != nil || !rec.Status().Finished() {
 		return Redelivery{}, cmp.Or(err, fault.Conflict.Errorf("the evaluation has not finished yet"))
 	}
-	if err := w.auditRedelivery(ctx, who, name, record.ID.String()); err != nil {
+	if err := w.auditRedelivery(ctx, who, name, rec.ID.String()); err != nil {
 		return Redelivery{}, err
 	}
-	return Redelivery{1}, w.store.Redeliver(ctx, hook.ID, []store.ID{record.ID})
+	return Redelivery{1}, w.store.Redeliver(ctx, hook.ID, []record.ID{rec.ID})
 }
 
 // auditRedelivery comes first, so that nothing is sent unrecorded: the two writes are in different hash tags.

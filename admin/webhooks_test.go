@@ -118,8 +118,8 @@ func TestNoDeliveryIsMissingAfterTheReceiverAndTheWorkerHaveBeenDown(t *testing.
 	if in.times(earlier) > 0 || in.dropped.Load() >= 500 {
 		t.Errorf("an evaluation from before the webhook came %d times, and the outage cost %d requests", in.times(earlier), in.dropped.Load())
 	}
-	first := Get[store.Page[store.Attempt]](s.Caller, "/admin/webhooks/crm/deliveries?limit=1")
-	rest := Get[store.Page[store.Attempt]](s.Caller, "/admin/webhooks/crm/deliveries?limit=1000&cursor="+*first.Next)
+	first := Get[db.Page[store.Attempt]](s.Caller, "/admin/webhooks/crm/deliveries?limit=1")
+	rest := Get[db.Page[store.Attempt]](s.Caller, "/admin/webhooks/crm/deliveries?limit=1000&cursor="+*first.Next)
 	if len(rest.Items) < 540 || rest.Items[0] == first.Items[0] || rest.Items[0].At.After(first.Items[0].At) {
 		t.Errorf("after %+v the log has %d entries, from %+v", first.Items[0], len(rest.Items), rest.Items[0])
 	}
@@ -169,7 +169,7 @@ func TestAWebhookFiltersAndRedelivers(t *testing.T) {
 	hook := Get[admin.Webhook](s.Caller, "/admin/webhooks/risk")
 	attempts := make([]store.Attempt, store.AttemptsKept+5)
 	for i := range attempts {
-		attempts[i] = store.Attempt{Evaluation: store.IDOf(&faulty), Number: i, At: score.Now(), Outcome: store.Abandoned}
+		attempts[i] = store.Attempt{Evaluation: record.IDOf(&faulty), Number: i, At: score.Now(), Outcome: store.Abandoned}
 	}
 	Check(t, s.Store.RecordAttempts(t.Context(), hook.ID, attempts))
 	s.Call("GET /admin/webhooks/risk/deliveries?limit=1000", nil).Want(http.StatusOK, `"next":null`)

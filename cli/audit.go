@@ -39,7 +39,7 @@ type auditLogCommand struct {
 }
 
 func (c *auditLogCommand) Run(ctx context.Context) error {
-	var page store.Page[store.AuditEntry]
+	var page db.Page[store.AuditEntry]
 	if err := c.get(ctx, "/admin/audit?limit="+strconv.Itoa(c.Limit), &page); err != nil {
 		return err
 	}

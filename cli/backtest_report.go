@@ -121,7 +121,7 @@ func (f reportFlags) printChanges(ctx context.Context, api client.Client, backte
 	fmt.Printf("\n%d of %d %s:\n", left, total, spaced(f.Kind))
 	for query := (url.Values{"kind": {f.Kind}}); left > 0; {
 		query.Set("limit", strconv.Itoa(left))
-		var page store.Page[admin.Change]
+		var page db.Page[admin.Change]
 		if err := api.Get(ctx, backtestPath(backtest.ID)+"/changes?"+query.Encode(), &page); err != nil {
 			return err
 		}

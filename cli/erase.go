@@ -19,7 +19,7 @@ type eraseCommand struct {
 	Company    string     `xor:"subject" required:"" placeholder:"COUNTRY:NATIONAL_ID" help:"The company to erase."`
 	Person     string     `xor:"subject" required:"" placeholder:"DOCUMENT" help:"The person to erase."`
 	Name       []string   `sep:"none" placeholder:"NAME" help:"A name to look for, besides those that the records give."`
-	Evaluation []store.ID `placeholder:"ID" help:"A doubtful evaluation to erase as well."`
+	Evaluation []record.ID `placeholder:"ID" help:"A doubtful evaluation to erase as well."`
 	Yes        bool       `help:"Go ahead. An erasure cannot be undone."`
 	remote
 }

@@ -25,7 +25,7 @@ type explainCommand struct {
 }
 
 func (c *explainCommand) Run(ctx context.Context) error {
-	var page store.Page[admin.Explanation]
+	var page db.Page[admin.Explanation]
 	if err := c.get(ctx, evaluationPath(c.ID)+"/explanation?algorithm="+url.QueryEscape(c.Algorithm), &page); err != nil {
 		return err
 	}

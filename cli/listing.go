@@ -16,7 +16,7 @@ import (
 // eachItem visits a whole list, page by page.
 func eachItem[T any](ctx context.Context, api client.Client, path string, query url.Values, visit func(*T) error) error {
 	for {
-		var page store.Page[T]
+		var page db.Page[T]
 		if err := api.Get(ctx, path+"?"+query.Encode(), &page); err != nil {
 			return err
 		}

@@ -38,7 +38,7 @@ func (c *replayCommand) Run(ctx context.Context) error {
 	if c.Algorithms != "" {
 		return c.replayFile(ctx)
 	}
-	if _, err := store.ParseID(c.What); err != nil && !c.All {
+	if _, err := record.ParseID(c.What); err != nil && !c.All {
 		return fmt.Errorf("%q is no evaluation's id; to replay a file, name its algorithms with --algorithms DIR", c.What)
 	}
 	api, err := c.connect(ctx)

@@ -38,7 +38,7 @@ func (c *reviewShowCommand) Run(ctx context.Context) error {
 	}
 	var version store.Version
 	var standing admin.Standing
-	var backtests store.Page[store.Backtest]
+	var backtests db.Page[store.Backtest]
 	if err := cmp.Or(api.Get(ctx, c.path(""), &version), api.Get(ctx, c.path("/review"), &standing), api.Get(ctx, c.path("/backtests?limit=5"), &backtests)); err != nil {
 		return err
 	}

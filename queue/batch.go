@@ -37,7 +37,7 @@ type pendingWrite struct {
 }
 
 // shard is where new evaluations go just now.
-func (b *batch) shard() store.Shard { return store.Shard(b.moves.Load() % store.Shards) }
+func (b *batch) shard() record.Shard { return record.Shard(b.moves.Load() % record.Shards) }
 
 // moveOn spreads the records. Under load it lingers, because a group that straddles two shards costs two writes.
 func (b *batch) moveOn(groupSize int) {
@@ -75,7 +75,7 @@ func (q *Queue) write(ctx context.Context, submission *store.Submission, bulk bo
 
 func (q *Queue) flush(ctx context.Context) {
 	for writes := q.batch.take(); writes != nil; writes = q.batch.take() {
-		var groups [store.Shards][]*pendingWrite
+		var groups [record.Shards][]*pendingWrite
 		for _, write := range writes {
 			groups[write.shard()] = append(groups[write.shard()], write)
 		}
@@ -101,7 +101,7 @@ func (b *batch) take() []*pendingWrite {
 	return writes
 }
 
-func (w *pendingWrite) shard() store.Shard { return w.submission.Entries[0].ID.Shard() }
+func (w *pendingWrite) shard() record.Shard { return w.submission.Entries[0].ID.Shard() }
 
 // writeShard stores submissions with one set of jobs for all of them. A job skips any that were refused.
 func (q *Queue) writeShard(ctx context.Context, writes []*pendingWrite, queue string) {

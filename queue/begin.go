@@ -30,7 +30,7 @@ func (q *Queue) begin(ctx context.Context, job *store.Job) (err error) {
 }
 
 // beginSome gives back the evaluations that it had no time for.
-func (q *Queue) beginSome(ctx context.Context, ids []store.ID, queue string) (unreached []store.ID, err error) {
+func (q *Queue) beginSome(ctx context.Context, ids []record.ID, queue string) (unreached []record.ID, err error) {
 	var started time.Time
 	err = q.update(ctx, store.Update{
 		IDs: ids,
@@ -41,7 +41,7 @@ func (q *Queue) beginSome(ctx context.Context, ids []store.ID, queue string) (un
 			case started.IsZero():
 				started = time.Now()
 			case time.Since(started) > writeEvery:
-				unreached = append(unreached, store.IDOf(evaluation))
+				unreached = append(unreached, record.IDOf(evaluation))
 				return false, nil
 			}
 			release, err := q.Catalog.Release(ctx, evaluation.Release)

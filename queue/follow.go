@@ -10,7 +10,7 @@ import (
 
 // Finished is the next part of the feed.
 type Finished struct {
-	Records  []store.Record
+	Records  []record.Record
 	Next     store.FeedCursor
 	CaughtUp bool
 }

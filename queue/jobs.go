@@ -22,15 +22,15 @@ const (
 
 // jobsFor gives the jobs that evaluations of one shard need next.
 func jobsFor(evaluations []*score.Evaluation, queue string) []store.Job {
-	var unbegun []store.ID
-	waitingRuns := map[string][]store.ID{}
+	var unbegun []record.ID
+	waitingRuns := map[string][]record.ID{}
 	for _, evaluation := range evaluations {
 		if evaluation.Status == score.Waiting {
-			unbegun = append(unbegun, store.IDOf(evaluation))
+			unbegun = append(unbegun, record.IDOf(evaluation))
 		}
 		for i := range evaluation.Runs {
 			if run := &evaluation.Runs[i]; run.Status == score.Waiting {
-				waitingRuns[run.Name] = append(waitingRuns[run.Name], store.IDOf(evaluation))
+				waitingRuns[run.Name] = append(waitingRuns[run.Name], record.IDOf(evaluation))
 			}
 		}
 	}
@@ -45,7 +45,7 @@ func jobsFor(evaluations []*score.Evaluation, queue string) []store.Job {
 func JobsToResume(open []*score.Evaluation) []store.Job { return jobsFor(open, bulkQueue) }
 
 // split makes jobs like the model, each with at most size of the evaluations.
-func split(model store.Job, ids []store.ID, size int) (jobs []store.Job) {
+func split(model store.Job, ids []record.ID, size int) (jobs []store.Job) {
 	for some := range slices.Chunk(ids, size) {
 		job := store.NewJob(some[0].Shard(), model.Queue, model.Kind, model.Subject)
 		job.Evaluations = some

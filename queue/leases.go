@@ -56,10 +56,10 @@ func (l *leases) renew(ctx context.Context) {
 	}
 }
 
-func (l *leases) byShard() map[store.Shard][]store.Holding {
+func (l *leases) byShard() map[record.Shard][]store.Holding {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	groups := map[store.Shard][]store.Holding{}
+	groups := map[record.Shard][]store.Holding{}
 	for holding := range l.held {
 		groups[holding.Shard] = append(groups[holding.Shard], holding)
 	}

@@ -28,6 +28,7 @@ import (
 // Config is what a queue works with.
 type Config struct {
 	Store   *store.Store
+	DB *db.DB
 	Catalog *catalog.Catalog
 	Sources *source.Pool
 	Log     *slog.Logger

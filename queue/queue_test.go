@@ -146,7 +146,7 @@ func TestLostTasksAreSentAgainAndEachEvaluationFinishesOnce(t *testing.T) {
 		api.Await(evaluation.ID)
 	}
 	ids, _, err := api.Store.Events(t.Context(), store.FeedCursor{}, 1000)
-	slices.SortFunc(ids, store.ID.Compare)
+	slices.SortFunc(ids, record.ID.Compare)
 	if err != nil || len(ids) != 300 || len(slices.Compact(ids)) != 300 {
 		t.Errorf("the feed has %d events: %v", len(ids), err)
 	}

@@ -31,7 +31,7 @@ func (s *slots) of(algorithm string) allowance {
 }
 
 type finishedRun struct {
-	id  store.ID
+	id  record.ID
 	run *score.Run // nil if there was nothing to do, or if err is set
 	err error
 }
@@ -50,11 +50,11 @@ func (q *Queue) run(ctx context.Context, job *store.Job) error {
 	allowance.runs.Release(int64(len(job.Evaluations) - len(records)))
 
 	ended := make(chan finishedRun, len(records))
-	for _, record := range records {
+	for _, rec := range records {
 		go func() {
 			defer allowance.runs.Release(1)
-			run, err := q.runOne(ctx, record, job.Subject)
-			ended <- finishedRun{record.ID, run, err}
+			run, err := q.runOne(ctx, rec, job.Subject)
+			ended <- finishedRun{rec.ID, run, err}
 		}()
 	}
 	for left := len(records); left > 0; {
@@ -68,8 +68,8 @@ func (q *Queue) run(ctx context.Context, job *store.Job) error {
 	return err
 }
 
-func (q *Queue) runOne(ctx context.Context, record store.Record, algorithm string) (*score.Run, error) {
-	evaluation, company, err := record.Open()
+func (q *Queue) runOne(ctx context.Context, rec record.Record, algorithm string) (*score.Run, error) {
+	evaluation, company, err := rec.Open()
 	if err != nil {
 		return nil, err
 	}
@@ -87,16 +87,16 @@ func (q *Queue) runOne(ctx context.Context, record store.Record, algorithm strin
 }
 
 func (q *Queue) storeRuns(ctx context.Context, runs []finishedRun) error {
-	var ids []store.ID
+	var ids []record.ID
 	var failure error
-	results := map[store.ID]*score.Run{}
+	results := map[record.ID]*score.Run{}
 	for _, finished := range runs {
 		if failure = errors.Join(failure, finished.err); finished.err == nil && finished.run != nil {
 			ids, results[finished.id] = append(ids, finished.id), finished.run
 		}
 	}
 	return errors.Join(failure, q.update(ctx, store.Update{IDs: ids, Change: func(evaluation *score.Evaluation, _ *score.Company) (bool, error) {
-		result := results[store.IDOf(evaluation)]
+		result := results[record.IDOf(evaluation)]
 		stored := evaluation.Run(result.Name)
 		if stored == nil || stored.Status != score.Waiting {
 			return false, nil // timed out, or another worker was first

@@ -110,7 +110,7 @@ func (q *Queue) prepare(submission *Submission, patience time.Time) *store.Submi
 	}
 	entries := make([]store.Entry, len(submission.Companies))
 	for i, company := range submission.Companies {
-		id := store.NewID(shard)
+		id := record.NewID(shard)
 		evaluation := submission.newEvaluation(id, company, release)
 		if submission.Wait > 0 && !submission.isBulk() && (i == 0 || time.Now().Before(patience)) {
 			release.Begin(evaluation, company)
@@ -120,7 +120,7 @@ func (q *Queue) prepare(submission *Submission, patience time.Time) *store.Submi
 	return &store.Submission{Release: release.Number, Idempotency: submission.Idempotency, Entries: entries}
 }
 
-func (s *Submission) newEvaluation(id store.ID, company *score.Company, release *engine.Release) *score.Evaluation {
+func (s *Submission) newEvaluation(id record.ID, company *score.Company, release *engine.Release) *score.Evaluation {
 	evaluation := score.NewEvaluation(company, id.Time())
 	evaluation.ID, evaluation.Release = id.String(), release.Number
 	if old := s.retryOf; old != nil {
@@ -147,14 +147,14 @@ func (r *Receipt) add(evaluation *score.Evaluation) {
 	r.Evaluations, r.Finished = append(r.Evaluations, evaluation), r.Finished && evaluation.Status.Finished()
 }
 
-func (q *Queue) read(ctx context.Context, ids []store.ID) (*Receipt, error) {
+func (q *Queue) read(ctx context.Context, ids []record.ID) (*Receipt, error) {
 	records, err := q.Store.Records(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
 	receipt := &Receipt{Finished: true}
-	for _, record := range records {
-		evaluation, err := record.Evaluation()
+	for _, rec := range records {
+		evaluation, err := rec.Evaluation()
 		if err != nil {
 			return nil, err
 		}
@@ -165,9 +165,9 @@ func (q *Queue) read(ctx context.Context, ids []store.ID) (*Receipt, error) {
 
 // await cannot fail: the work is accepted, so the caller must get its ids whatever happens to Redis meanwhile.
 func (q *Queue) await(ctx context.Context, accepted *Receipt, patience time.Time) *Receipt {
-	ids := make([]store.ID, len(accepted.Evaluations))
+	ids := make([]record.ID, len(accepted.Evaluations))
 	for i, evaluation := range accepted.Evaluations {
-		ids[i] = store.IDOf(evaluation)
+		ids[i] = record.IDOf(evaluation)
 	}
 	waiting, cancel := context.WithDeadline(ctx, patience)
 	defer cancel()

@@ -19,7 +19,7 @@ func (q *Queue) sweep(ctx context.Context) {
 	inspector := asynq.NewInspectorFromRedisClient(q.Tasks)
 	for failing, delay := false, sweepInterval; pause.For(ctx, delay) == nil; {
 		delay = sweepInterval
-		err := q.catchUpRelease(ctx)
+		err := errors.Join(q.catchUpRelease(ctx), q.sweepJobs(ctx))
 		// A little of each shard in turn, so that one that is crowded or failing does not keep the sweep from the others.
 		for shard := range store.Control + 1 {
 			if more, shardErr := q.sweepShard(ctx, shard, inspector); shardErr != nil {
@@ -44,7 +44,7 @@ func (q *Queue) catchUpRelease(ctx context.Context) error {
 	return q.Catalog.Refresh(ctx)
 }
 
-func (q *Queue) sweepShard(ctx context.Context, shard store.Shard, inspector *asynq.Inspector) (more bool, err error) {
+func (q *Queue) sweepShard(ctx context.Context, shard record.Shard, inspector *asynq.Inspector) (more bool, err error) {
 	found, err := q.Store.Sweep(ctx, shard)
 	if err != nil {
 		return false, err

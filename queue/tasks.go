@@ -25,7 +25,7 @@ const (
 // clusterLanes is how many ways a queue is split on a cluster, where one Asynq queue lives on one master.
 const clusterLanes = 4
 
-func (q *Queue) lane(queue string, shard store.Shard) string {
+func (q *Queue) lane(queue string, shard record.Shard) string {
 	if !q.Store.IsCluster() {
 		return queue
 	}

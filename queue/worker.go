@@ -68,7 +68,7 @@ type workerPool struct {
 
 func (q *Queue) start(pool workerPool, held *leases) (*asynq.Server, error) {
 	lanes := map[string]int{}
-	for shard := range store.Shard(store.Shards) {
+	for shard := range record.Shard(record.Shards) {
 		lanes[q.lane(pool.queue, shard)] = 1
 	}
 	server := asynq.NewServerFromRedisClient(q.Tasks, asynq.Config{
@@ -129,15 +129,20 @@ func outlast(ctx context.Context, write func() error) error {
 	}
 }
 
-func (q *Queue) handle(ctx context.Context, job *store.Job) (err error) {
+// recovered turns a panic into an error.
+func recovered(do func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()
+	return do()
+}
+
+func (q *Queue) handle(ctx context.Context, job *store.Job) error {
 	handler, ok := q.handlers[job.Kind]
 	if !ok {
 		return fmt.Errorf("this worker knows no job of kind %q", job.Kind)
 	}
-	return handler(ctx, job)
+	return recovered(func() error { return handler(ctx, job) })
 }

@@ -15,7 +15,7 @@ type named struct {
 
 type namedPaging struct {
 	named
-	store.Paging
+	db.Paging
 }
 
 type jsonBody[T any] struct {
@@ -45,14 +45,14 @@ type numberedID struct {
 	ID int `path:"id"`
 }
 
-func listing[T any](list func(context.Context, store.Paging) (store.Page[T], error)) handler[store.Paging, store.Page[T]] {
-	return func(ctx context.Context, _ auth.Identity, paging store.Paging) (store.Page[T], error) {
+func listing[T any](list func(context.Context, db.Paging) (db.Page[T], error)) handler[db.Paging, db.Page[T]] {
+	return func(ctx context.Context, _ auth.Identity, paging db.Paging) (db.Page[T], error) {
 		return list(ctx, paging)
 	}
 }
 
-func listingOf[T any](list func(context.Context, string, store.Paging) (store.Page[T], error)) handler[namedPaging, store.Page[T]] {
-	return func(ctx context.Context, _ auth.Identity, in namedPaging) (store.Page[T], error) {
+func listingOf[T any](list func(context.Context, string, db.Paging) (db.Page[T], error)) handler[namedPaging, db.Page[T]] {
+	return func(ctx context.Context, _ auth.Identity, in namedPaging) (db.Page[T], error) {
 		return list(ctx, in.Name, in.Paging)
 	}
 }

@@ -27,10 +27,10 @@ func (s *Server) backtestRoutes() []route {
 
 type listBacktestsInput struct {
 	versionID
-	store.Paging
+	db.Paging
 }
 
-func (s *Server) listBacktests(ctx context.Context, _ auth.Identity, in listBacktestsInput) (store.Page[store.Backtest], error) {
+func (s *Server) listBacktests(ctx context.Context, _ auth.Identity, in listBacktestsInput) (db.Page[store.Backtest], error) {
 	return s.admin.Backtests.List(ctx, in.Name, in.Version, in.Paging)
 }
 
@@ -41,10 +41,10 @@ func (s *Server) cancelBacktest(ctx context.Context, who auth.Identity, in textI
 type listChangesInput struct {
 	textID
 	Kind string `query:"kind" doc:"changed unless told; or flipped, newly_selected, dropped, reweighted, failed or needs_live_data."`
-	store.Paging
+	db.Paging
 }
 
-func (s *Server) listChanges(ctx context.Context, _ auth.Identity, in listChangesInput) (store.Page[admin.Change], error) {
+func (s *Server) listChanges(ctx context.Context, _ auth.Identity, in listChangesInput) (db.Page[admin.Change], error) {
 	return s.admin.Backtests.Changes(ctx, in.ID, engine.ChangeKind(in.Kind), in.Paging)
 }
 

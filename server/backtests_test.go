@@ -41,7 +41,7 @@ func runBacktest(c Caller, version store.Version, body any) store.Backtest {
 
 func changesOf(c Caller, id string, kind engine.ChangeKind) (changes []admin.Change) {
 	for query := (url.Values{"kind": {string(kind)}, "limit": {"70"}}); ; {
-		page := Get[store.Page[admin.Change]](c, "/admin/backtests/"+id+"/changes?"+query.Encode())
+		page := Get[db.Page[admin.Change]](c, "/admin/backtests/"+id+"/changes?"+query.Encode())
 		if changes = append(changes, page.Items...); page.Next == nil {
 			return changes
 		}
@@ -70,7 +70,7 @@ func TestACancelledBacktestStaysAsItWas(t *testing.T) {
 	finished := runBacktest(api.Caller, version, nil).ID
 	api.Call("POST /admin/backtests/"+finished+"/cancel", nil).Want(http.StatusOK, `"status":"processed"`, `"flipped":2`)
 	api.Call("GET /admin/backtests/"+cancelled, nil).Want(http.StatusOK, `"status":"cancelled"`, `"examined":0`, `"total":5`)
-	if listed := Get[store.Page[store.Backtest]](api.Caller, versionPath("size", 2)+"/backtests").Items; len(listed) != 2 || listed[0].ID != finished {
+	if listed := Get[db.Page[store.Backtest]](api.Caller, versionPath("size", 2)+"/backtests").Items; len(listed) != 2 || listed[0].ID != finished {
 		t.Errorf("got %+v", listed)
 	}
 }
@@ -85,7 +85,7 @@ func TestABacktestSaysWhatItSkipped(t *testing.T) {
 	all := runBacktest(s.Caller, version, nil)
 
 	edit := func(evaluation *score.Evaluation, change func(*score.Evaluation)) {
-		_, err := s.Store.Update(t.Context(), store.Update{IDs: []store.ID{store.IDOf(evaluation)}, Change: func(e *score.Evaluation, _ *score.Company) (bool, error) {
+		_, err := s.Store.Update(t.Context(), store.Update{IDs: []record.ID{record.IDOf(evaluation)}, Change: func(e *score.Evaluation, _ *score.Company) (bool, error) {
 			change(e)
 			return true, nil
 		}})
@@ -94,7 +94,7 @@ func TestABacktestSaysWhatItSkipped(t *testing.T) {
 	edit(&early[0], func(e *score.Evaluation) { e.Company, e.Runs, e.ErasedAt = nil, nil, score.Now() })
 	s.Call("GET /admin/backtests/"+all.ID+"/changes/"+early[0].ID, nil).Want(http.StatusGone)
 	want := admin.Change{EvaluationID: early[0].ID, Transition: engine.Transition{Before: "positive", After: "negative"}, Erased: true}
-	want.CreatedAt = store.IDOf(&early[0]).Time()
+	want.CreatedAt = record.IDOf(&early[0]).Time()
 	if got := changesOf(s.Caller, all.ID, "")[0]; got != want {
 		t.Errorf("got %+v", got)
 	}

@@ -37,7 +37,7 @@ type listCommentsInput struct {
 	admin.Threads
 }
 
-func (s *Server) listComments(ctx context.Context, _ auth.Identity, in listCommentsInput) (store.Page[admin.Thread], error) {
+func (s *Server) listComments(ctx context.Context, _ auth.Identity, in listCommentsInput) (db.Page[admin.Thread], error) {
 	return s.admin.Comments.List(ctx, in.Name, in.Version, in.Threads)
 }
 

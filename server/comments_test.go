@@ -36,7 +36,7 @@ func outline(threads []admin.Thread) string {
 
 func wantOutline(c Caller, query, want string) {
 	c.T.Helper()
-	if got := outline(Get[store.Page[admin.Thread]](c, sizeComments+query).Items); got != want {
+	if got := outline(Get[db.Page[admin.Thread]](c, sizeComments+query).Items); got != want {
 		c.T.Errorf("%s: got %s, want %s", query, got, want)
 	}
 }

@@ -37,11 +37,11 @@ func (s *Server) getEvaluation(ctx context.Context, _ auth.Identity, in evaluati
 }
 
 func (s *Server) replay(ctx context.Context, _ auth.Identity, in evaluationID) (*engine.Replay, error) {
-	record, err := s.store.Record(ctx, in.ID)
+	rec, err := s.store.Record(ctx, in.ID)
 	if err != nil {
 		return nil, err
 	}
-	return s.queue.Catalog.Replay(ctx, record)
+	return s.queue.Catalog.Replay(ctx, rec)
 }
 
 type cursorInput struct {
@@ -66,10 +66,10 @@ func (f evaluationFilter) parse() (store.Filter, error) {
 
 type listEvaluationsInput struct {
 	evaluationFilter
-	store.Paging
+	db.Paging
 }
 
-type evaluationPage = reply[store.Page[score.Evaluation]]
+type evaluationPage = reply[db.Page[score.Evaluation]]
 
 func (s *Server) listEvaluations(ctx context.Context, _ auth.Identity, in listEvaluationsInput) (evaluationPage, error) {
 	filter, err := in.parse()
@@ -83,8 +83,8 @@ func (s *Server) listEvaluations(ctx context.Context, _ auth.Identity, in listEv
 	return pageOfRecords(page)
 }
 
-func pageOfRecords(records store.Page[store.Record]) (evaluationPage, error) {
-	page, err := store.MapPage(records, (*store.Record).Evaluation)
+func pageOfRecords(records db.Page[record.Record]) (evaluationPage, error) {
+	page, err := db.MapPage(records, (*record.Record).Evaluation)
 	return evaluationPage{write: func(text []byte) ([]byte, error) {
 		text, listErr := listOf(page.Items)(append(text, `{"items":`...))
 		next, err := json.Marshal(page.Next)

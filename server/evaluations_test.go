@@ -138,7 +138,7 @@ func TestListFiltersAndPages(t *testing.T) {
 	} {
 		var got []score.Evaluation
 		for cursor := new(""); cursor != nil; {
-			page := Get[store.Page[score.Evaluation]](s.Caller, "/score_evaluations?limit=7"+query+"&cursor="+*cursor)
+			page := Get[db.Page[score.Evaluation]](s.Caller, "/score_evaluations?limit=7"+query+"&cursor="+*cursor)
 			got, cursor = append(got, page.Items...), page.Next
 		}
 		want := slices.DeleteFunc(slices.Clone(all), func(e score.Evaluation) bool { return !matches(e) })

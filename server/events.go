@@ -26,7 +26,7 @@ func (s *Server) readEvents(ctx context.Context, _ auth.Identity, in eventsInput
 	if err != nil {
 		return evaluationPage{}, err
 	}
-	finished, err := s.queue.ReadFeed(s.stopping, cursor, store.Paging{Limit: in.Limit}.Size(), in.Wait)
+	finished, err := s.queue.ReadFeed(s.stopping, cursor, db.Paging{Limit: in.Limit}.Size(), in.Wait)
 	if err != nil {
 		return evaluationPage{}, err
 	}
@@ -34,7 +34,7 @@ func (s *Server) readEvents(ctx context.Context, _ auth.Identity, in eventsInput
 	if err != nil {
 		return evaluationPage{}, err
 	}
-	return pageOfRecords(store.Page[store.Record]{Items: finished.Records, Next: new(string(next))})
+	return pageOfRecords(db.Page[record.Record]{Items: finished.Records, Next: new(string(next))})
 }
 
 func (s *Server) feedCursor(ctx context.Context, text string) (cursor store.FeedCursor, err error) {

@@ -14,7 +14,7 @@ func TestAReaderOfEventsMissesNoneAcrossShardsAndRestarts(t *testing.T) {
 	s := Start(t, Options{})
 	unread := map[string]bool{}
 	submit := func() {
-		for i := range 2 * store.Shards {
+		for i := range 2 * record.Shards {
 			for _, evaluation := range s.Submit(Company(i), Company(i)) {
 				unread[evaluation.ID] = true
 			}
@@ -23,7 +23,7 @@ func TestAReaderOfEventsMissesNoneAcrossShardsAndRestarts(t *testing.T) {
 	cursor := ""
 	readDownTo := func(left int) {
 		for len(unread) > left {
-			page := Get[store.Page[score.Evaluation]](s.Caller, "/events?limit=7&wait=1m&cursor="+cursor)
+			page := Get[db.Page[score.Evaluation]](s.Caller, "/events?limit=7&wait=1m&cursor="+cursor)
 			for _, evaluation := range page.Items {
 				if !unread[evaluation.ID] || !evaluation.Status.Finished() {
 					t.Fatalf("%s came twice, or is %s", evaluation.ID, evaluation.Status)

@@ -20,9 +20,9 @@ type explainInput struct {
 	Algorithm string `query:"algorithm" doc:"Only this one."`
 }
 
-func (s *Server) explain(ctx context.Context, who auth.Identity, in explainInput) (store.Page[admin.Explanation], error) {
+func (s *Server) explain(ctx context.Context, who auth.Identity, in explainInput) (db.Page[admin.Explanation], error) {
 	explanations, err := s.admin.Explanations.Explain(ctx, who, in.ID, in.Algorithm)
-	return store.Page[admin.Explanation]{Items: explanations}, err
+	return db.Page[admin.Explanation]{Items: explanations}, err
 }
 
 type asTestInput struct {

@@ -25,7 +25,7 @@ func TestExplainTracesRunsAndSelectors(t *testing.T) {
 	route := "GET /score_evaluations/" + s.Score(Company(1, `"employees":5`))[0].ID
 	s.Deploy(Threshold("size", 1)) // which must not change what is said of the past
 
-	items := Decode[store.Page[admin.Explanation]](s.Call(route+"/explanation", nil).Want(http.StatusOK)).Items
+	items := Decode[db.Page[admin.Explanation]](s.Call(route+"/explanation", nil).Want(http.StatusOK)).Items
 	if local := items[0]; local.Selected || local.Run != nil || local.Clauses[0].Value != false || local.Clauses[0].Fields[0].Value != "GB" {
 		t.Errorf("got %+v", local)
 	}

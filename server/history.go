@@ -19,10 +19,10 @@ func (s *Server) historyRoutes() []route {
 
 type searchCompaniesInput struct {
 	Name string `query:"name" doc:"The start of a present or former name, whatever the case, accents and punctuation."`
-	store.Paging
+	db.Paging
 }
 
-func (s *Server) searchCompanies(ctx context.Context, _ auth.Identity, in searchCompaniesInput) (store.Page[history.CompanyScore], error) {
+func (s *Server) searchCompanies(ctx context.Context, _ auth.Identity, in searchCompaniesInput) (db.Page[history.CompanyScore], error) {
 	return history.Search(ctx, s.store, in.Name, in.Paging)
 }
 
@@ -37,11 +37,11 @@ func (s *Server) getCompanyScore(ctx context.Context, _ auth.Identity, in compan
 
 type companyEvaluationsInput struct {
 	companyKey
-	store.Paging
+	db.Paging
 }
 
 func (s *Server) listCompanyEvaluations(ctx context.Context, _ auth.Identity, in companyEvaluationsInput) (evaluationPage, error) {
-	page, err := s.store.List(ctx, store.Filter{Company: new(store.RefOf(in.key()))}, in.Paging)
+	page, err := s.store.List(ctx, store.Filter{Company: new(record.RefOf(in.key()))}, in.Paging)
 	if err != nil {
 		return evaluationPage{}, err
 	}

@@ -27,7 +27,7 @@ type standingsInput struct {
 }
 
 func (s *Server) getStandings(ctx context.Context, _ auth.Identity, in standingsInput) (*admin.Standings, error) {
-	return s.admin.Leaderboards.Standings(ctx, in.Name, store.Paging{Limit: in.Limit, Cursor: in.Cursor})
+	return s.admin.Leaderboards.Standings(ctx, in.Name, db.Paging{Limit: in.Limit, Cursor: in.Cursor})
 }
 
 type rankInput struct {

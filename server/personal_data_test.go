@@ -69,10 +69,10 @@ func traces(t *testing.T, s *Server, texts ...string) []string {
 	for _, key := range client.Keys(ctx, "*").Val() {
 		all = append(append(all, key...), client.Dump(ctx, key).Val()...) // this Redis does not compress
 	}
-	page, err := s.Store.List(ctx, store.Filter{}, store.Paging{Limit: store.MaxPageSize})
+	page, err := s.Store.List(ctx, store.Filter{}, db.Paging{Limit: db.MaxPageSize})
 	Check(t, err)
-	for _, record := range page.Items {
-		text, err := record.JSON()
+	for _, rec := range page.Items {
+		text, err := rec.JSON()
 		Check(t, err)
 		all = append(all, text...)
 	}
@@ -113,7 +113,7 @@ func TestErasingACompanyLeavesNoTrace(t *testing.T) {
 	if erasure.Erased != 2 || erasure.RunsErased != 1 || !erasure.FilesRewritten || len(erasure.Notes) > 0 || !slices.Equal(erasure.TestsRemoved, []string{"size/2"}) {
 		t.Errorf("got %+v", erasure)
 	}
-	ref := store.RefOf("GB:77441902")
+	ref := record.RefOf("GB:77441902")
 	if left := traces(t, s, "vexmoor", "77-441-902", "77441902", string(bytes.ToLower(ref[2:12]))); len(left) > 0 {
 		t.Errorf("still stored: %q", left)
 	}
@@ -175,7 +175,7 @@ func TestANameThatOthersHaveIsLeftToTheAdmin(t *testing.T) {
 func storeAged(t *testing.T, s *Server, days int, snapshot string) string {
 	company, err := score.ParseCompany([]byte(snapshot))
 	Check(t, err)
-	id, then := store.NewID(3), store.IDAt(time.Now().AddDate(0, 0, -days))
+	id, then := record.NewID(3), record.IDAt(time.Now().AddDate(0, 0, -days))
 	copy(id[:6], then[:])
 	evaluation := score.NewEvaluation(company, id.Time())
 	evaluation.ID = id.String()

@@ -21,16 +21,16 @@ type minutesInput struct {
 	Minutes *int `query:"minutes" doc:"How many: 60 unless told, and at most 1440."`
 }
 
-func (s *Server) minutes(ctx context.Context, _ auth.Identity, in minutesInput) (store.Page[store.Minute], error) {
+func (s *Server) minutes(ctx context.Context, _ auth.Identity, in minutesInput) (db.Page[store.Minute], error) {
 	count := 60
 	if in.Minutes != nil {
 		count = *in.Minutes
 	}
 	minutes, err := s.admin.Statistics.Minutes(ctx, count)
-	return store.Page[store.Minute]{Items: minutes}, err
+	return db.Page[store.Minute]{Items: minutes}, err
 }
 
-func (s *Server) versionStatistics(ctx context.Context, name string) (store.Page[admin.VersionStatus], error) {
+func (s *Server) versionStatistics(ctx context.Context, name string) (db.Page[admin.VersionStatus], error) {
 	versions, err := s.admin.Statistics.Versions(ctx, name)
-	return store.Page[admin.VersionStatus]{Items: versions}, err
+	return db.Page[admin.VersionStatus]{Items: versions}, err
 }

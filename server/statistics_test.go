@@ -37,7 +37,7 @@ func TestStatisticsCountEachEvaluationOnceAcrossProcesses(t *testing.T) {
 		t.Errorf("got %+v", status)
 	}
 	var finished int64
-	minutes := Get[store.Page[store.Minute]](api.Caller, "/admin/statistics?minutes=1440").Items
+	minutes := Get[db.Page[store.Minute]](api.Caller, "/admin/statistics?minutes=1440").Items
 	for _, minute := range minutes {
 		finished += minute.Finished
 	}

@@ -26,7 +26,7 @@ func (s *Server) getWebhook(ctx context.Context, who auth.Identity, in named) (*
 	return s.admin.Webhooks.Get(ctx, who, in.Name)
 }
 
-func (s *Server) listDeliveries(ctx context.Context, who auth.Identity, in namedPaging) (store.Page[store.Attempt], error) {
+func (s *Server) listDeliveries(ctx context.Context, who auth.Identity, in namedPaging) (db.Page[store.Attempt], error) {
 	return s.admin.Webhooks.Attempts(ctx, who, in.Name, in.Paging)
 }
 

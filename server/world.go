@@ -69,7 +69,7 @@ type listMatch struct {
 	Matched string  `json:"matched,omitempty" doc:"For a search by name: the name or alias that is most alike."`
 }
 
-func (s *Server) searchList(ctx context.Context, _ auth.Identity, in searchListInput) (page store.Page[listMatch], err error) {
+func (s *Server) searchList(ctx context.Context, _ auth.Identity, in searchListInput) (page db.Page[listMatch], err error) {
 	matches, err := s.admin.Lists.Search(ctx, in.List, in.Name, in.Identifier)
 	if err == nil {
 		err = json.Unmarshal(matches, &page.Items)

@@ -10,11 +10,11 @@ import (
 )
 
 // Replay re-runs a stored evaluation under the release that it was decided under.
-func (c *Catalog) Replay(ctx context.Context, record store.Record) (*engine.Replay, error) {
-	if !record.Status().Finished() {
+func (c *Catalog) Replay(ctx context.Context, rec record.Record) (*engine.Replay, error) {
+	if !rec.Status().Finished() {
 		return nil, fault.Conflict.Errorf("the evaluation has not finished yet")
 	}
-	evaluation, err := record.Evaluation()
+	evaluation, err := rec.Evaluation()
 	if err != nil {
 		return nil, err
 	}
@@ -41,21 +41,21 @@ type Mismatch struct {
 
 // ReplayPage replays the evaluations after a cursor, newest first. A damaged record is a mismatch.
 func (c *Catalog) ReplayPage(ctx context.Context, cursor string) (*Replays, error) {
-	page, err := c.store.List(ctx, store.Filter{}, store.Paging{Limit: store.MaxPageSize, Cursor: cursor})
+	page, err := c.store.List(ctx, store.Filter{}, db.Paging{Limit: db.MaxPageSize, Cursor: cursor})
 	if err != nil {
 		return nil, err
 	}
 	replays := &Replays{Next: page.Next}
-	for _, record := range page.Items {
-		switch replay, err := c.Replay(ctx, record); {
+	for _, rec := range page.Items {
+		switch replay, err := c.Replay(ctx, rec); {
 		case fault.Conflict.Is(err), errors.Is(err, engine.ErrErased):
 			replays.Skipped++
 		case store.IsOutage(err):
 			return nil, err
 		case err != nil:
-			replays.Mismatches = append(replays.Mismatches, Mismatch{record.ID.String(), []string{err.Error()}})
+			replays.Mismatches = append(replays.Mismatches, Mismatch{rec.ID.String(), []string{err.Error()}})
 		case !replay.Matches:
-			replays.Mismatches = append(replays.Mismatches, Mismatch{record.ID.String(), replay.Differences})
+			replays.Mismatches = append(replays.Mismatches, Mismatch{rec.ID.String(), replay.Differences})
 		default:
 			replays.Matched++
 		}

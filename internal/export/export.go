@@ -75,7 +75,7 @@ func (e *Export) writePages(ctx context.Context, out io.Writer, yield func(conte
 			return err
 		}
 	}
-	for paging := (store.Paging{Limit: store.MaxPageSize}); ; {
+	for paging := (db.Paging{Limit: db.MaxPageSize}); ; {
 		started := time.Now()
 		page, err := e.store.List(ctx, e.chosen, paging)
 		if err != nil {
@@ -89,10 +89,10 @@ func (e *Export) writePages(ctx context.Context, out io.Writer, yield func(conte
 	}
 }
 
-func (e *Export) writeRecords(out io.Writer, records []store.Record) (err error) {
+func (e *Export) writeRecords(out io.Writer, records []record.Record) (err error) {
 	var line []byte
-	for _, record := range records {
-		if line, err = e.append(line[:0], record); err != nil {
+	for _, rec := range records {
+		if line, err = e.append(line[:0], rec); err != nil {
 			return err
 		}
 		if _, err := out.Write(line); err != nil {
@@ -102,11 +102,11 @@ func (e *Export) writeRecords(out io.Writer, records []store.Record) (err error)
 	return nil
 }
 
-func (e *Export) append(text []byte, record store.Record) ([]byte, error) {
-	if matches, err := e.matches(record); !matches {
+func (e *Export) append(text []byte, rec record.Record) ([]byte, error) {
+	if matches, err := e.matches(rec); !matches {
 		return text, err
 	}
-	evaluation, err := record.Evaluation()
+	evaluation, err := rec.Evaluation()
 	if err != nil {
 		return nil, err
 	}
@@ -114,17 +114,17 @@ func (e *Export) append(text []byte, record store.Record) ([]byte, error) {
 		text, err = evaluation.AppendJSON(text)
 		return append(text, '\n'), err
 	}
-	return e.csv.Append(text, evaluation, record.Subject())
+	return e.csv.Append(text, evaluation, rec.Subject())
 }
 
 // matches fails where the expression does, because a file has no other way to say that it left something out.
-func (e *Export) matches(record store.Record) (bool, error) {
+func (e *Export) matches(rec record.Record) (bool, error) {
 	if e.where == nil {
 		return true, nil
 	}
-	verdict, err := e.where.Apply(record)
+	verdict, err := e.where.Apply(rec)
 	if verdict.Fault != nil {
-		return false, score.Invalid("where", "fails on evaluation %s: %s", record.ID, score.DiagnosticsOf(verdict.Fault)[0].Message)
+		return false, score.Invalid("where", "fails on evaluation %s: %s", rec.ID, score.DiagnosticsOf(verdict.Fault)[0].Message)
 	}
 	return verdict.Matches, err
 }

@@ -43,3 +43,8 @@ func (k Kind) Is(err error) bool {
 	known, ok := errors.AsType[*Error](err)
 	return ok && known.Kind == k
 }
+
+// Outage is the refusal of a service that cannot serve just now, and may in a moment.
+func Outage(reason string) *Error {
+	return &Error{Kind: Unavailable, Message: reason, RetryAfter: time.Second}
+}

@@ -61,14 +61,14 @@ type Verdict struct {
 }
 
 // Apply fails only on a damaged record. An erased evaluation matches no expression that reads the company.
-func (f *Filter) Apply(record store.Record) (Verdict, error) {
-	heading, subject, err := record.Heading()
+func (f *Filter) Apply(rec record.Record) (Verdict, error) {
+	heading, subject, err := rec.Heading()
 	env := selector.Env{Evaluation: heading}
 	switch {
 	case f.readsCompany:
-		env.Evaluation, env.Company, err = record.Open()
+		env.Evaluation, env.Company, err = rec.Open()
 	case f.readsRuns:
-		env.Evaluation, err = record.Evaluation()
+		env.Evaluation, err = rec.Evaluation()
 	}
 	if err != nil {
 		return Verdict{}, err

@@ -75,24 +75,24 @@ func Between(ctx context.Context, s *store.Store, company score.CompanyKey, from
 // pick reads the evaluation with an id, or else the company's newest before another.
 func pick(ctx context.Context, s *store.Store, company score.CompanyKey, field, id, before string) (*score.Evaluation, *CompanyScore, error) {
 	if id == "" {
-		page, err := s.List(ctx, store.Filter{Company: new(store.RefOf(company)), Finished: true}, store.Paging{Limit: 1, Cursor: before})
+		page, err := s.List(ctx, store.Filter{Company: new(record.RefOf(company)), Finished: true}, db.Paging{Limit: 1, Cursor: before})
 		if err != nil || len(page.Items) == 0 {
 			return nil, nil, cmp.Or(err, noEvaluation(company, " to compare "+field))
 		}
 		id = page.Items[0].ID.String()
 	}
-	record, err := s.Record(ctx, id)
-	if err != nil || !record.Status().Finished() {
+	rec, err := s.Record(ctx, id)
+	if err != nil || !rec.Status().Finished() {
 		return nil, nil, cmp.Or(err, fault.Conflict.Errorf("the evaluation %s has not finished yet", id))
 	}
-	found, err := scoreIn(record)
+	found, err := scoreIn(rec)
 	if err != nil || found == nil {
 		return nil, nil, cmp.Or(err, engine.ErrErased)
 	}
 	if found.Key != company {
 		return nil, nil, score.Invalid(field, "is an evaluation of another company")
 	}
-	evaluation, err := record.Evaluation()
+	evaluation, err := rec.Evaluation()
 	return evaluation, found, err
 }
 

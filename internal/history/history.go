@@ -20,7 +20,7 @@ import (
 type CompanyScore struct {
 	Key score.CompanyKey `json:"company"` // as the routes under /companies take it
 	score.Subject
-	Evaluation store.ID     `json:"evaluation_id"`
+	Evaluation record.ID     `json:"evaluation_id"`
 	Status     score.Status `json:"status"`
 	CreatedAt  time.Time    `json:"created_at"`
 	FinishedAt time.Time    `json:"finished_at"`
@@ -28,13 +28,13 @@ type CompanyScore struct {
 }
 
 // scoreIn gives nil for an erased evaluation.
-func scoreIn(record store.Record) (*CompanyScore, error) {
-	heading, subject, err := record.Heading()
+func scoreIn(rec record.Record) (*CompanyScore, error) {
+	heading, subject, err := rec.Heading()
 	if err != nil || subject == nil {
 		return nil, err
 	}
 	return &CompanyScore{
-		Key: subject.Key(), Subject: *subject, Evaluation: record.ID, Status: heading.Status,
+		Key: subject.Key(), Subject: *subject, Evaluation: rec.ID, Status: heading.Status,
 		CreatedAt: heading.CreatedAt, FinishedAt: *heading.FinishedAt, Scores: heading.Scores,
 	}, nil
 }
@@ -53,17 +53,17 @@ func (m *Moment) UnmarshalText(text []byte) (err error) {
 // ScoreOf gives the newest evaluation that had finished by a time: what a caller would have been told then.
 // The zero time stands for now.
 func ScoreOf(ctx context.Context, s *store.Store, company score.CompanyKey, asOf time.Time) (*CompanyScore, error) {
-	filter, when := store.Filter{Company: new(store.RefOf(company)), Finished: true}, ""
+	filter, when := store.Filter{Company: new(record.RefOf(company)), Finished: true}, ""
 	if !asOf.IsZero() {
 		filter.To, when = asOf.Add(time.Nanosecond), " as of "+asOf.Format(time.RFC3339)
 	}
-	for paging := (store.Paging{Limit: 4}); ; {
+	for paging := (db.Paging{Limit: 4}); ; {
 		page, err := s.List(ctx, filter, paging)
 		if err != nil {
 			return nil, err
 		}
-		for _, record := range page.Items {
-			switch found, err := scoreIn(record); {
+		for _, rec := range page.Items {
+			switch found, err := scoreIn(rec); {
 			case err != nil:
 				return nil, err
 			case found == nil:
@@ -75,7 +75,7 @@ func ScoreOf(ctx context.Context, s *store.Store, company score.CompanyKey, asOf
 		if page.Next == nil {
 			return nil, noEvaluation(company, when)
 		}
-		paging = store.Paging{Cursor: *page.Next}
+		paging = db.Paging{Cursor: *page.Next}
 	}
 }
 
@@ -90,7 +90,7 @@ func noEvaluation(company score.CompanyKey, when string) error {
 const searchDepth = 2000
 
 // Search gives the latest score of the companies that have had a name that starts so, in order of that name.
-func Search(ctx context.Context, s *store.Store, name string, paging store.Paging) (page store.Page[CompanyScore], err error) {
+func Search(ctx context.Context, s *store.Store, name string, paging db.Paging) (page db.Page[CompanyScore], err error) {
 	skip, err := paging.Offset()
 	if err != nil {
 		return page, err
@@ -107,8 +107,8 @@ func Search(ctx context.Context, s *store.Store, name string, paging store.Pagin
 		companies, page.Next = companies[:end], new(strconv.Itoa(end))
 	}
 	records, err := s.Latest(ctx, companies[skip:])
-	for _, record := range records {
-		if found, err := scoreIn(record); err != nil {
+	for _, rec := range records {
+		if found, err := scoreIn(rec); err != nil {
 			return page, err
 		} else if found != nil {
 			page.Items = append(page.Items, *found)

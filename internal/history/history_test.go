@@ -41,7 +41,7 @@ func TestAScoreIsWhatHadFinishedAtTheTime(t *testing.T) {
 	s.Call("GET "+path+"?as_of=yesterday!", nil).Want(http.StatusUnprocessableEntity, `"field":"as_of"`)
 	s.Call("GET /companies/00000001", nil).Want(http.StatusNotFound, "write COUNTRY:00000001")
 
-	if all := Get[store.Page[score.Evaluation]](s.Caller, path+"/evaluations").Items; len(all) != 2 || all[0].ID != second.ID {
+	if all := Get[db.Page[score.Evaluation]](s.Caller, path+"/evaluations").Items; len(all) != 2 || all[0].ID != second.ID {
 		t.Errorf("its evaluations are %+v", all)
 	}
 }
@@ -55,7 +55,7 @@ func TestSearchFindsPresentAndFormerNames(t *testing.T) {
 	s.Score(`{"name":"Renamed","national_id":"0"}`)
 	var names []string
 	for cursor := new(""); cursor != nil; {
-		page := Get[store.Page[history.CompanyScore]](s.Caller, "/companies?name=acucar&limit=2&cursor="+*cursor)
+		page := Get[db.Page[history.CompanyScore]](s.Caller, "/companies?name=acucar&limit=2&cursor="+*cursor)
 		for _, company := range page.Items {
 			names = append(names, Get[history.CompanyScore](s.Caller, "/companies/"+string(company.Key)).Name)
 		}

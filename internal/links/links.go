@@ -52,7 +52,7 @@ type Links struct {
 // Of gives the companies linked to one, which need not be stored, in order of key.
 func Of(ctx context.Context, s *store.Store, company *score.Company) (*Links, error) {
 	self := company.Key()
-	return following(ctx, s, distinct(company.Documents()), map[store.CompanyRef]bool{store.RefOf(self): true})
+	return following(ctx, s, distinct(company.Documents()), map[record.CompanyRef]bool{record.RefOf(self): true})
 }
 
 // OfStored is [Of] for a company as it was last evaluated.
@@ -65,14 +65,14 @@ func OfStored(ctx context.Context, s *store.Store, key score.CompanyKey) (*Links
 }
 
 // following gives the companies that now list any of the sorted documents. It skips those in seen, and adds the rest.
-func following(ctx context.Context, s *store.Store, documents []string, seen map[store.CompanyRef]bool) (*Links, error) {
+func following(ctx context.Context, s *store.Store, documents []string, seen map[record.CompanyRef]bool) (*Links, error) {
 	links := &Links{Truncated: len(documents) > maxDocuments}
 	documents = documents[:min(len(documents), maxDocuments)]
 	holders, err := s.Holders(ctx, documents, Crowd+1)
 	if err != nil {
 		return nil, err
 	}
-	candidates := map[store.CompanyRef]bool{}
+	candidates := map[record.CompanyRef]bool{}
 	for i, refs := range holders {
 		if len(refs) > Crowd {
 			links.Crowded = append(links.Crowded, documents[i])
@@ -91,7 +91,7 @@ func following(ctx context.Context, s *store.Store, documents []string, seen map
 	companies, err := latest(ctx, s, slices.Collect(maps.Keys(candidates)))
 	for _, company := range companies {
 		if shared := common(company.documents, documents); len(shared) > 0 {
-			seen[store.RefOf(company.Key)] = true
+			seen[record.RefOf(company.Key)] = true
 			links.Companies = append(links.Companies, Link{Company: company, Documents: shared})
 		}
 	}
@@ -99,14 +99,14 @@ func following(ctx context.Context, s *store.Store, documents []string, seen map
 	return links, err
 }
 
-func latest(ctx context.Context, s *store.Store, refs []store.CompanyRef) ([]Company, error) {
+func latest(ctx context.Context, s *store.Store, refs []record.CompanyRef) ([]Company, error) {
 	records, err := s.Latest(ctx, refs)
 	if err != nil {
 		return nil, err
 	}
 	var companies []Company
-	for _, record := range records {
-		evaluation, company, err := record.Open()
+	for _, rec := range records {
+		evaluation, company, err := rec.Open()
 		if err != nil {
 			return nil, err
 		}

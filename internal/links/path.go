@@ -62,7 +62,7 @@ func Between(ctx context.Context, s *store.Store, from, to score.CompanyKey) (*P
 // side is the part of the graph reached from one end.
 type side struct {
 	root      *node
-	seen      map[store.CompanyRef]bool
+	seen      map[record.CompanyRef]bool
 	reachedBy map[string]*node // the nearest company that lists each document
 	frontier  []string         // documents not yet followed
 }
@@ -73,15 +73,15 @@ type node struct {
 }
 
 func sideOf(ctx context.Context, s *store.Store, key score.CompanyKey) (*side, error) {
-	ref := store.RefOf(key)
-	companies, err := latest(ctx, s, []store.CompanyRef{ref})
+	ref := record.RefOf(key)
+	companies, err := latest(ctx, s, []record.CompanyRef{ref})
 	if err != nil {
 		return nil, err
 	}
 	if len(companies) == 0 {
 		return nil, fault.NotFound.Errorf("the company %q has no finished evaluation", key)
 	}
-	side := &side{root: &node{Company: companies[0]}, seen: map[store.CompanyRef]bool{ref: true}, reachedBy: map[string]*node{}}
+	side := &side{root: &node{Company: companies[0]}, seen: map[record.CompanyRef]bool{ref: true}, reachedBy: map[string]*node{}}
 	side.add(side.root)
 	return side, nil
 }

@@ -63,10 +63,10 @@ func (s *Store) Latest(ctx context.Context, companies []CompanyRef) ([]Record, e
 		return nil, err
 	}
 	var latest []Record
-	for _, record := range records {
-		i := slices.Index(newest, record.ID)
-		if !foreign[i] && record.Status().Finished() {
-			latest = append(latest, record)
+	for _, rec := range records {
+		i := slices.Index(newest, rec.ID)
+		if !foreign[i] && rec.Status().Finished() {
+			latest = append(latest, rec)
 			continue
 		}
 		page, err := s.List(ctx, Filter{Company: &companies[i], Finished: true}, Paging{Limit: 1})

@@ -126,8 +126,8 @@ func (s *Store) dropNeeded(ctx context.Context, shard Shard, ref CompanyRef, ent
 		if err != nil {
 			return err
 		}
-		for _, record := range records {
-			if _, company, _ := record.Open(); company != nil {
+		for _, rec := range records {
+			if _, company, _ := rec.Open(); company != nil {
 				for _, entry := range sharedEntries(shard, company) {
 					delete(entries, entry)
 				}

@@ -49,12 +49,21 @@ func (in *invocation) jobs(shard Shard, jobs []Job) {
 }
 
 var (
+	addJobsScript = script("add_jobs")
 	takeScript   = script("take_job")
 	leaseScript  = script("set_leases")
 	finishScript = script("finish_job")
 	sweepScript  = script("sweep")
 	revokeScript = script("revoke_lease")
 )
+
+// AddJobs stores those of some jobs of one shard that are not there, and gives them.
+func (s *Store) AddJobs(ctx context.Context, jobs []Job) ([]Job, error) {
+	var in invocation
+	in.jobs(jobs[0].Shard, jobs)
+	added, err := addJobsScript.Run(ctx, s.redis, in.keys, in.args...).StringSlice()
+	return slices.DeleteFunc(slices.Clone(jobs), func(job Job) bool { return !slices.Contains(added, job.ID) }), err
+}
 
 func (r JobRef) keys() []string { return []string{r.Shard.dueKey(), r.Shard.jobKey(r.ID)} }
 

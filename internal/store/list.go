@@ -63,15 +63,15 @@ func (s *Store) List(ctx context.Context, filter Filter, paging Paging) (Page[Re
 		if err != nil {
 			return page, err
 		}
-		for _, record := range records {
-			if !filter.admits(record.Status()) {
+		for _, rec := range records {
+			if !filter.admits(rec.Status()) {
 				continue
 			}
 			if len(page.Items) == paging.Size() || size > listBytes {
 				page.Next = new(page.Items[len(page.Items)-1].ID.String())
 				return page, nil
 			}
-			page.Items, size = append(page.Items, record), size+len(record.data)
+			page.Items, size = append(page.Items, rec), size+len(rec.data)
 		}
 		if last.IsZero() {
 			return page, nil

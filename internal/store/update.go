@@ -78,8 +78,8 @@ func evaluationsOf(edits []edit) []*score.Evaluation {
 func (s *Store) edit(ctx context.Context, ids []ID, change func(*score.Evaluation, *score.Company) (bool, error)) ([]edit, error) {
 	records, err := s.Records(ctx, ids)
 	edits := make([]edit, 0, len(records))
-	for _, record := range records {
-		evaluation, company, err := record.Open()
+	for _, rec := range records {
+		evaluation, company, err := rec.Open()
 		edited := false
 		if err == nil {
 			edited, err = change(evaluation, company)
@@ -88,7 +88,7 @@ func (s *Store) edit(ctx context.Context, ids []ID, change func(*score.Evaluatio
 			return nil, err
 		}
 		if edited {
-			edits = append(edits, edit{record, company, evaluation})
+			edits = append(edits, edit{rec, company, evaluation})
 		}
 	}
 	return edits, err

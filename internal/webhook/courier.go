@@ -23,7 +23,7 @@ type Courier struct {
 	client  *http.Client
 	woken   chan struct{}
 	ended   chan store.Attempt
-	sending map[store.ID]store.Delivery
+	sending map[record.ID]store.Delivery
 	pace    pace
 }
 
@@ -31,7 +31,7 @@ type Courier struct {
 func NewCourier(s *store.Store, webhook store.Follower) *Courier {
 	return &Courier{
 		store: s, webhook: webhook, client: newClient(),
-		woken: make(chan struct{}, 1), ended: make(chan store.Attempt, atOnce), sending: map[store.ID]store.Delivery{},
+		woken: make(chan struct{}, 1), ended: make(chan store.Attempt, atOnce), sending: map[record.ID]store.Delivery{},
 	}
 }
 
@@ -79,7 +79,7 @@ func (c *Courier) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	found := map[store.ID]*store.Record{}
+	found := map[record.ID]*record.Record{}
 	for i := range records {
 		found[records[i].ID] = &records[i]
 	}
@@ -91,7 +91,7 @@ func (c *Courier) start(ctx context.Context) error {
 }
 
 // choose adds deliveries to those being sent. Retries get half of the room at most, so they cannot block new events.
-func (c *Courier) choose(ctx context.Context) (ids []store.ID, err error) {
+func (c *Courier) choose(ctx context.Context) (ids []record.ID, err error) {
 	now := time.Now()
 	if len(c.sending) == atOnce || c.pace.resting(now) {
 		return nil, nil

@@ -43,9 +43,9 @@ func newClient() *http.Client {
 }
 
 // post sends an evaluation as it is stored now, so what has been erased is not sent.
-func (c *Courier) post(ctx context.Context, receiver *store.Receiver, record *store.Record) store.Attempt {
+func (c *Courier) post(ctx context.Context, receiver *store.Receiver, rec *record.Record) store.Attempt {
 	attempt := store.Attempt{At: score.Now()}
-	request, err := newRequest(ctx, receiver, record, attempt.At)
+	request, err := newRequest(ctx, receiver, rec, attempt.At)
 	if err != nil {
 		attempt.Error = "the evaluation cannot be read"
 		return attempt
@@ -61,8 +61,8 @@ func (c *Courier) post(ctx context.Context, receiver *store.Receiver, record *st
 	return attempt
 }
 
-func newRequest(ctx context.Context, receiver *store.Receiver, record *store.Record, now time.Time) (*http.Request, error) {
-	body, err := eventOf(record)
+func newRequest(ctx context.Context, receiver *store.Receiver, rec *record.Record, now time.Time) (*http.Request, error) {
+	body, err := eventOf(rec)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func newRequest(ctx context.Context, receiver *store.Receiver, record *store.Rec
 	if err != nil {
 		return nil, err
 	}
-	id := record.ID.String() // an evaluation finishes once, so its id names the event
+	id := rec.ID.String() // an evaluation finishes once, so its id names the event
 	signature, err := signer.Sign(id, now, body)
 	if err != nil {
 		return nil, err
@@ -87,11 +87,11 @@ func newRequest(ctx context.Context, receiver *store.Receiver, record *store.Rec
 	return request, nil
 }
 
-func eventOf(record *store.Record) ([]byte, error) {
-	if record == nil {
+func eventOf(rec *record.Record) ([]byte, error) {
+	if rec == nil {
 		return nil, errors.New("the evaluation is gone")
 	}
-	evaluation, err := record.Evaluation()
+	evaluation, err := rec.Evaluation()
 	if err != nil {
 		return nil, err
 	}

@@ -21,7 +21,7 @@ func (c *console) algorithmsPage(v *visit) error {
 	if err := cmp.Or(algorithmsErr, statusErr, requestsErr); err != nil {
 		return err
 	}
-	rows := store.Page[algorithmRow]{Next: algorithms.Next}
+	rows := db.Page[algorithmRow]{Next: algorithms.Next}
 	for _, algorithm := range algorithms.Items {
 		row := algorithmRow{Algorithm: algorithm}
 		if live := algorithm.LiveVersion; live != nil && *live != algorithm.LatestVersion {
@@ -53,7 +53,7 @@ func find[T any](items []T, matches func(T) bool) (found T) {
 type algorithmPage struct {
 	admin.Algorithm
 	Current  *store.Version // the live one, or else the newest
-	Versions store.Page[versionRow]
+	Versions db.Page[versionRow]
 }
 
 type versionRow struct {
@@ -68,13 +68,13 @@ func (c *console) algorithmPage(v *visit) (err error) {
 		return err
 	}
 	current, currentErr := c.admin.Algorithms.Version(v.ctx, page.Name, *cmp.Or(page.LiveVersion, &page.LatestVersion))
-	versions, versionsErr := c.admin.Algorithms.Versions(v.ctx, page.Name, store.Paging{Limit: 20, Cursor: v.query("cursor")})
+	versions, versionsErr := c.admin.Algorithms.Versions(v.ctx, page.Name, db.Paging{Limit: 20, Cursor: v.query("cursor")})
 	counted, countedErr := c.admin.Statistics.Versions(v.ctx, page.Name)
 	if err := cmp.Or(currentErr, versionsErr, countedErr); err != nil {
 		return err
 	}
 	page.Current = current
-	page.Versions, err = store.MapPage(versions, func(version *store.Version) (versionRow, error) {
+	page.Versions, err = db.MapPage(versions, func(version *store.Version) (versionRow, error) {
 		standing, err := c.admin.Reviews.Standing(v.ctx, v.who, version.Name, version.Version)
 		if err != nil {
 			return versionRow{}, err

@@ -14,10 +14,10 @@ import (
 type report struct {
 	*store.Backtest
 	Kind    engine.ChangeKind
-	Changes store.Page[admin.Change]
+	Changes db.Page[admin.Change]
 }
 
-func (c *console) report(v *visit, backtest *store.Backtest, kind engine.ChangeKind, paging store.Paging) (*report, error) {
+func (c *console) report(v *visit, backtest *store.Backtest, kind engine.ChangeKind, paging db.Paging) (*report, error) {
 	if kind == "" {
 		if kind = engine.KindChanged; backtest.Flipped > 0 {
 			kind = engine.KindFlipped

@@ -43,7 +43,7 @@ func flatten(top *admin.Thread, region string, depth int) thread {
 }
 
 func (c *console) discussion(v *visit, name string, number int) (discussion, error) {
-	paging := store.Paging{Limit: 200, Cursor: v.query("cursor")}
+	paging := db.Paging{Limit: 200, Cursor: v.query("cursor")}
 	threads, err := c.admin.Comments.List(v.ctx, name, number, admin.Threads{Depth: admin.MaxThreadDepth, Paging: paging})
 	all := discussion{Lines: map[int][]thread{}, Next: threads.Next}
 	for i := range threads.Items {
@@ -65,7 +65,7 @@ func (c *console) threadPage(v *visit) error {
 	}
 	shown := flatten(&admin.Thread{Comment: *comment, Replies: replies.Items}, "thread", 0)
 	shown[0].Unloaded = 0 // the pager leads to them
-	return v.page("thread-page", "Comment by "+comment.CreatedBy, store.Page[remark]{Items: shown, Next: replies.Next})
+	return v.page("thread-page", "Comment by "+comment.CreatedBy, db.Page[remark]{Items: shown, Next: replies.Next})
 }
 
 func (v *visit) onComment(comment *store.Comment, err error) error {

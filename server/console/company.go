@@ -16,7 +16,7 @@ import (
 
 type companyPage struct {
 	*history.CompanyScore
-	History store.Page[evaluation]
+	History db.Page[evaluation]
 	Chart   chart
 	Changes *history.CompanyChanges // nil if there is no evaluation before
 	Links   *links.Links
@@ -25,8 +25,8 @@ type companyPage struct {
 func (c *console) companyPage(v *visit) error {
 	key := score.ParseKey(v.param("company"))
 	latest, latestErr := history.ScoreOf(v.ctx, c.store, key, time.Time{})
-	records, recordsErr := c.store.List(v.ctx, store.Filter{Company: new(store.RefOf(key)), Finished: true}, v.paging())
-	evaluations, decodeErr := store.MapPage(records, decodeRecord)
+	records, recordsErr := c.store.List(v.ctx, store.Filter{Company: new(record.RefOf(key)), Finished: true}, v.paging())
+	evaluations, decodeErr := db.MapPage(records, decodeRecord)
 	linked, linksErr := links.OfStored(v.ctx, c.store, key)
 	if err := cmp.Or(latestErr, recordsErr, decodeErr, linksErr); err != nil {
 		return err

@@ -116,7 +116,7 @@ func (c *console) tryDraft(v *visit) (err error) {
 
 // findDecision takes what the search for evaluations takes. With no text it gives the newest of all.
 func (c *console) findDecision(v *visit, text string) (evaluation, error) {
-	if _, err := store.ParseID(text); err == nil {
+	if _, err := record.ParseID(text); err == nil {
 		return c.evaluation(v, text)
 	}
 	found, _, err := c.search(v, text, store.Filter{Finished: true})

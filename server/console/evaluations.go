@@ -18,17 +18,17 @@ type evaluation struct {
 	Subject score.Subject
 }
 
-func decodeRecord(record *store.Record) (evaluation, error) {
-	stored, err := record.Evaluation()
-	return evaluation{stored, record.Subject()}, err
+func decodeRecord(rec *record.Record) (evaluation, error) {
+	stored, err := rec.Evaluation()
+	return evaluation{stored, rec.Subject()}, err
 }
 
 func (c *console) evaluation(v *visit, id string) (evaluation, error) {
-	record, err := c.store.Record(v.ctx, id)
+	rec, err := c.store.Record(v.ctx, id)
 	if err != nil {
 		return evaluation{}, err
 	}
-	return decodeRecord(&record)
+	return decodeRecord(&rec)
 }
 
 // Title is the company's name, while there is one.
@@ -48,14 +48,14 @@ func (e evaluation) Against() (names []string) {
 }
 
 type evaluationsPage struct {
-	store.Page[evaluation]
+	db.Page[evaluation]
 	Filtered bool
 	ByName   bool // the rows are the latest evaluation of each company whose name starts so
 }
 
 func (c *console) evaluationsPage(v *visit) error {
 	search := v.query("q")
-	if _, err := store.ParseID(search); err == nil {
+	if _, err := record.ParseID(search); err == nil {
 		return v.redirect("/evaluations/" + search)
 	}
 	filter, err := evaluationFilter(v)
@@ -67,7 +67,7 @@ func (c *console) evaluationsPage(v *visit) error {
 		return err
 	}
 	page := evaluationsPage{ByName: byName, Filtered: search+v.query("status")+v.query("from")+v.query("to") != ""}
-	if page.Page, err = store.MapPage(records, decodeRecord); err != nil {
+	if page.Page, err = db.MapPage(records, decodeRecord); err != nil {
 		return err
 	}
 	return v.page("evaluations", "Evaluations", page)
@@ -96,9 +96,9 @@ func day(v *visit, name string) (time.Time, error) {
 }
 
 // search takes a text for a national id, with or without its country, and failing that for the start of a name.
-func (c *console) search(v *visit, text string, filter store.Filter) (page store.Page[store.Record], byName bool, err error) {
+func (c *console) search(v *visit, text string, filter store.Filter) (page db.Page[record.Record], byName bool, err error) {
 	if text != "" {
-		filter.Company, filter.AnyCountry = new(store.RefOf(score.ParseKey(text))), !strings.Contains(text, ":")
+		filter.Company, filter.AnyCountry = new(record.RefOf(score.ParseKey(text))), !strings.Contains(text, ":")
 	}
 	page, err = c.store.List(v.ctx, filter, v.paging())
 	if byName = err == nil && score.FoldIdentifier(text) != "" && len(page.Items) == 0 && page.Next == nil; byName {
@@ -110,18 +110,18 @@ func (c *console) search(v *visit, text string, filter store.Filter) (page store
 const maxNamed = 25
 
 // searchNames gives each matching company's newest evaluation that passes the filter.
-func (c *console) searchNames(v *visit, start string, filter store.Filter) ([]store.Record, error) {
+func (c *console) searchNames(v *visit, start string, filter store.Filter) ([]record.Record, error) {
 	companies, err := c.store.CompaniesNamed(v.ctx, start, maxNamed)
 	if err != nil {
 		return nil, err
 	}
-	found := make([][]store.Record, len(companies))
+	found := make([][]record.Record, len(companies))
 	var group errgroup.Group
 	for i := range companies {
 		filter := filter
 		filter.Company, filter.AnyCountry = &companies[i], false
 		group.Go(func() error {
-			page, err := c.store.List(v.ctx, filter, store.Paging{Limit: 1})
+			page, err := c.store.List(v.ctx, filter, db.Paging{Limit: 1})
 			found[i] = page.Items
 			return err
 		})

@@ -14,7 +14,7 @@ func (c *console) leaderboardsPage(v *visit) error {
 }
 
 func (c *console) leaderboardPage(v *visit) error {
-	standings, err := c.admin.Leaderboards.Standings(v.ctx, v.param("name"), store.Paging{Limit: 100, Cursor: v.query("cursor")})
+	standings, err := c.admin.Leaderboards.Standings(v.ctx, v.param("name"), db.Paging{Limit: 100, Cursor: v.query("cursor")})
 	if err != nil {
 		return err
 	}

@@ -19,7 +19,7 @@ func (c *console) listsPage(v *visit) error {
 
 type listPage struct {
 	Name     string
-	Versions store.Page[store.ListVersion]
+	Versions db.Page[store.ListVersion]
 	Matches  []listMatch
 }
 

@@ -28,7 +28,7 @@ func (c *console) overviewPage(v *visit) error {
 	page := overviewPage{Hours: min(max(whole(v.query("hours")), 1), store.MinutesKept/60)}
 	status, statusErr := c.admin.Statistics.Status(v.ctx)
 	minutes, minutesErr := c.admin.Statistics.Minutes(v.ctx, page.Hours*60)
-	awaiting, awaitingErr := c.admin.Reviews.Awaiting(v.ctx, store.Paging{})
+	awaiting, awaitingErr := c.admin.Reviews.Awaiting(v.ctx, db.Paging{})
 	sources, sourcesErr := c.admin.Sources.List(v.ctx, everything)
 	if err := cmp.Or(statusErr, minutesErr, awaitingErr, sourcesErr); err != nil {
 		return err

@@ -134,7 +134,7 @@ func TestAnErasedCompanyIsGoneFromEveryPageAndItsScoreStays(t *testing.T) {
 	server := Start(t, Options{})
 	addUser(server, "root", auth.Admin)
 	furnish(t, server)
-	erased := Get[store.Page[score.Evaluation]](server.Caller, "/score_evaluations?national_id=2").Items[0].ID
+	erased := Get[db.Page[score.Evaluation]](server.Caller, "/score_evaluations?national_id=2").Items[0].ID
 	started := server.Call("POST /admin/erasures", admin.NewErasure{Party: admin.Party{Country: "GB", NationalID: "2"}}).Want(http.StatusAccepted)
 	testkit.Eventually(t, "the erasure ends", func() bool {
 		return Get[store.Erasure](server.Caller, "/admin/erasures/"+Decode[store.Erasure](started).ID).FinishedAt != nil

@@ -57,7 +57,7 @@ func (c *console) keysPage(v *visit) error {
 		return err
 	}
 	return v.page("keys", "Keys", struct {
-		store.Page[store.Key]
+		db.Page[store.Key]
 		Users []store.User
 	}{keys, users.Items})
 }

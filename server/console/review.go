@@ -88,11 +88,11 @@ func (c *console) compare(v *visit, page *reviewPage) (err error) {
 
 func (c *console) addReports(v *visit, page *reviewPage) error {
 	name, number := v.version()
-	backtests, err := c.admin.Backtests.List(v.ctx, name, number, store.Paging{})
+	backtests, err := c.admin.Backtests.List(v.ctx, name, number, db.Paging{})
 	if err != nil {
 		return err
 	}
-	glimpse := store.Paging{Limit: 5}
+	glimpse := db.Paging{Limit: 5}
 	if latest := find(backtests.Items, func(b store.Backtest) bool { return !b.Shadow }); latest.ID != "" {
 		if page.Backtest, err = c.report(v, &latest, "", glimpse); err != nil {
 			return err

@@ -140,7 +140,7 @@ func scored(v *visit, receipt *queue.Receipt, companies []*score.Company) (batch
 		if batch.Scored++; !result.Complete {
 			batch.Incomplete++
 		}
-		if i < store.DefaultPageSize {
+		if i < db.DefaultPageSize {
 			first = append(first, evaluation{result, companies[i].Subject})
 		}
 	}

@@ -73,10 +73,10 @@ func (v *visit) upload() (io.ReadSeekCloser, error) {
 	return header.Open()
 }
 
-func (v *visit) paging() store.Paging { return store.Paging{Cursor: v.query("cursor")} }
+func (v *visit) paging() db.Paging { return db.Paging{Cursor: v.query("cursor")} }
 
 // everything is the paging of a list that people keep by hand, which is shown whole.
-var everything = store.Paging{Limit: store.MaxPageSize}
+var everything = db.Paging{Limit: db.MaxPageSize}
 
 func (v *visit) address() netip.Addr {
 	address, _ := netip.ParseAddr(v.http.IP())

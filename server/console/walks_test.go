@@ -152,8 +152,8 @@ func TestAnAnalystScoresCompaniesAndExplainsOne(t *testing.T) {
 	b.see("#scoring-preview", "Café <img src=x> 0")
 	b.see("#scoring-download", "CSV")
 
-	first := Get[store.Page[score.Evaluation]](server.Caller, "/score_evaluations?limit=1000")
-	rest := Get[store.Page[score.Evaluation]](server.Caller, "/score_evaluations?limit=1000&cursor="+*first.Next)
+	first := Get[db.Page[score.Evaluation]](server.Caller, "/score_evaluations?limit=1000")
+	rest := Get[db.Page[score.Evaluation]](server.Caller, "/score_evaluations?limit=1000&cursor="+*first.Next)
 	if stored := len(first.Items) + len(rest.Items); stored != rows+3 {
 		t.Errorf("%d evaluations are stored, want %d", stored, rows+3)
 	}

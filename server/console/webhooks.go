@@ -17,13 +17,13 @@ func (c *console) webhooksPage(v *visit) error {
 
 func (c *console) webhookPage(v *visit) error {
 	hook, hookErr := c.admin.Webhooks.Get(v.ctx, v.who, v.param("name"))
-	attempts, attemptsErr := c.admin.Webhooks.Attempts(v.ctx, v.who, v.param("name"), store.Paging{Limit: 20, Cursor: v.query("cursor")})
+	attempts, attemptsErr := c.admin.Webhooks.Attempts(v.ctx, v.who, v.param("name"), db.Paging{Limit: 20, Cursor: v.query("cursor")})
 	if err := cmp.Or(hookErr, attemptsErr); err != nil {
 		return err
 	}
 	return v.page("webhook", hook.Name, struct {
 		*admin.Webhook
-		store.Page[store.Attempt]
+		db.Page[store.Attempt]
 	}{hook, attempts})
 }
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// freeName is a type's name in Go, with a generic one's argument first: store.Page[score.Evaluation] is EvaluationPage.
+// freeName is a type's name in Go, with a generic one's argument first: db.Page[score.Evaluation] is EvaluationPage.
 // If a type met earlier has that name, the package goes before it.
 func (s *Schemas) freeName(t reflect.Type) string {
 	name, home := capitalized(t.Name()), path.Base(t.PkgPath())

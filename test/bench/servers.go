@@ -108,7 +108,7 @@ func (s *server) load(batches iter.Seq[[]byte]) {
 // drain waits until every evaluation has finished, and fails if one timed out.
 func (s *server) drain() {
 	none := func(status score.Status) bool {
-		var page store.Page[struct{}]
+		var page db.Page[struct{}]
 		s.call("GET /score_evaluations?limit=1&status="+string(status), nil, &page)
 		return len(page.Items) == 0 && page.Next == nil
 	}

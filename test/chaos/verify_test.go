@@ -35,7 +35,7 @@ type feed struct {
 
 // read gives false at the end of the feed.
 func (f *feed) read(l *load) bool {
-	var page store.Page[summary]
+	var page db.Page[summary]
 	if !l.insist(client.Request{Method: http.MethodGet, Path: "/events?limit=1000&cursor=" + f.cursor}, &page) {
 		l.t.FailNow()
 	}
@@ -107,7 +107,7 @@ func (l *load) verifyHistories(api Caller) (latest []string) {
 	for company, want := range wanted {
 		var got []string
 		for cursor := new(""); cursor != nil; {
-			page := Get[store.Page[summary]](api, fmt.Sprintf("/score_evaluations?country=GB&national_id=%08d&limit=1000&cursor=%s", company, *cursor))
+			page := Get[db.Page[summary]](api, fmt.Sprintf("/score_evaluations?country=GB&national_id=%08d&limit=1000&cursor=%s", company, *cursor))
 			for _, evaluation := range page.Items {
 				got = append(got, evaluation.ID)
 			}

@@ -51,14 +51,17 @@ local function finishing(id, stored, feed)
   return stored
 end
 
--- Takes what invocation.jobs wrote.
+-- Takes what invocation.jobs wrote, and gives the ids of the jobs that were new.
 local function add_jobs()
   local due, count, patience = key(), tonumber(arg()), tonumber(arg())
+  local added = {}
   for _ = 1, count do
     local job, id, body = key(), arg(), arg()
     if redis.call("HSETNX", job, "body", body) == 1 then
       redis.call("ZADD", due, now() + patience, id)
+      added[#added + 1] = id
     end
   end
+  return added
 end
 

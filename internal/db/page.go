@@ -1,7 +1,9 @@
-package store
+package db
 
 import (
 	"cmp"
+	"context"
+	"math"
 	"strconv"
 
 	"github.com/assay-engine/assay/engine/score"
@@ -31,7 +33,7 @@ func (p Paging) Size() int {
 func (p Paging) Offset() (int, error) {
 	offset, err := strconv.ParseUint(cmp.Or(p.Cursor, "0"), 10, 31)
 	if err != nil {
-		return 0, errBadCursor
+		return 0, ErrBadCursor
 	}
 	return int(offset), nil
 }
@@ -54,4 +56,30 @@ func MapPage[From, To any](page Page[From], convert func(*From) (To, error)) (Pa
 	return converted, nil
 }
 
-var errBadCursor = score.Invalid("cursor", "is not one that this list gave")
+// ErrBadCursor refuses a cursor that is not of the list that was asked for.
+var ErrBadCursor = score.Invalid("cursor", "is not one that this list gave")
+
+// Before reads the cursor of a list that runs from the highest number down.
+func (p Paging) Before() (int64, error) {
+	if p.Cursor == "" {
+		return math.MaxInt64, nil
+	}
+	number, err := strconv.ParseInt(p.Cursor, 10, 64)
+	if err != nil || number < 1 {
+		return 0, ErrBadCursor
+	}
+	return number, nil
+}
+
+// PageOf adds a limit to a query, which must order its rows and begin after the paging's cursor.
+// The cursor of the page's last row leads to the next page.
+func PageOf[T any](
+	ctx context.Context, q Querier, paging Paging, cursor func(*T) string, query string, args ...any,
+) (Page[T], error) {
+	size := paging.Size()
+	rows, err := All[T](ctx, q, query+" LIMIT "+strconv.Itoa(size+1), args...)
+	if len(rows) <= size {
+		return Page[T]{Items: rows}, err
+	}
+	return Page[T]{Items: rows[:size], Next: new(cursor(&rows[size-1]))}, err
+}

@@ -1,4 +1,4 @@
-package store
+package record
 
 import (
 	"maps"
@@ -9,7 +9,7 @@ import (
 )
 
 // This file is the layout of a stored evaluation: its fields in order, with no names. The same functions write and
-// read, so the two cannot disagree. Any change to them is a new [Format].
+// read, so the two cannot disagree. Any change to them is a new [Version].
 
 // These are stored by position.
 var (
@@ -17,11 +17,21 @@ var (
 	results  = []score.Result{"", score.Positive, score.Negative, score.Inconclusive}
 )
 
-// subject repeats a little of the snapshot, for the readers of many evaluations. It is absent once that is erased.
+// subject repeats a little of the snapshot, for the readers of many evaluations. A tombstone may lack it.
 func (c *coder) subject(s *score.Subject) {
 	text(c, &s.Name)
 	text(c, &s.NationalID)
 	text(c, &s.Country)
+}
+
+// facts is absent unless the evaluation repeats the facts of another.
+func (c *coder) facts(id *ID) {
+	if !c.flag(!id.IsZero()) {
+		return
+	}
+	raw := string(id[:])
+	text(c, &raw)
+	copy(id[:], raw)
 }
 
 func (c *coder) heading(e *score.Evaluation) {

@@ -1,9 +1,8 @@
-package store
+package record
 
 import (
 	"bytes"
 	"encoding/binary"
-	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -11,6 +10,12 @@ import (
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/fault"
 )
+
+// Shards is part of the stored format: an evaluation's ID names its shard.
+const Shards = 16
+
+// Shard is the part of Redis that holds an evaluation while it is in flight, and the part of the feed that tells of it.
+type Shard int
 
 // ID names an evaluation. It is a version 7 UUID, so IDs sort by time, and its last byte gives the shard.
 type ID [16]byte
@@ -26,7 +31,7 @@ func NewID(shard Shard) ID {
 func ParseID(text string) (ID, error) {
 	id, err := uuid.Parse(text)
 	if err != nil {
-		return ID{}, noEvaluation(text)
+		return ID{}, NotFound(text)
 	}
 	return ID(id), nil
 }
@@ -34,7 +39,8 @@ func ParseID(text string) (ID, error) {
 // IDOf gives the ID of an evaluation that has been given one.
 func IDOf(evaluation *score.Evaluation) ID { return ID(uuid.MustParse(evaluation.ID)) }
 
-func noEvaluation(id string) error { return fault.NotFound.Errorf("there is no evaluation %q", id) }
+// NotFound is the error for an id that names no evaluation.
+func NotFound(id string) error { return fault.NotFound.Errorf("there is no evaluation %q", id) }
 
 // IDAt sorts before the IDs made at or after t, and after all others.
 func IDAt(t time.Time) (id ID) {
@@ -43,6 +49,9 @@ func IDAt(t time.Time) (id ID) {
 	binary.BigEndian.PutUint64(id[:], uint64(min(max(milliseconds, 1), last))<<16)
 	return id
 }
+
+// LastID sorts after all others.
+var LastID = ID(bytes.Repeat([]byte{0xff}, len(ID{})))
 
 // Time is when the ID was made, to the millisecond.
 func (id ID) Time() time.Time {
@@ -66,40 +75,6 @@ func (id ID) MarshalText() ([]byte, error) { return uuid.UUID(id).MarshalText() 
 // UnmarshalText is the reverse of MarshalText.
 func (id *ID) UnmarshalText(text []byte) error { return (*uuid.UUID)(id).UnmarshalText(text) }
 
-// raw is the ID as Redis holds it.
-func (id ID) raw() string { return string(id[:]) }
-
-func idOf(raw string) (id ID) {
-	copy(id[:], raw)
-	return id
-}
-
-func idsOf(raws []string) []ID {
-	ids := make([]ID, len(raws))
-	for i, raw := range raws {
-		ids[i] = idOf(raw)
-	}
-	return ids
-}
-
-// packed puts IDs end to end, and unpacked is its reverse.
-func packed(ids []ID) string { return strings.Join(rawIDs(ids), "") }
-
-func unpacked(raw string) (ids []ID) {
-	for ; raw != ""; raw = raw[len(ID{}):] {
-		ids = append(ids, idOf(raw))
-	}
-	return ids
-}
-
-func rawIDs(ids []ID) []string {
-	raws := make([]string, len(ids))
-	for i, id := range ids {
-		raws[i] = id.raw()
-	}
-	return raws
-}
-
 // ByShard groups IDs by their shard, in their order.
 func ByShard(ids []ID) map[Shard][]ID {
 	groups := map[Shard][]ID{}
@@ -107,4 +82,21 @@ func ByShard(ids []ID) map[Shard][]ID {
 		groups[id.Shard()] = append(groups[id.Shard()], id)
 	}
 	return groups
+}
+
+// Pack puts IDs end to end.
+func Pack(ids []ID) []byte {
+	packed := make([]byte, 0, len(ids)*len(ID{}))
+	for _, id := range ids {
+		packed = append(packed, id[:]...)
+	}
+	return packed
+}
+
+// Unpack is the reverse of [Pack].
+func Unpack(packed []byte) (ids []ID) {
+	for ; len(packed) >= len(ID{}); packed = packed[len(ID{}):] {
+		ids = append(ids, ID(packed))
+	}
+	return ids
 }

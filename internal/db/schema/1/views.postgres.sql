@@ -1,0 +1,20 @@
+-- docs/database.md promises these views. Every other table may change.
+CREATE VIEW evaluations AS
+SELECT
+  encode(id, 'hex')::uuid AS id,
+  seq, country, national_id, name, status, complete = 1 AS complete, trust_score, positive_score, negative_score, release,
+  to_timestamp(created_at / 1e6) AS created_at,
+  to_timestamp(finished_at / 1e6) AS finished_at,
+  to_timestamp(erased_at / 1e6) AS erased_at
+FROM evaluation_records;
+
+CREATE VIEW runs AS
+SELECT encode(r.id, 'hex')::uuid AS evaluation_id, r.seq,
+  run ->> 0 AS algorithm_name, (run ->> 1)::integer AS algorithm_version, run ->> 2 AS result
+FROM evaluation_records r, json_array_elements(r.results::json) run;
+
+CREATE VIEW companies AS
+SELECT e.country, e.national_id, e.name, e.id AS evaluation_id, e.seq, e.status, e.complete,
+  c.trust_score, e.positive_score, e.negative_score, e.created_at, e.finished_at
+FROM current_evaluations c JOIN evaluations e ON e.seq = c.seq
+WHERE e.national_id IS NOT NULL;

@@ -1,0 +1,193 @@
+// Package record is the form in which an evaluation is stored, the same in Redis, the database and backups.
+//
+//   - A [Record] is the bytes, and decodes as much of them as a reader needs. layout.go lists the fields in order,
+//     and coder.go passes each to or from bytes.
+//   - An [ID] names an evaluation, and a [CompanyRef] stands for a company where its name must not.
+package record
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/klauspost/compress/s2"
+
+	"github.com/assay-engine/assay/engine/score"
+)
+
+// Version is the first byte of a record. A release that changes the layout raises it, and goes on reading the old ones.
+const Version = 2
+
+// Record is a version, a revision and a status, and then the facts, subject, heading and body of layout.go.
+type Record struct {
+	ID   ID
+	Data []byte
+}
+
+const (
+	revisionAt = 1
+	statusAt   = revisionAt + 4
+	headerSize = statusAt + 1
+)
+
+// Heading is all of a record but the snapshot, the runs and the algorithms that were not selected.
+type Heading struct {
+	*score.Evaluation
+
+	// Subject is nil once the company has been erased. A tombstone keeps it if only a member was.
+	Subject *score.Subject
+
+	// Facts is the evaluation for which the snapshot was first submitted. It is zero if that is this one.
+	Facts ID
+}
+
+var scratch = sync.Pool{New: func() any { return new([]byte) }}
+
+// New encodes a whole evaluation.
+func New(id ID, whole Heading) Record { return encode(id, 1, whole) }
+
+// Revise gives the next revision of a record.
+func (r Record) Revise(evaluation *score.Evaluation, subject *score.Subject) Record {
+	revision := binary.BigEndian.Uint32(r.Data[revisionAt:])
+	return encode(r.ID, revision+1, Heading{Evaluation: evaluation, Subject: subject, Facts: r.retried()})
+}
+
+// encode uses S2 because zstd, for records a fifth smaller, takes ten times as long.
+func encode(id ID, revision uint32, whole Heading) Record {
+	room := scratch.Get().(*[]byte)
+	defer scratch.Put(room)
+	header := binary.BigEndian.AppendUint32(append((*room)[:0], Version), revision)
+	c := coder{data: append(header, byte(slices.Index(statuses, whole.Status)))}
+	c.facts(&whole.Facts)
+	optional(&c, &whole.Subject, (*coder).subject)
+	c.heading(whole.Evaluation)
+	plain := len(c.data)
+	c.body(whole.Evaluation)
+	*room = slices.Grow(c.data, s2.MaxEncodedLen(len(c.data)))
+	packed := s2.Encode((*room)[len(c.data):cap(*room)], c.data[plain:])
+	return Record{ID: id, Data: slices.Concat(c.data[:plain], packed)}
+}
+
+// Header changes with each revision, so a writer can tell by it whether another came first.
+func (r Record) Header() []byte { return r.Data[:min(len(r.Data), headerSize)] }
+
+func (r Record) hasHeader() bool {
+	return len(r.Data) >= headerSize && r.Data[0] == Version && int(r.Data[statusAt]) < len(statuses)
+}
+
+// Status costs nothing to read. A record that has lost even this counts as timed out.
+func (r Record) Status() score.Status {
+	if !r.hasHeader() {
+		return score.TimedOut
+	}
+	return statuses[r.Data[statusAt]]
+}
+
+// TimedOut closes a record that is too damaged to decode, and keeps what is left of it.
+func (r Record) TimedOut() Record {
+	closed := Record{ID: r.ID, Data: slices.Clone(r.Data)}
+	if r.hasHeader() {
+		closed.Data[statusAt] = byte(slices.Index(statuses, score.TimedOut))
+	}
+	return closed
+}
+
+func (r Record) reader() coder {
+	if !r.hasHeader() {
+		return coder{reading: true, damaged: true}
+	}
+	return coder{reading: true, data: r.Data[headerSize:]}
+}
+
+func (r Record) retried() (facts ID) {
+	c := r.reader()
+	c.facts(&facts)
+	return facts
+}
+
+// Facts is the evaluation for which the snapshot was first submitted: this one, unless it is a retry.
+func (r Record) Facts() ID {
+	if facts := r.retried(); !facts.IsZero() {
+		return facts
+	}
+	return r.ID
+}
+
+// Precedence orders a company's finished evaluations, by its bytes: the greatest is the current one.
+// Newer facts come first, and among those of the same facts the later evaluation.
+func (r Record) Precedence() []byte {
+	if facts := r.retried(); !facts.IsZero() {
+		return slices.Concat(facts[:], r.ID[:])
+	}
+	return r.ID[:]
+}
+
+// Heading decodes the start of a record, at a cost that does not depend on the rest.
+func (r Record) Heading() (Heading, error) {
+	heading, c := r.heading()
+	if c.damaged {
+		return Heading{}, r.damaged()
+	}
+	return heading, nil
+}
+
+func (r Record) heading() (heading Heading, rest coder) {
+	heading.Evaluation, rest = &score.Evaluation{ID: r.ID.String(), Status: r.Status()}, r.reader()
+	rest.facts(&heading.Facts)
+	optional(&rest, &heading.Subject, (*coder).subject)
+	rest.heading(heading.Evaluation)
+	return heading, rest
+}
+
+// Subject is empty for a record that names no company, or is damaged.
+func (r Record) Subject() score.Subject {
+	if heading, _ := r.Heading(); heading.Subject != nil {
+		return *heading.Subject
+	}
+	return score.Subject{}
+}
+
+// Whole is [Record.Heading] with all of the evaluation.
+func (r Record) Whole() (Heading, error) {
+	whole, c := r.heading()
+	var err error
+	if c.data, err = s2.Decode(nil, c.data); err != nil || c.damaged {
+		return Heading{}, r.damaged()
+	}
+	if c.body(whole.Evaluation); c.damaged {
+		return Heading{}, r.damaged()
+	}
+	return whole, nil
+}
+
+// Evaluation decodes the record.
+func (r Record) Evaluation() (*score.Evaluation, error) {
+	whole, err := r.Whole()
+	return whole.Evaluation, err
+}
+
+// Open decodes the record and its snapshot. The company is nil if it has been erased.
+func (r Record) Open() (*score.Evaluation, *score.Company, error) {
+	evaluation, err := r.Evaluation()
+	if err != nil || evaluation.Erased() {
+		return evaluation, nil, err
+	}
+	company, err := score.ParseCompany(evaluation.Company)
+	if err != nil {
+		return nil, nil, r.damaged()
+	}
+	return evaluation, company, nil
+}
+
+func (r Record) damaged() error { return fmt.Errorf("evaluation %s is damaged", r.ID) }
+
+// JSON is the evaluation as the API gives it.
+func (r Record) JSON() (jsontext.Value, error) {
+	evaluation, err := r.Evaluation()
+	if err != nil {
+		return nil, err
+	}
+	return evaluation.JSON()
+}
