@@ -88,7 +88,7 @@ var errStretchOver = errors.New("the stretch is over")
 func (s *stretch) follow(ctx context.Context, deadline time.Time) error {
 	stopped, to := !s.backtest.To.IsZero(), record.IDAt(s.backtest.To)
 	tooLate := func(rec record.Record) bool { return stopped && rec.ID.Compare(to) >= 0 }
-	err := s.queue.Follow(ctx, s.reached.Feed, func(feed queue.Finished) error {
+	err := s.queue.OldFollow(ctx, s.reached.Feed, func(feed queue.Finished) error {
 		for records := range slices.Chunk(slices.DeleteFunc(feed.Records, tooLate), chunkSize) {
 			s.examine(ctx, records)
 		}

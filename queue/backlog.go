@@ -44,6 +44,9 @@ func (q *Queue) admit(ctx context.Context, submission *Submission) error {
 	}
 	if submission.Idempotency != nil {
 		// A repeat adds no work: its caller only wants to go on waiting.
+		if filed, err := q.History.Receipt(ctx, submission.Idempotency); filed != nil || err != nil {
+			return err
+		}
 		if accepted, err := q.Store.Accepted(ctx, submission.Idempotency); accepted || err != nil {
 			return err
 		}
@@ -99,7 +102,7 @@ func (q *Queue) sampleBacklog(ctx context.Context, reading store.BacklogReading)
 	for i, record := range records {
 		evaluation, company, err := record.Open()
 		if err != nil {
-			return nil, err
+			continue // it is damaged, and waits for nothing but its deadline
 		}
 		sample[i].since = evaluation.CreatedAt
 		if sample[i].algorithms, err = q.awaitedBy(ctx, evaluation, company); err != nil {

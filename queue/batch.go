@@ -137,6 +137,6 @@ func (q *Queue) writeShard(ctx context.Context, writes []*pendingWrite, queue st
 	}
 	if err == nil {
 		q.dispatch(jobs)
-		q.finished.raise()
+		q.History.Finished()
 	}
 }

@@ -79,20 +79,13 @@ func (q *Queue) capAttempts(handle Handler) Handler {
 
 // update stores changes to evaluations, and starts what follows from them.
 func (q *Queue) update(ctx context.Context, update store.Update) error {
-	change, wasOpen := update.Change, map[*score.Evaluation]bool{}
-	update.Change = func(evaluation *score.Evaluation, company *score.Company) (bool, error) {
-		wasOpen[evaluation] = !evaluation.Status.Finished()
-		return change(evaluation, company)
-	}
 	updated, err := q.Store.Update(ctx, update)
 	for _, evaluation := range updated.Evaluations {
-		if wasOpen[evaluation] {
-			q.tally.add(evaluation)
-		}
+		q.tally.add(evaluation)
 	}
 	q.dispatch(updated.Jobs)
 	if len(updated.Evaluations) > 0 {
-		q.finished.raise()
+		q.History.Finished()
 	}
 	return err
 }

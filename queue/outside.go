@@ -10,7 +10,7 @@ import (
 
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
-	"github.com/assay-engine/assay/internal/links"
+	"github.com/assay-engine/assay/internal/history/links"
 	"github.com/assay-engine/assay/internal/store"
 )
 
@@ -21,7 +21,7 @@ func (q *Queue) WithOutside(ctx context.Context, use func(context.Context, engin
 	defer spoil(nil)
 	use(ctx, func(ctx context.Context, company *score.Company, request score.Request) (jsontext.Value, error) {
 		if request.Kind == score.Links {
-			linked, err := links.Of(ctx, q.Store, company)
+			linked, err := links.Of(ctx, q.History, company)
 			if err != nil {
 				spoil(err)
 				return nil, err

@@ -25,7 +25,7 @@ type polling struct {
 	client redis.UniversalClient
 	doze   time.Duration
 
-	woken           signal
+	woken pause.Signal
 	wokenAt, rungAt atomic.Int64 // in Unix milliseconds
 }
 
@@ -57,7 +57,7 @@ func (p *polling) listen(ctx context.Context) {
 
 func (p *polling) wake() {
 	p.wokenAt.Store(time.Now().UnixMilli())
-	p.woken.raise()
+	p.woken.Raise()
 }
 
 func (p *polling) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
@@ -76,7 +76,7 @@ func (p *polling) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
 
 // dozeUntilWoken gives false if it did not doze, or if nothing woke it.
 func (p *polling) dozeUntilWoken() bool {
-	woken := p.woken.next()
+	woken := p.woken.Next()
 	if time.Since(time.UnixMilli(p.wokenAt.Load())) < awakeFor {
 		return false
 	}

@@ -29,6 +29,7 @@ import (
 type Config struct {
 	Store   *store.Store
 	DB *db.DB
+	History *history.History
 	Catalog *catalog.Catalog
 	Sources *source.Pool
 	Log     *slog.Logger
@@ -49,7 +50,7 @@ type Queue struct {
 	batch    batch
 	slots    slots
 	backlog  backlog
-	finished signal // evaluations have been written
+	processors chan struct{} // shared by all scans, so that ten of them take no more from live traffic than one
 	pace
 	tally       tally
 	reporter    reporter
@@ -66,6 +67,7 @@ func New(config Config) *Queue {
 		Config:  config,
 		client:  asynq.NewClientFromRedisClient(config.Tasks),
 		polling: newPolling(config.Tasks, longestDoze),
+		processors: make(chan struct{}, runtime.GOMAXPROCS(0)),
 		pace:    pace{gap: semaphore.NewWeighted(1)},
 	}
 	q.handlers = map[string]Handler{beginKind: q.capAttempts(q.begin), runKind: q.capAttempts(q.run)}

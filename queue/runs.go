@@ -70,7 +70,7 @@ func (q *Queue) run(ctx context.Context, job *store.Job) error {
 
 func (q *Queue) runOne(ctx context.Context, rec record.Record, algorithm string) (*score.Run, error) {
 	evaluation, company, err := rec.Open()
-	if err != nil {
+	if err != nil || evaluation.Status.Finished() {
 		return nil, err
 	}
 	run := evaluation.Run(algorithm)

@@ -21,6 +21,8 @@ const (
 
 	// bulkSize is the size above which a submission yields to smaller ones.
 	bulkSize = 100
+	// bulkPatience is how many batches of a filer that is far behind such a submission waits for.
+	bulkPatience = 25
 )
 
 // Submission is companies to score, accepted all or none.
@@ -30,6 +32,7 @@ type Submission struct {
 	Wait        time.Duration      // how long to wait for the results
 
 	retryOf *score.Evaluation
+	facts record.ID // of a retry: see [record.Heading]
 }
 
 // Receipt is the stored evaluations, in the order of their companies.
@@ -44,7 +47,7 @@ func (q *Queue) Submit(ctx context.Context, submission Submission) (*Receipt, er
 	if len(submission.Companies) == 0 {
 		return &Receipt{Finished: true}, nil
 	}
-	if err := q.Store.Ready(); err != nil {
+	if err := q.History.Ready(); err != nil {
 		return nil, err
 	}
 	if err := q.admit(ctx, &submission); err != nil {
@@ -52,8 +55,10 @@ func (q *Queue) Submit(ctx context.Context, submission Submission) (*Receipt, er
 	}
 	patience, accepted := time.Now().Add(min(submission.Wait, MaxWait)), func() {}
 	if submission.isBulk() {
+		q.History.Admit(ctx, bulkPatience)
 		accepted = q.awaitGap(ctx)
 	} else {
+		q.History.Admit(ctx, 1)
 		q.noteLive()
 	}
 	receipt, err := q.accept(context.WithoutCancel(ctx), &submission, patience)
@@ -66,7 +71,11 @@ func (q *Queue) Submit(ctx context.Context, submission Submission) (*Receipt, er
 
 // Retry submits an evaluation's company again, as of the same time, and keeps the runs that concluded.
 func (q *Queue) Retry(ctx context.Context, id string, idempotency *store.Idempotency, wait time.Duration) (*Receipt, error) {
-	old, err := q.Store.Evaluation(ctx, id)
+	stored, err := q.History.Record(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	old, err := stored.Evaluation()
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +88,9 @@ func (q *Queue) Retry(ctx context.Context, id string, idempotency *store.Idempot
 	case old.Complete && old.Status == score.Processed:
 		return nil, fault.Conflict.Errorf("every run concluded, so there is nothing to retry: submit the company to score it anew")
 	}
-	return q.Submit(ctx, Submission{Companies: []*score.Company{company}, Idempotency: idempotency, Wait: wait, retryOf: old})
+	return q.Submit(ctx, Submission{
+Companies: []*score.Company{company}, Idempotency: idempotency, Wait: wait, retryOf: old, facts: stored.Facts(),
+})
 }
 
 func (s *Submission) isBulk() bool { return len(s.Companies) > bulkSize }
@@ -87,7 +98,7 @@ func (s *Submission) isBulk() bool { return len(s.Companies) > bulkSize }
 func (q *Queue) accept(ctx context.Context, submission *Submission, patience time.Time) (*Receipt, error) {
 	for {
 		prepared := q.prepare(submission, patience)
-		switch outcome := q.write(ctx, prepared, submission.isBulk()); {
+		switch outcome := q.writeOnce(ctx, prepared, submission.isBulk()); {
 		case errors.Is(outcome.Err, store.ErrStaleRelease):
 			if err := q.Catalog.Refresh(ctx); err != nil {
 				return nil, err
@@ -100,6 +111,21 @@ func (q *Queue) accept(ctx context.Context, submission *Submission, patience tim
 			return receiptOf(prepared.Entries), nil
 		}
 	}
+}
+
+// writeOnce looks for the idempotency key in the database. The write itself looks for it in Redis.
+func (q *Queue) writeOnce(ctx context.Context, submission *store.Submission, bulk bool) store.Outcome {
+	if key := submission.Idempotency; key != nil {
+		submission.CheckedAt = time.Now()
+		filed, err := q.History.Receipt(ctx, key)
+		if err != nil {
+			return store.Outcome{Err: err}
+		}
+		if filed != nil {
+			return key.Repeating(*filed)
+		}
+	}
+	return q.write(ctx, submission, bulk)
 }
 
 // prepare makes the records. A caller who waits has them begun here, which spares a task and a second write.
@@ -115,7 +141,7 @@ func (q *Queue) prepare(submission *Submission, patience time.Time) *store.Submi
 		if submission.Wait > 0 && !submission.isBulk() && (i == 0 || time.Now().Before(patience)) {
 			release.Begin(evaluation, company)
 		}
-		entries[i] = store.NewEntry(id, evaluation, company)
+		entries[i] = store.NewEntry(id, record.Heading{Evaluation: evaluation, Subject: &company.Subject, Facts: submission.facts})
 	}
 	return &store.Submission{Release: release.Number, Idempotency: submission.Idempotency, Entries: entries}
 }
@@ -148,7 +174,7 @@ func (r *Receipt) add(evaluation *score.Evaluation) {
 }
 
 func (q *Queue) read(ctx context.Context, ids []record.ID) (*Receipt, error) {
-	records, err := q.Store.Records(ctx, ids)
+	records, err := q.History.Records(ctx, ids)
 	if err != nil {
 		return nil, err
 	}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
-	"github.com/assay-engine/assay/internal/links"
+	"github.com/assay-engine/assay/internal/history/links"
 )
 
 func (s *Server) linkRoutes() []route {

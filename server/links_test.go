@@ -7,7 +7,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/assay-engine/assay/internal/links"
+	"github.com/assay-engine/assay/internal/history/links"
 	. "github.com/assay-engine/assay/test/servertest"
 )
 

@@ -15,8 +15,11 @@ import (
 func NewKey() string { return "assay_" + strings.ToLower(rand.Text()) }
 
 // HashKey is how a key is stored and found. A key is random, so a fast hash is as safe as a slow one.
-func HashKey(key string) string {
-	sum := sha256.Sum256([]byte(key))
+func HashKey(key string) string { return Digest([]byte(key)) }
+
+// Digest is a SHA-256 in hexadecimal.
+func Digest(content []byte) string {
+	sum := sha256.Sum256(content)
 	return hex.EncodeToString(sum[:])
 }
 

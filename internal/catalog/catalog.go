@@ -40,6 +40,10 @@ func (c *Catalog) Current() *engine.Release { return c.current.Load() }
 // Refresh loads the current release and pins every shard to it.
 // The pinning also completes an activation whose process died halfway.
 func (c *Catalog) Refresh(ctx context.Context) error {
+	pins, err := c.store.Pins(ctx)
+	if err != nil {
+		return err
+	}
 	stored, err := c.store.CurrentRelease(ctx)
 	if err != nil {
 		return err
@@ -48,7 +52,7 @@ func (c *Catalog) Refresh(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := c.store.Pin(ctx, release.Number); err != nil {
+	if err := c.store.Pin(ctx, release.Number, pins); err != nil {
 		return err
 	}
 	c.current.Store(release)

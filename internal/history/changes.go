@@ -55,45 +55,61 @@ type AnswerChange struct {
 	Changes []ValueChange `json:"changes"`
 }
 
-// Between compares two finished evaluations of a company, given by id. Without to it takes the latest,
-// and without from the one before to.
-func Between(ctx context.Context, s *store.Store, company score.CompanyKey, from, to string) (*CompanyChanges, error) {
-	later, laterScore, err := pick(ctx, s, company, "to", to, "")
+// Between compares two finished evaluations of a company, given by id. Without to it takes the current one,
+// and without from the one that would be current but for to and those after it.
+func (h *History) Between(ctx context.Context, company score.CompanyKey, from, to string) (*CompanyChanges, error) {
+	later, err := h.pick(ctx, company, "to", to, func() (*record.Record, error) { return h.currentAt(ctx, company, time.Time{}) })
 	if err != nil {
 		return nil, err
 	}
-	earlier, earlierScore, err := pick(ctx, s, company, "from", from, later.ID)
+	earlier, err := h.pick(ctx, company, "from", from, func() (*record.Record, error) {
+		return h.Foremost(ctx, Filter{Company: new(record.RefOf(company))}, func(found record.Record) bool {
+			return bytes.Compare(found.Precedence(), later.precedence) < 0
+		})
+	})
 	if err != nil {
 		return nil, err
 	}
 	return &CompanyChanges{
-		From: *earlierScore, To: *laterScore,
-		Company: changedValues("", earlier.Company, later.Company), Algorithms: changedRuns(earlier, later),
+		From: *scoreOf(company, earlier.Heading), To: *scoreOf(company, later.Heading),
+		Company: changedValues("", earlier.Company, later.Company), Algorithms: changedRuns(earlier.Evaluation, later.Evaluation),
 	}, nil
 }
 
-// pick reads the evaluation with an id, or else the company's newest before another.
-func pick(ctx context.Context, s *store.Store, company score.CompanyKey, field, id, before string) (*score.Evaluation, *CompanyScore, error) {
+type picked struct {
+	record.Heading
+	precedence []byte
+}
+
+// pick reads the evaluation with an id, or else the one that byDefault finds.
+func (h *History) pick(
+	ctx context.Context, company score.CompanyKey, field, id string, byDefault func() (*record.Record, error),
+) (*picked, error) {
+	var err error
+	found := new(record.Record)
 	if id == "" {
-		page, err := s.List(ctx, store.Filter{Company: new(record.RefOf(company)), Finished: true}, db.Paging{Limit: 1, Cursor: before})
-		if err != nil || len(page.Items) == 0 {
-			return nil, nil, cmp.Or(err, noEvaluation(company, " to compare "+field))
-		}
-		id = page.Items[0].ID.String()
+		found, err = byDefault()
+	} else {
+		*found, err = h.Record(ctx, id)
 	}
-	rec, err := s.Record(ctx, id)
-	if err != nil || !rec.Status().Finished() {
-		return nil, nil, cmp.Or(err, fault.Conflict.Errorf("the evaluation %s has not finished yet", id))
+	switch {
+	case err != nil:
+		return nil, err
+	case found == nil:
+		return nil, noEvaluation(company, " to compare "+field)
+	case !found.Status().Finished():
+		return nil, fault.Conflict.Errorf("the evaluation %s has not finished yet", id)
 	}
-	found, err := scoreIn(rec)
-	if err != nil || found == nil {
-		return nil, nil, cmp.Or(err, engine.ErrErased)
+	whole, err := found.Whole()
+	switch {
+	case err != nil:
+		return nil, err
+	case whole.Erased():
+		return nil, engine.ErrErased
+	case whole.Subject.Key() != company:
+		return nil, score.Invalid(field, "is an evaluation of another company")
 	}
-	if found.Key != company {
-		return nil, nil, score.Invalid(field, "is an evaluation of another company")
-	}
-	evaluation, err := rec.Evaluation()
-	return evaluation, found, err
+	return &picked{whole, found.Precedence()}, nil
 }
 
 func changedRuns(earlier, later *score.Evaluation) (changes []RunChange) {
@@ -103,7 +119,7 @@ func changedRuns(earlier, later *score.Evaluation) (changes []RunChange) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(names)) {
 		from, to := earlier.Run(name), later.Run(name)
-		change := RunChange{Name: name, From: summarize(from), To: summarize(to)}
+		change := RunChange{Name: name, From: summaryOfRun(from), To: summaryOfRun(to)}
 		if from != nil && to != nil {
 			change.Lists = changedLists(from.ListVersions, to.ListVersions)
 			change.Answers = changedAnswers(from.Calls, to.Calls)
@@ -117,7 +133,7 @@ func changedRuns(earlier, later *score.Evaluation) (changes []RunChange) {
 	return changes
 }
 
-func summarize(run *score.Run) *RunSummary {
+func summaryOfRun(run *score.Run) *RunSummary {
 	if run == nil {
 		return nil
 	}

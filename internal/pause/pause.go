@@ -1,4 +1,4 @@
-// Package pause waits for a time that a context can cut short.
+// Package pause waits for a time or a [Signal], in a way that a context can cut short.
 package pause
 
 import (

@@ -2,56 +2,42 @@ package store
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"slices"
 	"time"
 
 	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/record"
 )
 
 // Submission is new evaluations that are stored all or none. They share a shard, and there is at least one.
 type Submission struct {
 	Release     int
 	Idempotency *Idempotency // may be nil
+	CheckedAt   time.Time    // when the database was found to have no receipt under that key
 	Entries     []Entry
 }
 
 // Entry is a new evaluation, made ready by its own request so that the shared write has little left to do.
 type Entry struct {
-	Record
+	record.Record
 	Evaluation *score.Evaluation
 
-	company, name string // in those indexes
-	links         []indexEntry
+	open string // see openEntry; empty if it has finished
 }
 
 // NewEntry encodes an evaluation, which must not change afterwards.
-func NewEntry(id ID, evaluation *score.Evaluation, company *score.Company) Entry {
-	ref := RefOf(company.Key())
-	entry := Entry{Record: encode(id, 1, evaluation, company), Evaluation: evaluation, company: ref.entry(id), name: nameEntry(company.Name, ref)}
-	if evaluation.Status.Finished() {
-		entry.links = linkEntries(id.Shard(), company, ref)
+func NewEntry(id record.ID, whole record.Heading) Entry {
+	entry := Entry{Record: record.New(id, whole), Evaluation: whole.Evaluation}
+	if !whole.Status.Finished() {
+		entry.open = openEntry(record.RefOf(whole.Subject.Key()), id)
 	}
 	return entry
 }
 
-// Idempotency lets a caller repeat a request without its evaluations being made twice.
-type Idempotency struct {
-	key, fingerprint [sha256.Size]byte
-}
-
-// NewIdempotency binds a caller's key to one request body. Keys of different callers never meet.
-func NewIdempotency(caller, key string, body []byte) *Idempotency {
-	return &Idempotency{key: sha256.Sum256([]byte(caller + "\x00" + key)), fingerprint: sha256.Sum256(body)}
-}
-
-// Shard is where the submission must go, so that one script can both check the key and store it.
-func (i *Idempotency) Shard() Shard { return Shard(i.key[0] % Shards) }
-
 // Outcome is what became of a submission. It was stored if both fields are empty.
 type Outcome struct {
-	Earlier []ID // the evaluations that the same key and body made before
+	Earlier []record.ID // the evaluations that the same key and body made before
 	Err     error
 }
 
@@ -62,7 +48,7 @@ var acceptScript = script("accept")
 
 // Acceptance is one write of new evaluations to a shard.
 type Acceptance struct {
-	Shard       Shard
+	Shard       record.Shard
 	Submissions []*Submission
 	Timeout     time.Duration // after which those that are still open time out
 
@@ -79,15 +65,17 @@ const maxJoined = 128
 func (s *Store) Accept(ctx context.Context, a Acceptance) ([]Outcome, []Job, error) {
 	var in invocation
 	shard, groups := a.Shard, sharingFate(a.Submissions)
-	in.key(shard.pinKey(), shard.recordsKey(), shard.feedKey(), shard.idempotencyKey(),
-		shard.timelineKey(), shard.companiesKey(), shard.namesKey(), shard.openKey(), shard.deadlinesKey())
-	in.arg(a.Timeout.Milliseconds(), len(groups))
+	in.key(pinKey(shard), recordsKey(shard), feedKey(shard), openKey(shard), openCompaniesKey(shard), deadlinesKey(shard))
+	in.arg(a.Timeout.Milliseconds(), receiptLinger.Milliseconds(), len(groups))
 	for _, group := range groups {
+		if group[0].Idempotency != nil && time.Since(group[0].CheckedAt) > receiptLinger/2 {
+			return nil, nil, ErrUnreachable // a receipt could have come and gone since
+		}
 		in.submissions(group)
 	}
 	if a.Host != nil && a.Host.Shard == shard && len(a.Jobs) == 1 {
-		in.key(shard.jobKey(a.Host.ID))
-		in.arg(packed(a.Jobs[0].Evaluations), maxJoined*len(ID{}))
+		in.key(jobKey(shard, a.Host.ID))
+		in.arg(record.Pack(a.Jobs[0].Evaluations), maxJoined*len(record.ID{}))
 	} else {
 		in.arg("")
 	}
@@ -124,57 +112,43 @@ func sharingFate(submissions []*Submission) (groups [][]*Submission) {
 
 // submissions writes a group as one submission.
 func (in *invocation) submissions(group []*Submission) {
-	key, receipt := group[0].receipt()
-	in.arg(group[0].Release, key, receipt, nil, nil, nil)
-	sizes, count := len(in.args)-3, 0
+	first := group[0]
+	if id := first.Entries[0].ID; first.Idempotency == nil {
+		in.key(acceptedKey(id.Shard(), id))
+	} else {
+		in.key(receiptKey(id.Shard(), first.Idempotency.Key[:]))
+	}
+	count := 0
+	for _, submission := range group {
+		count += len(submission.Entries)
+	}
+	in.arg(first.Release, first.receipt(), count)
 	for _, submission := range group {
 		for i := range submission.Entries {
-			in.entry(&submission.Entries[i])
-			count++
+			entry := &submission.Entries[i]
+			in.arg(entry.ID[:], entry.Data, entry.open)
 		}
-	}
-	// With where its keys and arguments end, the script can skip it.
-	in.args[sizes], in.args[sizes+1], in.args[sizes+2] = count, len(in.keys), len(in.args)
-}
-
-func (in *invocation) entry(entry *Entry) {
-	in.arg(entry.ID[:], entry.data, entry.company, entry.name)
-	in.finishing(entry.Status().Finished(), entry.links)
-}
-
-// finishing writes what the function of that name takes.
-func (in *invocation) finishing(finishes bool, links []indexEntry) {
-	if !finishes {
-		in.arg("")
-		return
-	}
-	in.arg(len(links))
-	for _, link := range links {
-		in.key(link.key)
-		in.arg(link.member)
 	}
 }
 
 // receipt is the body's fingerprint followed by the IDs.
-func (s *Submission) receipt() (key, receipt []byte) {
+func (s *Submission) receipt() []byte {
 	if s.Idempotency == nil {
-		return nil, nil
+		return nil
 	}
-	receipt = slices.Clone(s.Idempotency.fingerprint[:])
+	receipt := slices.Clone(s.Idempotency.Fingerprint[:])
 	for i := range s.Entries {
 		receipt = append(receipt, s.Entries[i].ID[:]...)
 	}
-	return s.Idempotency.key[:], receipt
+	return receipt
 }
 
 func (s *Submission) outcome(reply string) Outcome {
-	switch {
-	case reply == "ok":
+	switch reply {
+	case "ok":
 		return Outcome{}
-	case reply == "stale":
+	case "stale":
 		return Outcome{Err: ErrStaleRelease}
-	case reply[:sha256.Size] != string(s.Idempotency.fingerprint[:]):
-		return Outcome{Err: score.Invalid("Idempotency-Key", "was used before with another body")}
 	}
-	return Outcome{Earlier: unpacked(reply[sha256.Size:])}
+	return s.Idempotency.Repeating(receiptOf(s.Idempotency.Key[:], reply))
 }

@@ -13,6 +13,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/redis/go-redis/v9"
+
+	"github.com/assay-engine/assay/internal/db"
 )
 
 // AuditEntry is one admin action. Its hash covers all its other fields, and so every entry before it.
@@ -83,27 +85,27 @@ func auditHeadIn(reply *redis.StringCmd) (head AuditHead, err error) {
 }
 
 // AuditLog reads entries, newest first.
-func (s *Store) AuditLog(ctx context.Context, paging Paging) (Page[AuditEntry], error) {
+func (s *Store) AuditLog(ctx context.Context, paging db.Paging) (db.Page[AuditEntry], error) {
 	end, err := s.redis.LLen(ctx, auditKey()).Result()
 	if err != nil || end == 0 {
-		return Page[AuditEntry]{}, err
+		return db.Page[AuditEntry]{}, err
 	}
 	if paging.Cursor != "" {
 		if end, err = strconv.ParseInt(paging.Cursor, 10, 64); err != nil || end < 1 {
-			return Page[AuditEntry]{}, errBadCursor
+			return db.Page[AuditEntry]{}, db.ErrBadCursor
 		}
 	}
 	start := max(0, end-int64(paging.Size()))
 	lines, err := s.redis.LRange(ctx, auditKey(), start, end-1).Result()
 	if err != nil {
-		return Page[AuditEntry]{}, err
+		return db.Page[AuditEntry]{}, err
 	}
 	slices.Reverse(lines)
-	page := Page[string]{Items: lines}
+	page := db.Page[string]{Items: lines}
 	if start > 0 {
 		page.Next = new(strconv.FormatInt(start, 10))
 	}
-	return MapPage(page, func(line *string) (entry AuditEntry, err error) {
+	return db.MapPage(page, func(line *string) (entry AuditEntry, err error) {
 		err = json.Unmarshal([]byte(*line), &entry)
 		return entry, err
 	})
@@ -128,7 +130,7 @@ func (s *Store) VerifyAudit(ctx context.Context) (AuditVerdict, error) {
 	var reached AuditHead
 	for err == nil && reached.Number < head.Number {
 		var lines []string
-		lines, err = s.redis.LRange(ctx, auditKey(), reached.Number, min(reached.Number+MaxPageSize, head.Number)-1).Result()
+		lines, err = s.redis.LRange(ctx, auditKey(), reached.Number, min(reached.Number+db.MaxPageSize, head.Number)-1).Result()
 		if len(lines) == 0 {
 			verdict.Problem = fmt.Sprintf("entry %d is missing", reached.Number+1)
 			return verdict, err

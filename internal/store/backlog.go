@@ -5,6 +5,8 @@ import (
 	"strconv"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/assay-engine/assay/internal/record"
 )
 
 // BacklogReading is the open evaluations at one moment.
@@ -15,7 +17,7 @@ type BacklogReading struct {
 	// What was both accepted and finished between the two never was backlog, and says nothing of how it drains.
 	Cleared int64
 
-	shards [Shards]struct {
+	shards [record.Shards]struct {
 		open, timedOut int64
 		lastDeadline   float64
 	}
@@ -23,17 +25,19 @@ type BacklogReading struct {
 
 // ReadBacklog takes a reading in one round trip.
 func (s *Store) ReadBacklog(ctx context.Context, before BacklogReading) (now BacklogReading, err error) {
-	var last [Shards]*redis.ZSliceCmd
-	var left, timedOut [Shards]*redis.IntCmd
-	open, err := eachShard(ctx, s, func(pipe redis.Pipeliner, shard Shard) *redis.IntCmd {
-		left[shard] = pipe.ZCount(ctx, shard.deadlinesKey(), "-inf", strconv.FormatFloat(before.shards[shard].lastDeadline, 'f', -1, 64))
-		timedOut[shard] = pipe.ZCard(ctx, shard.timedOutKey())
-		last[shard] = pipe.ZRangeWithScores(ctx, shard.deadlinesKey(), -1, -1)
-		return pipe.ZCard(ctx, shard.deadlinesKey())
+	var last [record.Shards]*redis.ZSliceCmd
+	var left [record.Shards]*redis.IntCmd
+	var timedOut [record.Shards]*redis.SliceCmd
+	open, err := eachShard(ctx, s, func(pipe redis.Pipeliner, shard record.Shard) *redis.IntCmd {
+		left[shard] = pipe.ZCount(ctx, deadlinesKey(shard), "-inf", strconv.FormatFloat(before.shards[shard].lastDeadline, 'f', -1, 64))
+		timedOut[shard] = pipe.MGet(ctx, timeoutsKey(shard))
+		last[shard] = pipe.ZRangeWithScores(ctx, deadlinesKey(shard), -1, -1)
+		return pipe.ZCard(ctx, deadlinesKey(shard))
 	})
-	for shard := range Shards {
+	for shard := range record.Shards {
 		was, is := before.shards[shard], &now.shards[shard]
-		is.open, is.timedOut = open[shard].Val(), timedOut[shard].Val()
+		is.open = open[shard].Val()
+		is.timedOut, _ = strconv.ParseInt(valueOf(timedOut[shard]), 10, 64)
 		for _, entry := range last[shard].Val() {
 			is.lastDeadline = entry.Score
 		}
@@ -44,21 +48,16 @@ func (s *Store) ReadBacklog(ctx context.Context, before BacklogReading) (now Bac
 }
 
 // SampleBacklog reads about count open evaluations, chosen at random.
-func (s *Store) SampleBacklog(ctx context.Context, reading BacklogReading, count int64) ([]Record, error) {
-	replies, err := eachShard(ctx, s, func(pipe redis.Pipeliner, shard Shard) *redis.StringSliceCmd {
-		return pipe.ZRandMember(ctx, shard.openKey(), int((count*reading.shards[shard].open+reading.Open/2)/reading.Open))
+func (s *Store) SampleBacklog(ctx context.Context, reading BacklogReading, count int64) ([]record.Record, error) {
+	replies, err := eachShard(ctx, s, func(pipe redis.Pipeliner, shard record.Shard) *redis.StringSliceCmd {
+		return pipe.ZRandMember(ctx, openKey(shard), int((count*reading.shards[shard].open+reading.Open/2)/reading.Open))
 	})
 	if err != nil {
 		return nil, err
 	}
-	var ids []ID
+	var ids []record.ID
 	for _, reply := range replies {
 		ids = append(ids, idsOf(reply.Val())...)
 	}
 	return s.Records(ctx, ids)
-}
-
-// Accepted reports whether a submission has been stored under this key.
-func (s *Store) Accepted(ctx context.Context, idempotency *Idempotency) (bool, error) {
-	return s.redis.HExists(ctx, idempotency.Shard().idempotencyKey(), string(idempotency.key[:])).Result()
 }

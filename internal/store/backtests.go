@@ -9,6 +9,8 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/assay-engine/assay/engine"
+	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/record"
 )
 
 // BacktestStatus is how far a backtest has come.
@@ -79,9 +81,9 @@ func (s *Skipped) Merge(other Skipped) {
 
 // Checkpoint is how far a backtest has read through the shards, or a shadow through the feed.
 type Checkpoint struct {
-	Shard Shard      `json:"shard"`
-	After ID         `json:"after"`
-	Feed  FeedCursor `json:"feed"`
+	Shard record.Shard `json:"shard"`
+	After record.ID    `json:"after"`
+	Feed  FeedCursor   `json:"feed"`
 }
 
 // Backtests is keyed by id, and holds shadows too.
@@ -97,9 +99,9 @@ func (s *Store) BacktestIDs() Table[string] { return Table[string]{s, "backtest 
 func (s *Store) ShadowIDs() Table[string] { return Table[string]{s, "shadow id"} }
 
 // CountBetween counts what [Store.Scan] would read in all shards.
-func (s *Store) CountBetween(ctx context.Context, after, before ID) (total int, err error) {
-	counts, err := eachShard(ctx, s, func(pipe redis.Pipeliner, shard Shard) *redis.IntCmd {
-		return pipe.ZLexCount(ctx, shard.timelineKey(), "("+after.raw(), "("+before.raw())
+func (s *Store) CountBetween(ctx context.Context, after, before record.ID) (total int, err error) {
+	counts, err := eachShard(ctx, s, func(pipe redis.Pipeliner, shard record.Shard) *redis.IntCmd {
+		return pipe.ZLexCount(ctx, timelineKey(shard), "("+raw(after), "("+raw(before))
 	})
 	for _, count := range counts {
 		total += int(count.Val())
@@ -109,7 +111,7 @@ func (s *Store) CountBetween(ctx context.Context, after, before ID) (total int, 
 
 // Changed is all that a backtest keeps of one evaluation, so it holds no personal data.
 type Changed struct {
-	ID ID
+	ID record.ID
 	engine.Transition
 }
 
@@ -119,7 +121,7 @@ func (c Changed) entry() []byte {
 }
 
 func changedOf(entry *string) (Changed, error) {
-	outcomes := (*entry)[len(ID{}):]
+	outcomes := (*entry)[len(record.ID{}):]
 	return Changed{idOf(*entry), engine.Transition{Before: engine.Outcomes[outcomes[0]], After: engine.Outcomes[outcomes[1]]}}, nil
 }
 
@@ -136,20 +138,20 @@ func (s *Store) AddChanges(tx *Tx, backtest string, kind engine.ChangeKind, chan
 }
 
 // Changes reads a backtest's changes of one kind, in the order in which it found them.
-func (s *Store) Changes(ctx context.Context, backtest string, kind engine.ChangeKind, paging Paging) (Page[Changed], error) {
+func (s *Store) Changes(ctx context.Context, backtest string, kind engine.ChangeKind, paging db.Paging) (db.Page[Changed], error) {
 	start, err := paging.Offset()
 	if err != nil {
-		return Page[Changed]{}, err
+		return db.Page[Changed]{}, err
 	}
 	limit := paging.Size()
 	next := int64(start) + int64(limit)
 	entries, err := s.redis.LRange(ctx, changesKey(backtest, string(kind)), int64(start), next).Result()
 	if err != nil {
-		return Page[Changed]{}, err
+		return db.Page[Changed]{}, err
 	}
-	page := Page[string]{Items: entries}
+	page := db.Page[string]{Items: entries}
 	if len(entries) > limit {
-		page = Page[string]{Items: entries[:limit], Next: new(strconv.FormatInt(next, 10))}
+		page = db.Page[string]{Items: entries[:limit], Next: new(strconv.FormatInt(next, 10))}
 	}
-	return MapPage(page, changedOf)
+	return db.MapPage(page, changedOf)
 }

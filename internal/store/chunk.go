@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -126,26 +125,6 @@ func (s *Store) copyKey(ctx context.Context, key, kind string, emit func(Chunk) 
 			count = max(count/2, 1)
 		}
 	}
-}
-
-// write adds the chunk's members to its key, and gives the last command.
-func (c Chunk) write(ctx context.Context, pipe redis.Pipeliner) (last *redis.Cmd, err error) {
-	command, known := map[string]string{"string": "SET", "hash": "HSET", "zset": "ZADD", "set": "SADD", "list": "RPUSH", "stream": "XADD"}[c.Type]
-	if !known {
-		return nil, errors.New("the backup holds a key of the unknown type " + c.Type)
-	}
-	rowsAtOnce := chunkRows
-	if c.Type == "stream" {
-		rowsAtOnce = 1
-	}
-	for rows := range slices.Chunk(c.Rows, rowsAtOnce) {
-		args := []any{command, c.Key}
-		for _, text := range slices.Concat(rows...) {
-			args = append(args, text)
-		}
-		last = pipe.Do(ctx, args...)
-	}
-	return last, nil
 }
 
 // eachKey gives visit, one call at a time, the keys of every master that match a pattern. A key may come twice.

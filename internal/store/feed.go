@@ -1,129 +1,43 @@
 package store
 
 import (
-	"cmp"
 	"context"
-	"encoding/base64"
-	"encoding/binary"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/redis/go-redis/v9"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/assay-engine/assay/internal/record"
 )
 
-// FeedCursor is a reader's place in the feed of finished evaluations: the last event read in each shard.
-// Its zero value is the beginning, and the feed is never trimmed, so reading from there meets every evaluation.
-type FeedCursor [Shards]streamID
+// This file is the filer's side of Redis. Each shard's stream lists what the database is yet to get.
 
-type streamID struct{ time, sequence uint64 }
-
-func streamIDOf(text string) (id streamID) {
-	time, sequence, _ := strings.Cut(text, "-")
-	id.time, _ = strconv.ParseUint(time, 10, 64)
-	id.sequence, _ = strconv.ParseUint(sequence, 10, 64)
-	return id
+// Event is a finished evaluation with its place in the feed.
+type Event struct {
+	record.Record
+	At StreamID
 }
 
-func (id streamID) next() string {
-	return strconv.FormatUint(id.time, 10) + "-" + strconv.FormatUint(id.sequence+1, 10)
-}
-
-func (id streamID) compare(other streamID) int {
-	return cmp.Or(cmp.Compare(id.time, other.time), cmp.Compare(id.sequence, other.sequence))
-}
-
-// Reached reports whether this cursor is at or past another in every shard.
-func (c FeedCursor) Reached(other FeedCursor) bool {
-	for shard := range c {
-		if c[shard].compare(other[shard]) < 0 {
-			return false
-		}
-	}
-	return true
-}
-
-// MarshalText gives the cursor as the API shows it.
-func (c FeedCursor) MarshalText() ([]byte, error) {
-	var data []byte
-	for _, id := range c {
-		data = binary.AppendUvarint(binary.AppendUvarint(data, id.time), id.sequence)
-	}
-	return base64.RawURLEncoding.AppendEncode(nil, data), nil
-}
-
-// UnmarshalText is the reverse of MarshalText.
-func (c *FeedCursor) UnmarshalText(text []byte) error {
-	data, err := base64.RawURLEncoding.AppendDecode(nil, text)
-	if err != nil {
-		return errBadCursor
-	}
-	for shard := range c {
-		for _, part := range []*uint64{&c[shard].time, &c[shard].sequence} {
-			var size int
-			if *part, size = binary.Uvarint(data); size <= 0 {
-				return errBadCursor
-			}
-			data = data[size:]
-		}
-	}
-	if len(data) > 0 {
-		return errBadCursor
-	}
-	return nil
-}
-
-// Events gives up to limit evaluations that finished after a cursor, oldest first, and the cursor after them.
-func (s *Store) Events(ctx context.Context, cursor FeedCursor, limit int) ([]ID, FeedCursor, error) {
-	stretch, err := s.stretch(ctx, cursor, limit, limit)
-	return stretch.IDs, stretch.Next, err
-}
-
-// Stretch is a part of the feed.
-type Stretch struct {
-	IDs      []ID
+// Batch is a part of the feed, in order of time.
+type Batch struct {
+	Events   []Event
+	Receipts []Receipt
 	Next     FeedCursor
 	CaughtUp bool
 }
 
-// NextStretch is [Store.Events] for a follower. It keeps the order only within each shard, and so fetches
-// far less that it must throw away.
-func (s *Store) NextStretch(ctx context.Context, cursor FeedCursor) (Stretch, error) {
-	const limit, perShard = 512, 128
-	return s.stretch(ctx, cursor, limit, perShard)
-}
+// A batch is large enough to share the cost of a commit, and small enough that no other write waits long for it.
+const (
+	entriesPerShard = 1024
+	batchBytes      = 4 << 20
+)
 
-func (s *Store) stretch(ctx context.Context, cursor FeedCursor, limit, perShard int) (Stretch, error) {
-	replies, err := eachShard(ctx, s, func(pipe redis.Pipeliner, shard Shard) *redis.XMessageSliceCmd {
-		return pipe.XRangeN(ctx, shard.feedKey(), cursor[shard].next(), "+", int64(perShard))
-	})
-	stretch := Stretch{Next: cursor, CaughtUp: true}
-	if err != nil {
-		return stretch, err
-	}
-	type event struct {
-		at streamID
-		id ID
-	}
-	var events []event
-	for _, reply := range replies {
-		for _, message := range reply.Val() {
-			events = append(events, event{streamIDOf(message.ID), idOf(message.Values["id"].(string))})
-		}
-		stretch.CaughtUp = stretch.CaughtUp && len(reply.Val()) < perShard && len(events) <= limit
-	}
-	slices.SortFunc(events, func(a, b event) int { return a.at.compare(b.at) })
-	for _, event := range events[:min(len(events), limit)] {
-		stretch.IDs = append(stretch.IDs, event.id)
-		stretch.Next[event.id.Shard()] = event.at
-	}
-	return stretch, nil
-}
-
-// FeedEnd is the cursor after the last event so far.
+// FeedEnd is the cursor after the last entry that Redis holds. It is zero in a shard that holds none.
 func (s *Store) FeedEnd(ctx context.Context) (cursor FeedCursor, err error) {
-	replies, err := eachShard(ctx, s, func(pipe redis.Pipeliner, shard Shard) *redis.XMessageSliceCmd {
-		return pipe.XRevRangeN(ctx, shard.feedKey(), "+", "-", 1)
+	replies, err := eachShard(ctx, s, func(pipe redis.Pipeliner, shard record.Shard) *redis.XMessageSliceCmd {
+		return pipe.XRevRangeN(ctx, feedKey(shard), "+", "-", 1)
 	})
 	for shard, reply := range replies {
 		for _, message := range reply.Val() {
@@ -131,4 +45,101 @@ func (s *Store) FeedEnd(ctx context.Context) (cursor FeedCursor, err error) {
 		}
 	}
 	return cursor, err
+}
+
+type feedEntry struct {
+	shard  record.Shard
+	at     StreamID
+	fields map[string]any
+}
+
+func (e feedEntry) field(name string) string {
+	value, _ := e.fields[name].(string)
+	return value
+}
+
+// Unfiled reads the next batch after a cursor. All of it would survive the promotion of a replica.
+func (s *Store) Unfiled(ctx context.Context, cursor FeedCursor) (*Batch, error) {
+	replies, err := eachShard(ctx, s, func(pipe redis.Pipeliner, shard record.Shard) *redis.XMessageSliceCmd {
+		return pipe.XRangeN(ctx, feedKey(shard), cursor[shard].next(), "+", entriesPerShard)
+	})
+	if err != nil {
+		return nil, err
+	}
+	batch := &Batch{Next: cursor, CaughtUp: true}
+	var entries []feedEntry
+	for shard, reply := range replies {
+		for _, message := range reply.Val() {
+			entries = append(entries, feedEntry{record.Shard(shard), streamIDOf(message.ID), message.Values})
+		}
+		batch.CaughtUp = batch.CaughtUp && len(reply.Val()) < entriesPerShard
+	}
+	slices.SortFunc(entries, func(a, b feedEntry) int { return a.at.Compare(b.at) })
+	batch.take(entries)
+	if err := s.fill(ctx, batch.Events); err != nil {
+		return nil, err
+	}
+	var confirming errgroup.Group
+	for shard := range record.Shard(record.Shards) {
+		if batch.Next[shard] != cursor[shard] {
+			confirming.Go(func() error { return s.Confirm(ctx, shard) })
+		}
+	}
+	return batch, confirming.Wait()
+}
+
+// take adds as many entries as fit. The events are yet to get their data.
+func (b *Batch) take(entries []feedEntry) {
+	bytes := 0
+	for _, entry := range entries {
+		if bytes > batchBytes {
+			b.CaughtUp = false
+			return
+		}
+		b.Next[entry.shard] = entry.at
+		if receipt := entry.field("receipt"); receipt != "" {
+			key := strings.TrimPrefix(entry.field("key"), receiptKey(entry.shard, nil))
+			b.Receipts, bytes = append(b.Receipts, receiptOf([]byte(key), receipt)), bytes+len(receipt)
+			continue
+		}
+		size, _ := strconv.Atoi(entry.field("size"))
+		b.Events, bytes = append(b.Events, Event{record.Record{ID: idOf(entry.field("id"))}, entry.at}), bytes+size
+	}
+}
+
+// fill leaves an event with no data if its record is gone, which the filer then files as damaged.
+func (s *Store) fill(ctx context.Context, events []Event) error {
+	ids := make([]record.ID, len(events))
+	for i := range events {
+		ids[i] = events[i].ID
+	}
+	records, err := s.Records(ctx, ids)
+	for i := range events {
+		if len(records) > 0 && records[0].ID == events[i].ID {
+			events[i].Record, records = records[0], records[1:]
+		}
+	}
+	return err
+}
+
+var dropScript = script("drop")
+
+// Drop removes the records and entries between two cursors. The database must have them safe.
+func (s *Store) Drop(ctx context.Context, dropped, filed FeedCursor) error {
+	var dropping errgroup.Group
+	for shard := range record.Shard(record.Shards) {
+		if filed[shard] == dropped[shard] {
+			continue
+		}
+		keys := []string{feedKey(shard), recordsKey(shard), droppedKey(shard)}
+		dropping.Go(func() error {
+			for {
+				count, err := dropScript.Run(ctx, s.redis, keys, filed[shard].String(), entriesPerShard, receiptLinger.Milliseconds()).Int()
+				if err != nil || count < entriesPerShard {
+					return err
+				}
+			}
+		})
+	}
+	return dropping.Wait()
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"crypto/rand"
 	"strconv"
+
+	"github.com/assay-engine/assay/internal/record"
 )
 
 // NewFollower makes a follower that has read nothing.
@@ -15,7 +17,7 @@ type Progress struct {
 	Cursor    FeedCursor
 	Ready     bool // it has reached the end of the feed at least once
 	Errors    int  // evaluations on which an expression failed
-	LastError ID
+	LastError record.ID
 
 	revision string
 }
@@ -34,7 +36,7 @@ func (s *Store) Progress(ctx context.Context, follower Follower) (Progress, erro
 // advancing writes what advance takes.
 func advancing(follower Follower, progress Progress) (in invocation) {
 	in.key(follower.progressKey())
-	in.arg(progress.revision, must(progress.Cursor.MarshalText()), progress.Ready, progress.Errors, progress.LastError.raw())
+	in.arg(progress.revision, must(progress.Cursor.MarshalText()), progress.Ready, progress.Errors, raw(progress.LastError))
 	return in
 }
 

@@ -27,10 +27,10 @@ const (
 )
 
 var (
-	errLoading   = unavailable("Redis is loading its data")
-	errFull      = unavailable("Redis is nearly full")
-	errNoDisk    = unavailable("Redis cannot write its append-only file")
-	errNotMaster = unavailable("Redis is a replica, and takes no writes")
+	errLoading   = fault.Outage("Redis is loading its data")
+	errFull      = fault.Outage("Redis is nearly full")
+	errNoDisk    = fault.Outage("Redis cannot write its append-only file")
+	errNotMaster = fault.Outage("Redis is a replica, and takes no writes")
 )
 
 // health is what this process knows of Redis without asking.

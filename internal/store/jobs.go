@@ -4,11 +4,14 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"slices"
 	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/redis/go-redis/v9"
+
+	"github.com/assay-engine/assay/internal/record"
 )
 
 // Lease is how long a job is left alone after any sign of life. It bounds the wait for a dead worker's work.
@@ -18,10 +21,10 @@ const Lease = 8 * time.Second
 // An Asynq task only says that it is there.
 type Job struct {
 	JobRef      `json:"-"`
-	Queue       string `json:"queue"`
-	Kind        string `json:"kind"`
-	Subject     string `json:"subject,omitempty"` // what its kind works on, such as an algorithm's name
-	Evaluations []ID   `json:"evaluations,omitempty"`
+	Queue       string      `json:"queue"`
+	Kind        string      `json:"kind"`
+	Subject     string      `json:"subject,omitempty"` // what its kind works on, such as an algorithm's name
+	Evaluations []record.ID `json:"evaluations,omitempty"`
 
 	// Attempts counts the workers that took it and never gave it back, the present one included.
 	Attempts int `json:"-"`
@@ -29,32 +32,32 @@ type Job struct {
 
 // JobRef finds a job.
 type JobRef struct {
-	Shard Shard  `json:"shard"`
-	ID    string `json:"id"`
+	Shard record.Shard `json:"shard"`
+	ID    string       `json:"id"`
 }
 
 // NewJob makes a job with a fresh id.
-func NewJob(shard Shard, queue, kind, subject string) Job {
+func NewJob(shard record.Shard, queue, kind, subject string) Job {
 	return Job{JobRef: JobRef{Shard: shard, ID: rand.Text()}, Queue: queue, Kind: kind, Subject: subject}
 }
 
 // jobs writes what add_jobs takes.
-func (in *invocation) jobs(shard Shard, jobs []Job) {
-	in.key(shard.dueKey())
+func (in *invocation) jobs(shard record.Shard, jobs []Job) {
+	in.key(dueKey(shard))
 	in.arg(len(jobs), Lease.Milliseconds())
 	for _, job := range jobs {
-		in.key(shard.jobKey(job.ID))
+		in.key(jobKey(shard, job.ID))
 		in.arg(job.ID, must(json.Marshal(job)))
 	}
 }
 
 var (
 	addJobsScript = script("add_jobs")
-	takeScript   = script("take_job")
-	leaseScript  = script("set_leases")
-	finishScript = script("finish_job")
-	sweepScript  = script("sweep")
-	revokeScript = script("revoke_lease")
+	takeScript    = script("take_job")
+	leaseScript   = script("set_leases")
+	finishScript  = script("finish_job")
+	sweepScript   = script("sweep")
+	revokeScript  = script("revoke_lease")
 )
 
 // AddJobs stores those of some jobs of one shard that are not there, and gives them.
@@ -65,7 +68,7 @@ func (s *Store) AddJobs(ctx context.Context, jobs []Job) ([]Job, error) {
 	return slices.DeleteFunc(slices.Clone(jobs), func(job Job) bool { return !slices.Contains(added, job.ID) }), err
 }
 
-func (r JobRef) keys() []string { return []string{r.Shard.dueKey(), r.Shard.jobKey(r.ID)} }
+func (r JobRef) keys() []string { return []string{dueKey(r.Shard), jobKey(r.Shard, r.ID)} }
 
 // TakeJob leases a job to a holder. It gives nil if the job is finished or someone else has it.
 func (s *Store) TakeJob(ctx context.Context, ref JobRef, holder string) (*Job, error) {
@@ -76,7 +79,7 @@ func (s *Store) TakeJob(ctx context.Context, ref JobRef, holder string) (*Job, e
 	job := &Job{JobRef: ref}
 	job.Attempts, _ = strconv.Atoi(reply[1])
 	err = json.Unmarshal([]byte(reply[0]), job)
-	job.Evaluations = append(job.Evaluations, unpacked(reply[2])...)
+	job.Evaluations = append(job.Evaluations, record.Unpack([]byte(reply[2]))...)
 	return job, err
 }
 
@@ -99,10 +102,10 @@ func (s *Store) ReturnJob(ctx context.Context, holding Holding, delay time.Durat
 
 func (s *Store) setLeases(ctx context.Context, holdings []Holding, length time.Duration, giveUp bool) ([]bool, error) {
 	var in invocation
-	in.key(holdings[0].Shard.dueKey())
+	in.key(dueKey(holdings[0].Shard))
 	in.arg(length.Milliseconds(), giveUp, len(holdings))
 	for _, holding := range holdings {
-		in.key(holding.Shard.jobKey(holding.ID))
+		in.key(jobKey(holding.Shard, holding.ID))
 		in.arg(holding.ID, holding.Holder)
 	}
 	return leaseScript.Run(ctx, s.redis, in.keys, in.args...).BoolSlice()
@@ -118,7 +121,7 @@ func (s *Store) FinishJob(ctx context.Context, ref JobRef, successors ...Job) er
 // Sweeping is what needs attention in one shard.
 type Sweeping struct {
 	Jobs    []QuietJob
-	Overdue []ID // open evaluations past their deadline
+	Overdue []record.ID // open evaluations past their deadline
 }
 
 // QuietJob has shown no sign of life for the length of a lease.
@@ -132,9 +135,9 @@ type QuietJob struct {
 const SweepLimit = 256
 
 // Sweep finds a shard's quiet jobs and overdue evaluations. Other sweepers then leave those jobs alone for a lease.
-func (s *Store) Sweep(ctx context.Context, shard Shard) (Sweeping, error) {
+func (s *Store) Sweep(ctx context.Context, shard record.Shard) (Sweeping, error) {
 	var sweeping Sweeping
-	keys := []string{shard.dueKey(), shard.deadlinesKey()}
+	keys := []string{dueKey(shard), deadlinesKey(shard)}
 	found, err := sweepScript.Run(ctx, s.redis, keys, Lease.Milliseconds(), SweepLimit).Slice()
 	if err != nil {
 		return sweeping, err
@@ -144,7 +147,7 @@ func (s *Store) Sweep(ctx context.Context, shard Shard) (Sweeping, error) {
 	}
 	for _, id := range found[0].([]any) {
 		job := QuietJob{Job: Job{JobRef: JobRef{Shard: shard, ID: id.(string)}}}
-		fields, err := s.redis.HGetAll(ctx, shard.jobKey(job.ID)).Result()
+		fields, err := s.redis.HGetAll(ctx, jobKey(shard, job.ID)).Result()
 		if err != nil {
 			return sweeping, err
 		}
@@ -163,7 +166,7 @@ func (s *Store) Sweep(ctx context.Context, shard Shard) (Sweeping, error) {
 
 // RevokeLease frees a quiet job for another worker, and gives the number of its next task: 0 if it has finished.
 func (s *Store) RevokeLease(ctx context.Context, ref JobRef) (int, error) {
-	task, err := revokeScript.Run(ctx, s.redis, []string{ref.Shard.jobKey(ref.ID)}).Int()
+	task, err := revokeScript.Run(ctx, s.redis, []string{jobKey(ref.Shard, ref.ID)}).Int()
 	if errors.Is(err, redis.Nil) {
 		return 0, nil
 	}
@@ -172,15 +175,8 @@ func (s *Store) RevokeLease(ctx context.Context, ref JobRef) (int, error) {
 
 // Backlog counts the evaluations that have yet to finish.
 func (s *Store) Backlog(ctx context.Context) (int64, error) {
-	return s.count(ctx, Shard.deadlinesKey)
-}
-
-// Count is the number of stored evaluations.
-func (s *Store) Count(ctx context.Context) (int64, error) { return s.count(ctx, Shard.timelineKey) }
-
-func (s *Store) count(ctx context.Context, key func(Shard) string) (int64, error) {
-	sizes, err := eachShard(ctx, s, func(pipe redis.Pipeliner, shard Shard) *redis.IntCmd {
-		return pipe.ZCard(ctx, key(shard))
+	sizes, err := eachShard(ctx, s, func(pipe redis.Pipeliner, shard record.Shard) *redis.IntCmd {
+		return pipe.ZCard(ctx, deadlinesKey(shard))
 	})
 	var total int64
 	for _, size := range sizes {

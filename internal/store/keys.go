@@ -1,73 +1,64 @@
 package store
 
 import (
-	"encoding/hex"
-	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/assay-engine/assay/internal/record"
 )
 
-// Shards is part of the stored format: an evaluation's ID names its shard.
-const Shards = 16
-
-// Shard is a hash tag. Those below [Shards] hold evaluations.
-type Shard int
-
 // Control is the shard of all that admins change, and of the jobs that are not about evaluations.
-const Control Shard = Shards
+const Control record.Shard = record.Shards
 
-var prefixes = func() (prefixes [Shards + 1]string) {
-	for shard := range Shards {
+var prefixes = func() (prefixes [record.Shards + 1]string) {
+	for shard := range record.Shards {
 		prefixes[shard] = "assay:{" + strconv.Itoa(shard) + "}:"
 	}
 	prefixes[Control] = "assay:{control}:"
 	return prefixes
 }()
 
-func (s Shard) key(name string) string { return prefixes[s] + name }
+func keyIn(s record.Shard, name string) string { return prefixes[s] + name }
 
-// Keys of an evaluation shard. An "index" is a sorted set whose scores are all 0, read by range of its members.
+// Keys of an evaluation shard. It holds an evaluation from its acceptance until the database has it.
+// An "index" is a sorted set whose scores are all 0, read by range of its members.
 
-func (s Shard) pinKey() string         { return s.key("release") }     // string: the release that new work must use
-func (s Shard) recordsKey() string     { return s.key("evaluations") } // hash: ID → record
-func (s Shard) timelineKey() string    { return s.key("timeline") }    // index: ID
-func (s Shard) openKey() string        { return s.key("open") }        // index: ID, until it finishes
-func (s Shard) timedOutKey() string    { return s.key("timed_out") }   // index: ID
-func (s Shard) companiesKey() string   { return s.key("companies") }   // index: see CompanyRef.entry
-func (s Shard) namesKey() string       { return s.key("names") }       // index: see nameEntry
-func (s Shard) deadlinesKey() string   { return s.key("deadlines") }   // sorted set: open ID by deadline
-func (s Shard) feedKey() string        { return s.key("feed") }        // stream: IDs as they finish
-func (s Shard) idempotencyKey() string { return s.key("idempotency") } // hash: key → fingerprint and IDs
-func (s Shard) lastEraseKey() string   { return s.key("last_erase") }  // string: the token of the last write that erased
-func (s Shard) unrankingKey() string   { return s.key("unranking") }   // set: an erased evaluation's CompanyRef.entry, until it is off the leaderboards
+func pinKey(s record.Shard) string           { return keyIn(s, "release") }        // string: the release that new work must use
+func recordsKey(s record.Shard) string       { return keyIn(s, "records") }        // hash: ID → record
+func openKey(s record.Shard) string          { return keyIn(s, "open_ids") }       // index: ID, until it finishes
+func openCompaniesKey(s record.Shard) string { return keyIn(s, "open_companies") } // index: see openEntry
+func deadlinesKey(s record.Shard) string     { return keyIn(s, "open_deadlines") } // sorted set: open ID by deadline
+func timeoutsKey(s record.Shard) string      { return keyIn(s, "timeouts") }       // string: counts them
+func feedKey(s record.Shard) string          { return keyIn(s, "unfiled") }        // stream: finished evaluations, and receipts
+func droppedKey(s record.Shard) string       { return keyIn(s, "dropped") }        // string: the last entry taken off that stream
 
-// linksKey is an index of document and company. It is split 4,096 ways so that each part stays small enough
-// for Redis's compact encoding, which takes a quarter of the memory.
-func (s Shard) linksKey(document documentRef) string {
-	var digits [4]byte
-	hex.Encode(digits[:], document[:2])
-	return prefixes[s] + "links:" + string(digits[:3])
-}
+// receiptKey is a string: the fingerprint and the IDs under an idempotency key. It expires soon after it is filed.
+func receiptKey(s record.Shard, key []byte) string { return keyIn(s, "receipt:"+string(key)) }
+
+// acceptedKey is an expiring mark of a submission that has no idempotency key, by its first ID.
+func acceptedKey(s record.Shard, first record.ID) string { return keyIn(s, "accepted:"+raw(first)) }
+
+func timelineKey(s record.Shard) string { return keyIn(s, "timeline") }
 
 // Keys of any shard.
 
-func (s Shard) dueKey() string          { return s.key("due") }       // sorted set: job by the time to look at it again
-func (s Shard) jobKey(id string) string { return s.key("job:" + id) } // hash: body, joined, task, holder, attempts
+func dueKey(s record.Shard) string            { return keyIn(s, "due") }     // sorted set: job by the time to look at it again
+func jobKey(s record.Shard, id string) string { return keyIn(s, "job:"+id) } // hash: body, joined, task, holder, attempts
 
 // Keys of the control shard.
 
-func formatKey() string                { return Control.key("format") }          // string
-func revisionKey() string              { return Control.key("revision") }        // string: counts changes
-func changeKey(token string) string    { return Control.key("change:" + token) } // expiring mark of a change just made
-func auditKey() string                 { return Control.key("audit") }           // list of entries
-func auditHeadKey() string             { return Control.key("audit_head") }      // string: the last entry's number and hash
-func tableKey(name string) string      { return Control.key("table:" + name) }   // hash: row id → JSON
-func tableOrderKey(name string) string { return Control.key("order:" + name) }   // index: row id
+func formatKey() string                { return keyIn(Control, "format") }        // string
+func deploymentKey() string            { return keyIn(Control, "deployment") }    // string: the id that the database has too
+func revisionKey() string              { return keyIn(Control, "revision") }      // string: counts changes
+func changeKey(token string) string    { return keyIn(Control, "change:"+token) } // expiring mark of a change just made
+func auditKey() string                 { return keyIn(Control, "audit") }         // list of entries
+func auditHeadKey() string             { return keyIn(Control, "audit_head") }    // string: the last entry's number and hash
+func tableKey(name string) string      { return keyIn(Control, "table:"+name) }   // hash: row id → JSON
+func tableOrderKey(name string) string { return keyIn(Control, "order:"+name) }   // index: row id
 
 // changesKey is a list of the evaluations in which a backtest found one kind of change: see Changed.entry.
-func changesKey(backtest, kind string) string { return Control.key("changes:" + backtest + ":" + kind) }
+func changesKey(backtest, kind string) string { return keyIn(Control, "changes:"+backtest+":"+kind) }
 
 // Follower is a leaderboard or a webhook: something that follows the feed, and has a hash tag of its own.
 // It is random, so one that takes the name of a deleted one inherits nothing.
@@ -132,19 +123,3 @@ const (
 	everyKey    = "assay:*"
 	everyAnswer = "assay:answer:*"
 )
-
-// isRebuilt reports whether a key is an evaluation shard's and follows from its records, or is copied with them.
-func isRebuilt(key string) bool {
-	tag, _, _ := strings.Cut(key, "}:")
-	shard := Shard(slices.Index(prefixes[:Shards], tag+"}:"))
-	if shard < 0 {
-		return false
-	}
-	return strings.HasPrefix(key, shard.key("links:")) || strings.HasPrefix(key, shard.jobKey("")) || slices.Contains([]string{
-		shard.pinKey(), shard.recordsKey(), shard.timelineKey(), shard.openKey(), shard.timedOutKey(), shard.companiesKey(),
-		shard.namesKey(), shard.deadlinesKey(), shard.feedKey(), shard.idempotencyKey(), shard.dueKey(),
-	}, key)
-}
-
-// followerKey matches the keys of any [Follower].
-var followerKey = regexp.MustCompile(`^assay:\{[A-Z2-7]{26,}\}:`)

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/assay-engine/assay/internal/record"
 )
 
 // Leaderboard is the definition of a board. It never changes.
@@ -57,7 +59,7 @@ var findRankScript = script("find_rank")
 type Place struct {
 	Rank       int
 	Score      float64
-	Evaluation ID
+	Evaluation record.ID
 }
 
 // Places reads up to count rows, after skipping some. The count must be above zero.
@@ -71,8 +73,8 @@ func (s *Store) Places(ctx context.Context, board *Leaderboard, skip, count int)
 }
 
 // PlaceOf gives nil for a company that has no row.
-func (s *Store) PlaceOf(ctx context.Context, board *Leaderboard, company CompanyRef) (*Place, error) {
-	found, err := findRankScript.Run(ctx, s.redis, []string{board.ID.ranksKey(), board.ID.rowsKey()}, company.field()).StringSlice()
+func (s *Store) PlaceOf(ctx context.Context, board *Leaderboard, company record.CompanyRef) (*Place, error) {
+	found, err := findRankScript.Run(ctx, s.redis, []string{board.ID.ranksKey(), board.ID.rowsKey()}, fieldOf(company)).StringSlice()
 	if err != nil || len(found) == 0 {
 		return nil, err
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/assay-engine/assay/internal/fault"
 )
 
-// IsOutage reports whether err means that Redis cannot serve just now, so that trying later may work.
+// IsOutage reports whether err means that Redis or the database cannot serve just now, so that trying later may work.
 func IsOutage(err error) bool {
 	if _, ok := errors.AsType[net.Error](err); ok || fault.Unavailable.Is(err) {
 		return true
@@ -36,11 +36,7 @@ func IsOutage(err error) bool {
 }
 
 // ErrUnreachable is the outage of a Redis that gives no answer.
-var ErrUnreachable = unavailable("Redis is not answering")
-
-func unavailable(reason string) *fault.Error {
-	return &fault.Error{Kind: fault.Unavailable, Message: reason, RetryAfter: time.Second}
-}
+var ErrUnreachable = fault.Outage("Redis is not answering")
 
 // FalteredSince reports whether Redis has failed or stalled this process since then.
 func (s *Store) FalteredSince(t time.Time) bool { return s.health.falteredAt.Load() >= t.UnixNano() }

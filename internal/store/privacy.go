@@ -6,7 +6,9 @@ import (
 	"time"
 
 	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/mention"
+	"github.com/assay-engine/assay/internal/record"
 )
 
 // Erasure is the progress and then the result of erasing one subject, whom it does not name.
@@ -49,13 +51,13 @@ const (
 
 // Kept counts evaluations that were not erased, and lists the first of them.
 type Kept struct {
-	Count       int  `json:"count"`
-	Evaluations []ID `json:"evaluation_ids"`
+	Count       int         `json:"count"`
+	Evaluations []record.ID `json:"evaluation_ids"`
 }
 
 // Add counts one more.
-func (k *Kept) Add(id ID) {
-	if k.Count++; len(k.Evaluations) < MaxPageSize {
+func (k *Kept) Add(id record.ID) {
+	if k.Count++; len(k.Evaluations) < db.MaxPageSize {
 		k.Evaluations = append(k.Evaluations, id)
 	}
 }
@@ -63,7 +65,7 @@ func (k *Kept) Add(id ID) {
 // ErasureWork is the part of an erasure that names its subject. It is deleted before Redis's files are rewritten.
 type ErasureWork struct {
 	Subject   mention.Subject `json:"subject"`
-	Confirmed []ID            `json:"confirmed"` // to erase whatever the search makes of them
+	Confirmed []record.ID     `json:"confirmed"` // to erase whatever the search makes of them
 	Walk      Walk            `json:"walk"`
 	Saves     int             `json:"saves"`
 }
@@ -115,17 +117,17 @@ func (s *Store) Retention() Table[RetentionWork] { return Table[RetentionWork]{s
 
 // Walk is a place on the way through the evaluations between two IDs, shard by shard.
 type Walk struct {
-	After  ID    `json:"after"`
-	Before ID    `json:"before"`
-	Shard  Shard `json:"shard"`
-	Last   ID    `json:"last"`
+	After  record.ID    `json:"after"`
+	Before record.ID    `json:"before"`
+	Shard  record.Shard `json:"shard"`
+	Last   record.ID    `json:"last"`
 }
 
 // Done reports whether the walk has left the last shard.
-func (w Walk) Done() bool { return w.Shard == Shards }
+func (w Walk) Done() bool { return w.Shard == record.Shards }
 
 // Step reads the next evaluations of a walk that is not done. They share a shard, and there may be none.
-func (s *Store) Step(ctx context.Context, walk *Walk) ([]Record, error) {
+func (s *Store) Step(ctx context.Context, walk *Walk) ([]record.Record, error) {
 	const count = 256
 	if walk.Last.IsZero() {
 		walk.Last = walk.After
@@ -134,7 +136,7 @@ func (s *Store) Step(ctx context.Context, walk *Walk) ([]Record, error) {
 	if len(records) > 0 {
 		walk.Last = records[len(records)-1].ID
 	} else if err == nil {
-		walk.Shard, walk.Last = walk.Shard+1, ID{}
+		walk.Shard, walk.Last = walk.Shard+1, record.ID{}
 	}
 	return records, err
 }

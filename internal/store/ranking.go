@@ -3,12 +3,14 @@ package store
 import (
 	"context"
 	"strings"
+
+	"github.com/assay-engine/assay/internal/record"
 )
 
 // Candidate is a complete evaluation, as a board sees it.
 type Candidate struct {
-	Evaluation ID
-	Company    CompanyRef
+	Evaluation record.ID
+	Company    record.CompanyRef
 	Name       string
 	Ranked     bool // false if it does not match the board
 	Score      float64
@@ -21,14 +23,14 @@ const tieBytes = 256
 var aboveZero = strings.NewReplacer("\x00", "\x01\x01", "\x01", "\x01\x02")
 
 // rowOf is a company's name, for the sake of ties, and the evaluation from which all else is read.
-func rowOf(name string, evaluation ID) string {
-	return aboveZero.Replace(name[:min(len(name), tieBytes)]) + "\x00" + evaluation.raw()
+func rowOf(name string, evaluation record.ID) string {
+	return aboveZero.Replace(name[:min(len(name), tieBytes)]) + "\x00" + raw(evaluation)
 }
 
-func evaluationOfRow(row string) ID { return idOf(row[len(row)-len(ID{}):]) }
+func evaluationOfRow(row string) record.ID { return idOf(row[len(row)-len(record.ID{}):]) }
 
 // field is as much of the reference as fits the allocator's size class of 16 bytes.
-func (r CompanyRef) field() string { return string(r[2:]) }
+func fieldOf(r record.CompanyRef) string { return string(r[2:]) }
 
 var (
 	rankScript   = script("follower", "rank")
@@ -86,9 +88,9 @@ func (s *Store) Rank(ctx context.Context, board *Leaderboard, progress Progress,
 
 // offers gives each company once, with the strongest of its candidates.
 func (b *Leaderboard) offers(candidates []Candidate) (companies []string, offers []standing) {
-	places := make(map[CompanyRef]int, len(candidates))
+	places := make(map[record.CompanyRef]int, len(candidates))
 	for _, candidate := range candidates {
-		offered := standing{row: candidate.Evaluation.raw()}
+		offered := standing{row: raw(candidate.Evaluation)}
 		if candidate.Ranked {
 			offered = standing{rowOf(candidate.Name, candidate.Evaluation), b.signed(candidate.Score), true}
 		} else if b.Keep == KeepBest {
@@ -96,7 +98,7 @@ func (b *Leaderboard) offers(candidates []Candidate) (companies []string, offers
 		}
 		if i, met := places[candidate.Company]; !met {
 			places[candidate.Company] = len(offers)
-			companies, offers = append(companies, candidate.Company.field()), append(offers, offered)
+			companies, offers = append(companies, fieldOf(candidate.Company)), append(offers, offered)
 		} else if b.displaces(offered, offers[i]) {
 			offers[i] = offered
 		}
@@ -127,7 +129,7 @@ func (s *Store) standings(ctx context.Context, board *Leaderboard, companies []s
 
 // RemoveFromLeaderboards takes a company off every board on which one of these evaluations stands for it.
 // Call it after they have been stored as erased: from then on, none of them can put the company back.
-func (s *Store) RemoveFromLeaderboards(ctx context.Context, company CompanyRef, erased []ID) error {
+func (s *Store) RemoveFromLeaderboards(ctx context.Context, company record.CompanyRef, erased []record.ID) error {
 	boards, err := s.Leaderboards().All(ctx, "")
 	if err != nil {
 		return err
@@ -135,7 +137,7 @@ func (s *Store) RemoveFromLeaderboards(ctx context.Context, company CompanyRef, 
 	for _, board := range boards {
 		var in invocation
 		in.key(board.ID.progressKey(), board.ID.ranksKey(), board.ID.rowsKey())
-		in.arg(company.field())
+		in.arg(fieldOf(company))
 		in.ids(erased)
 		if err := s.commit(ctx, unrankScript, in).Err(); err != nil {
 			return err
@@ -145,9 +147,9 @@ func (s *Store) RemoveFromLeaderboards(ctx context.Context, company CompanyRef, 
 }
 
 // ids writes a count, and then the IDs.
-func (in *invocation) ids(ids []ID) {
+func (in *invocation) ids(ids []record.ID) {
 	in.arg(len(ids))
 	for _, id := range ids {
-		in.arg(id.raw())
+		in.arg(raw(id))
 	}
 }

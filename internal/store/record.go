@@ -1,5 +1,13 @@
 package store
 
+import (
+	"context"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/assay-engine/assay/internal/record"
+)
+
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)
@@ -31,48 +39,23 @@ func rawIDs(ids []record.ID) []string {
 	return raws
 }
 
-// Records reads evaluations of any shards in one round trip. They keep their order; those that do not exist are left out.
-func (s *Store) Records(ctx context.Context, ids []ID) ([]Record, error) {
+// Records reads evaluations of any shards in one round trip. They keep their order; those that are not in Redis are left out.
+func (s *Store) Records(ctx context.Context, ids []record.ID) ([]record.Record, error) {
 	pipe := s.redis.Pipeline()
-	replies := map[Shard]*redis.SliceCmd{}
-	for shard, group := range ByShard(ids) {
-		replies[shard] = pipe.HMGet(ctx, shard.recordsKey(), rawIDs(group)...)
+	replies := map[record.Shard]*redis.SliceCmd{}
+	for shard, group := range record.ByShard(ids) {
+		replies[shard] = pipe.HMGet(ctx, recordsKey(shard), rawIDs(group)...)
 	}
 	if _, err := pipe.Exec(ctx); err != nil {
 		return nil, err
 	}
-	records := make([]Record, 0, len(ids))
-	var taken [Shards]int
+	records := make([]record.Record, 0, len(ids))
+	var taken [record.Shards]int
 	for _, id := range ids {
 		if data, ok := replies[id.Shard()].Val()[taken[id.Shard()]].(string); ok {
-			records = append(records, Record{ID: id, data: []byte(data)})
+			records = append(records, record.Record{ID: id, Data: []byte(data)})
 		}
 		taken[id.Shard()]++
 	}
 	return records, nil
-}
-
-// Record reads one evaluation by the id that the API shows.
-func (s *Store) Record(ctx context.Context, text string) (Record, error) {
-	id, err := ParseID(text)
-	if err != nil {
-		return Record{}, err
-	}
-	records, err := s.Records(ctx, []ID{id})
-	if err != nil {
-		return Record{}, err
-	}
-	if len(records) == 0 {
-		return Record{}, noEvaluation(text)
-	}
-	return records[0], nil
-}
-
-// Evaluation reads and decodes one evaluation.
-func (s *Store) Evaluation(ctx context.Context, id string) (*score.Evaluation, error) {
-	record, err := s.Record(ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	return record.Evaluation()
 }

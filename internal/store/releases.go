@@ -7,7 +7,7 @@ import (
 	"maps"
 	"time"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/assay-engine/assay/internal/db"
 )
 
 // Release is the numbered, unchanging set of versions that were live together. Release 0 is empty.
@@ -92,24 +92,10 @@ func (s *Store) Activations() Table[Activation] { return Table[Activation]{s, "a
 
 // ActivationIn gives the activation by which one of a release's algorithms came to be live.
 func (s *Store) ActivationIn(ctx context.Context, release *Release, name string) (*Activation, error) {
-	latest := Rows{Prefix: RowsOf(name), Backward: true, Paging: Paging{Limit: 1, Cursor: RowID(name, release.Number+1)}}
+	latest := Rows{Prefix: RowsOf(name), Backward: true, Paging: db.Paging{Limit: 1, Cursor: RowID(name, release.Number+1)}}
 	page, err := s.Activations().Page(ctx, latest)
 	if err != nil || len(page.Items) == 0 {
 		return nil, cmp.Or(err, fmt.Errorf("release %d has %s with no record of its activation", release.Number, name))
 	}
 	return &page.Items[0], nil
-}
-
-var pinScript = script("pin")
-
-// Pin makes every shard refuse submissions made under an earlier release. That is how all processes learn of
-// a new one with no extra round trip.
-func (s *Store) Pin(ctx context.Context, release int) error {
-	var group errgroup.Group
-	for shard := range Shard(Shards) {
-		group.Go(func() error {
-			return s.commit(ctx, pinScript, invocation{keys: []string{shard.pinKey()}, args: []any{release}}).Err()
-		})
-	}
-	return group.Wait()
 }

@@ -6,11 +6,14 @@ import (
 	"time"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/assay-engine/assay/internal/fault"
+	"github.com/assay-engine/assay/internal/record"
 )
 
 const replicaPatience = 2 * time.Second
 
-var errNoReplica = unavailable("no replica of Redis confirms writes")
+var errNoReplica = fault.Outage("no replica of Redis confirms writes")
 
 // replicated holds the masters whose writes must reach a replica: by address, the id of their line of replication.
 type replicated map[string]string
@@ -74,11 +77,11 @@ func (s *Store) commit(ctx context.Context, script *redis.Script, in invocation)
 var nothingScript = script("nothing")
 
 // Confirm returns once whatever has been read from a shard would survive a promotion.
-func (s *Store) Confirm(ctx context.Context, shard Shard) error {
+func (s *Store) Confirm(ctx context.Context, shard record.Shard) error {
 	if len(s.health.state.Load().replicated) == 0 {
 		return nil
 	}
-	return s.commit(ctx, nothingScript, invocation{keys: []string{shard.recordsKey()}}).Err()
+	return s.commit(ctx, nothingScript, invocation{keys: []string{recordsKey(shard)}}).Err()
 }
 
 func (s *Store) masterOf(ctx context.Context, key string) (*redis.Client, error) {

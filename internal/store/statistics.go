@@ -145,18 +145,3 @@ func numbersIn(hash map[string]string) []int {
 	}
 	return slices.Sorted(maps.Keys(numbers))
 }
-
-// OldestOpen is when the oldest unfinished evaluation was accepted. It is zero if there is none.
-func (s *Store) OldestOpen(ctx context.Context) (oldest time.Time, err error) {
-	firsts, err := eachShard(ctx, s, func(pipe redis.Pipeliner, shard Shard) *redis.StringSliceCmd {
-		return pipe.ZRange(ctx, shard.openKey(), 0, 0)
-	})
-	for _, first := range firsts {
-		for _, raw := range first.Val() {
-			if accepted := idOf(raw).Time(); oldest.IsZero() || accepted.Before(oldest) {
-				oldest = accepted
-			}
-		}
-	}
-	return oldest, err
-}

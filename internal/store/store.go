@@ -8,10 +8,12 @@ import (
 	"sync"
 
 	"github.com/redis/go-redis/v9"
+
+	"github.com/assay-engine/assay/internal/record"
 )
 
-// Format numbers the layout of keys and records. A change that an older binary would misread raises it.
-const Format = 1
+// Format numbers the layout of keys. A change that an older binary would misread raises it.
+const Format = 2
 
 // Store is one process's access to Redis. It is safe for concurrent use.
 type Store struct {
@@ -44,15 +46,18 @@ func Open(ctx context.Context, url string) (*Store, error) {
 // Close ends the connections.
 func (s *Store) Close() error { return s.redis.Close() }
 
+// ErrOldFormat refuses a Redis that holds all the data of an earlier release.
+var ErrOldFormat = errors.New("this Redis holds data of an earlier release: run assay upgrade")
+
 func (s *Store) checkFormat(ctx context.Context) error {
 	stored := s.redis.Get(ctx, formatKey())
 	switch format, err := stored.Int(); {
-	case stored.Val() == unfinishedRestore:
-		return errors.New(unfinishedRestore)
 	case errors.Is(err, redis.Nil):
 		return s.redis.SetNX(ctx, formatKey(), Format, 0).Err()
 	case err == nil && format > Format:
 		return fmt.Errorf("this Redis holds data of format %d, and this binary reads up to format %d: upgrade Assay", format, Format)
+	case err == nil && format < Format:
+		return ErrOldFormat
 	default:
 		return err
 	}
@@ -80,12 +85,20 @@ func (in *invocation) key(keys ...string) { in.keys = append(in.keys, keys...) }
 func (in *invocation) arg(args ...any)    { in.args = append(in.args, args...) }
 
 // eachShard sends one command for each evaluation shard in one round trip, and gives them in order of shard.
-func eachShard[C redis.Cmder](ctx context.Context, s *Store, command func(redis.Pipeliner, Shard) C) ([Shards]C, error) {
-	var commands [Shards]C
+func eachShard[C redis.Cmder](ctx context.Context, s *Store, command func(redis.Pipeliner, record.Shard) C) ([record.Shards]C, error) {
+	var commands [record.Shards]C
 	pipe := s.redis.Pipeline()
-	for shard := range Shard(Shards) {
+	for shard := range record.Shard(record.Shards) {
 		commands[shard] = command(pipe, shard)
 	}
 	_, err := pipe.Exec(ctx)
 	return commands, err
+}
+
+// valueOf reads an MGET of one key. Unlike GET, that does not fail a pipeline if the key is missing.
+func valueOf(reply *redis.SliceCmd) (value string) {
+	if values := reply.Val(); len(values) > 0 {
+		value, _ = values[0].(string)
+	}
+	return value
 }

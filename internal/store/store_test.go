@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/record"
 	"github.com/assay-engine/assay/test/testkit"
 )
 
@@ -24,9 +25,9 @@ func openAt(t *testing.T, url string) *Store {
 
 func open(t *testing.T) *Store { return openAt(t, testkit.Redis(t)) }
 
-func submissionOf(shard Shard, status score.Status) *Submission {
+func submissionOf(shard record.Shard, status score.Status) *Submission {
 	company := must(score.ParseCompany([]byte(`{"name":"A","national_id":"1","members":[{"document":"7"}]}`)))
-	id := NewID(shard)
+	id := record.NewID(shard)
 	evaluation := score.NewEvaluation(company, id.Time())
 	evaluation.ID, evaluation.Status = id.String(), status
 	return &Submission{Entries: []Entry{NewEntry(id, evaluation, company)}}
@@ -71,7 +72,7 @@ func TestConcurrentUpdatesAllCountAndFinishOnce(t *testing.T) {
 	var group sync.WaitGroup
 	for i := range writers {
 		group.Go(func() {
-			must(s.Update(t.Context(), Update{IDs: []ID{id}, Change: func(e *score.Evaluation, _ *score.Company) (bool, error) {
+			must(s.Update(t.Context(), Update{IDs: []record.ID{id}, Change: func(e *score.Evaluation, _ *score.Company) (bool, error) {
 				if e.Runs = append(e.Runs, score.Run{Status: score.Processed, Reason: fmt.Sprint(i)}); len(e.Runs) == writers {
 					e.Status = score.Processed
 				}
@@ -90,7 +91,7 @@ func TestEvaluationsJoinAJobUntilItIsFullOrTaken(t *testing.T) {
 	s := open(t)
 	offer := func(host *JobRef) Acceptance {
 		submission, job := submissionOf(3, score.Waiting), NewJob(3, "queue", "kind", "")
-		job.Evaluations = []ID{submission.Entries[0].ID}
+		job.Evaluations = []record.ID{submission.Entries[0].ID}
 		return Acceptance{Shard: 3, Submissions: []*Submission{submission}, Jobs: []Job{job}, Host: host}
 	}
 	joins := func(acceptance Acceptance) bool {

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/redis/go-redis/v9"
 
+	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/fault"
 )
 
@@ -69,19 +70,19 @@ func (t Table[T]) Delete(tx *Tx, id string) {
 
 // Rows chooses rows of a table.
 type Rows struct {
-	Paging
+	db.Paging
 	Prefix   string
 	Backward bool // from the last id to the first
 }
 
 // Page reads rows in order of id.
-func (t Table[T]) Page(ctx context.Context, rows Rows) (Page[T], error) {
+func (t Table[T]) Page(ctx context.Context, rows Rows) (db.Page[T], error) {
 	limit := rows.Size()
 	ids, err := t.ids(ctx, rows, limit+1)
 	if err != nil {
-		return Page[T]{}, err
+		return db.Page[T]{}, err
 	}
-	var page Page[T]
+	var page db.Page[T]
 	if len(ids) > limit {
 		ids = ids[:limit]
 		page.Next = &ids[limit-1]
@@ -101,7 +102,7 @@ func (t Table[T]) All(ctx context.Context, prefix string) ([]T, error) {
 
 // Last gives the row with the highest id under a prefix, or nil.
 func (t Table[T]) Last(ctx context.Context, prefix string) (*T, error) {
-	page, err := t.Page(ctx, Rows{Prefix: prefix, Backward: true, Paging: Paging{Limit: 1}})
+	page, err := t.Page(ctx, Rows{Prefix: prefix, Backward: true, Paging: db.Paging{Limit: 1}})
 	if err != nil || len(page.Items) == 0 {
 		return nil, err
 	}
@@ -130,7 +131,7 @@ func (t Table[T]) Many(ctx context.Context, ids []string) ([]T, error) {
 func (t Table[T]) ids(ctx context.Context, rows Rows, count int) ([]string, error) {
 	span := startingWith(rows.Prefix, count)
 	if rows.Cursor != "" && !strings.HasPrefix(rows.Cursor, rows.Prefix) {
-		return nil, errBadCursor
+		return nil, db.ErrBadCursor
 	}
 	if rows.Backward {
 		if rows.Cursor != "" {

@@ -4,19 +4,22 @@ import (
 	"context"
 
 	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/record"
 )
 
-// Update changes evaluations of one shard.
+// Update changes open evaluations of one shard.
 type Update struct {
-	IDs []ID
+	IDs []record.ID
 
 	// Change edits an evaluation and reports whether to store it. It is called again, on the newer record,
 	// if someone else wrote first. That is why a result counts once however many workers produce it.
-	// The company is nil if it has been erased.
 	Change func(*score.Evaluation, *score.Company) (bool, error)
 
 	// Jobs, if set, gives the jobs that the changed evaluations need. They are stored in the same write.
 	Jobs func([]*score.Evaluation) []Job
+
+	// CloseDamaged times out the records that cannot be decoded, which are otherwise passed over.
+	CloseDamaged bool
 }
 
 // Updated is what an [Update] stored.
@@ -27,12 +30,12 @@ type Updated struct {
 
 var updateScript = script("update")
 
-// Update applies an update to each of its evaluations that exists. It refuses any change to an open evaluation past
+// Update applies an update to each of its evaluations that is open. It refuses any change to an open evaluation past
 // its deadline but the one that closes it as timed out.
 func (s *Store) Update(ctx context.Context, update Update) (Updated, error) {
 	var updated Updated
 	for pending := update.IDs; len(pending) > 0; {
-		edits, err := s.edit(ctx, pending, update.Change)
+		edits, err := s.edit(ctx, pending, update)
 		if err != nil || len(edits) == 0 {
 			return updated, err
 		}
@@ -48,7 +51,7 @@ func (s *Store) Update(ctx context.Context, update Update) (Updated, error) {
 		for i, reply := range replies {
 			switch reply {
 			case "ok":
-				updated.Evaluations = append(updated.Evaluations, edits[i].evaluation)
+				updated.Evaluations = append(updated.Evaluations, evaluationsOf(edits[i:i+1])...)
 			case "changed":
 				pending = append(pending, edits[i].old.ID)
 			}
@@ -59,62 +62,63 @@ func (s *Store) Update(ctx context.Context, update Update) (Updated, error) {
 
 // edit is a record with what is to replace it.
 type edit struct {
-	old        Record
-	company    *score.Company // of the old one
-	evaluation *score.Evaluation
+	old, new   record.Record
+	company    record.CompanyRef
+	evaluation *score.Evaluation // nil if the record is damaged
 }
 
-func (e edit) record() Record { return encode(e.old.ID, e.old.revision()+1, e.evaluation, e.company) }
-
 func evaluationsOf(edits []edit) []*score.Evaluation {
-	evaluations := make([]*score.Evaluation, len(edits))
-	for i := range edits {
-		evaluations[i] = edits[i].evaluation
+	evaluations := make([]*score.Evaluation, 0, len(edits))
+	for _, edit := range edits {
+		if edit.evaluation != nil {
+			evaluations = append(evaluations, edit.evaluation)
+		}
 	}
 	return evaluations
 }
 
-// edit reads records, and gives those that change edits.
-func (s *Store) edit(ctx context.Context, ids []ID, change func(*score.Evaluation, *score.Company) (bool, error)) ([]edit, error) {
+// edit reads records, and gives the open ones that the update changes. A damaged one must not hold up the others.
+func (s *Store) edit(ctx context.Context, ids []record.ID, update Update) ([]edit, error) {
 	records, err := s.Records(ctx, ids)
+	if err != nil {
+		return nil, err
+	}
 	edits := make([]edit, 0, len(records))
-	for _, rec := range records {
-		evaluation, company, err := rec.Open()
-		edited := false
-		if err == nil {
-			edited, err = change(evaluation, company)
+	for _, old := range records {
+		evaluation, company, err := old.Open()
+		if err != nil && update.CloseDamaged {
+			edits = append(edits, edit{old: old, new: old.TimedOut()})
 		}
+		if err != nil || evaluation.Status.Finished() {
+			continue
+		}
+		changed, err := update.Change(evaluation, company)
 		if err != nil {
 			return nil, err
 		}
-		if edited {
-			edits = append(edits, edit{rec, company, evaluation})
+		if changed {
+			edits = append(edits, edit{old, old.Revise(evaluation, &company.Subject), record.RefOf(company.Key()), evaluation})
 		}
 	}
-	return edits, err
+	return edits, nil
 }
 
 func (s *Store) replace(ctx context.Context, edits []edit, jobs []Job) ([]string, error) {
 	shard := edits[0].old.ID.Shard()
 	var in invocation
-	in.key(shard.recordsKey(), shard.openKey(), shard.deadlinesKey(), shard.timedOutKey(), shard.feedKey())
+	in.key(recordsKey(shard), openKey(shard), openCompaniesKey(shard), deadlinesKey(shard), timeoutsKey(shard), feedKey(shard))
 	in.arg(len(edits))
 	for _, edit := range edits {
-		in.arg(edit.old.ID.raw(), edit.old.data[:headerSize], edit.record().data, string(edit.evaluation.Status))
-		var links []indexEntry
-		finishes := edit.evaluation.Status.Finished() && !edit.old.Status().Finished()
-		if finishes {
-			links = linkEntries(shard, edit.company, RefOf(edit.company.Key()))
-		}
-		in.finishing(finishes, links)
+		id := edit.old.ID
+		in.arg(raw(id), edit.old.Header(), edit.new.Data, string(edit.new.Status()), openEntry(edit.company, id))
 	}
 	in.jobs(shard, jobs)
 	return s.commit(ctx, updateScript, in).StringSlice()
 }
 
 // AnyOpen reports whether any of the evaluations, which share a shard, has yet to finish.
-func (s *Store) AnyOpen(ctx context.Context, ids []ID) (bool, error) {
-	deadlines, err := s.redis.ZMScore(ctx, ids[0].Shard().deadlinesKey(), rawIDs(ids)...).Result()
+func (s *Store) AnyOpen(ctx context.Context, ids []record.ID) (bool, error) {
+	deadlines, err := s.redis.ZMScore(ctx, deadlinesKey(ids[0].Shard()), rawIDs(ids)...).Result()
 	for _, deadline := range deadlines {
 		if deadline != 0 {
 			return true, nil

@@ -10,6 +10,9 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/redis/go-redis/v9"
+
+	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/record"
 )
 
 // Webhook is what may be shown of a webhook.
@@ -42,7 +45,7 @@ var (
 )
 
 // AddDeliveries makes evaluations pending and stores the webhook's progress, in the manner of [Store.Rank].
-func (s *Store) AddDeliveries(ctx context.Context, webhook Follower, progress Progress, ids []ID) (bool, error) {
+func (s *Store) AddDeliveries(ctx context.Context, webhook Follower, progress Progress, ids []record.ID) (bool, error) {
 	in := advancing(webhook, progress)
 	in.key(webhook.pendingKey())
 	in.ids(ids)
@@ -51,7 +54,7 @@ func (s *Store) AddDeliveries(ctx context.Context, webhook Follower, progress Pr
 
 // Delivery is an evaluation that a receiver has yet to accept.
 type Delivery struct {
-	Evaluation ID `json:"-"`
+	Evaluation record.ID `json:"-"`
 	Failures   int
 	Since      time.Time // the first failure
 }
@@ -95,7 +98,7 @@ func (s *Store) Deliveries(ctx context.Context, webhook Follower, wanted Wanted)
 
 // Attempt is an entry of a webhook's log.
 type Attempt struct {
-	Evaluation ID             `json:"evaluation_id"`
+	Evaluation record.ID      `json:"evaluation_id"`
 	Number     int            `json:"attempt"`
 	At         time.Time      `json:"at"`
 	DurationMS float64        `json:"duration_ms"`
@@ -128,7 +131,7 @@ func (s *Store) RecordAttempts(ctx context.Context, webhook Follower, attempts [
 	for _, attempt := range attempts {
 		entry := fmt.Sprintf("%020d-%s %s", attempt.At.UnixMicro(), attempt.Evaluation, must(json.Marshal(attempt)))
 		failed := must(json.Marshal(Delivery{Failures: attempt.Number, Since: attempt.Since}))
-		in.arg(attempt.Evaluation.raw(), entry, string(attempt.Outcome), attempt.RetryAt.UnixMilli(), failed)
+		in.arg(raw(attempt.Evaluation), entry, string(attempt.Outcome), attempt.RetryAt.UnixMilli(), failed)
 	}
 	return recordAttemptsScript.Run(ctx, s.redis, in.keys, in.args...).Err()
 }
@@ -138,21 +141,21 @@ func deliveryKeys(webhook Follower) invocation {
 }
 
 // Attempts reads a webhook's log, newest first.
-func (s *Store) Attempts(ctx context.Context, webhook Follower, paging Paging) (Page[Attempt], error) {
+func (s *Store) Attempts(ctx context.Context, webhook Follower, paging db.Paging) (db.Page[Attempt], error) {
 	span := startingWith("", paging.Size()+1)
 	if paging.Cursor != "" {
 		span.Max = "(" + paging.Cursor
 	}
 	entries, err := s.redis.ZRevRangeByLex(ctx, webhook.attemptsKey(), span).Result()
 	if err != nil {
-		return Page[Attempt]{}, err
+		return db.Page[Attempt]{}, err
 	}
-	page := Page[string]{Items: entries}
+	page := db.Page[string]{Items: entries}
 	if len(entries) > paging.Size() {
 		last, _, _ := strings.Cut(entries[paging.Size()-1], " ")
-		page = Page[string]{Items: entries[:paging.Size()], Next: &last}
+		page = db.Page[string]{Items: entries[:paging.Size()], Next: &last}
 	}
-	return MapPage(page, func(entry *string) (attempt Attempt, err error) {
+	return db.MapPage(page, func(entry *string) (attempt Attempt, err error) {
 		_, text, _ := strings.Cut(*entry, " ")
 		err = json.Unmarshal([]byte(text), &attempt)
 		return attempt, err
@@ -160,7 +163,7 @@ func (s *Store) Attempts(ctx context.Context, webhook Follower, paging Paging) (
 }
 
 // Redeliver makes evaluations pending, whatever became of them before.
-func (s *Store) Redeliver(ctx context.Context, webhook Follower, ids []ID) error {
+func (s *Store) Redeliver(ctx context.Context, webhook Follower, ids []record.ID) error {
 	in := deliveryKeys(webhook)
 	in.ids(ids)
 	return s.commit(ctx, redeliverScript, in).Err()
@@ -169,7 +172,7 @@ func (s *Store) Redeliver(ctx context.Context, webhook Follower, ids []ID) error
 // RedeliverAbandoned makes every abandoned delivery pending, and counts them.
 func (s *Store) RedeliverAbandoned(ctx context.Context, webhook Follower) (count int, err error) {
 	for {
-		entries, err := s.redis.ZRange(ctx, webhook.abandonedKey(), 0, MaxPageSize-1).Result()
+		entries, err := s.redis.ZRange(ctx, webhook.abandonedKey(), 0, db.MaxPageSize-1).Result()
 		if err != nil || len(entries) == 0 {
 			return count, err
 		}

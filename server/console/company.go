@@ -10,7 +10,7 @@ import (
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/fault"
 	"github.com/assay-engine/assay/internal/history"
-	"github.com/assay-engine/assay/internal/links"
+	"github.com/assay-engine/assay/internal/history/links"
 	"github.com/assay-engine/assay/internal/store"
 )
 

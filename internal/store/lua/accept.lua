@@ -1,44 +1,42 @@
 -- Stores submissions, each whole or not at all, with their indexes and jobs.
 -- Gives for each "ok", "stale" if its release is not the current one, or the receipt left under its idempotency key,
 -- and then "joined" if a host took the place of the jobs.
-local pin, records, feed, receipts = key(), key(), key(), key()
+local pin, records, feed = key(), key(), key()
 local add_record = gathering("HSET", records)
-local add_time, add_company, add_name = gathering("ZADD", key()), gathering("ZADD", key()), gathering("ZADD", key())
-local add_open, add_deadline = gathering("ZADD", key()), gathering("ZADD", key())
+local add_open, add_company, add_deadline = gathering("ZADD", key()), gathering("ZADD", key()), gathering("ZADD", key())
 local current = redis.call("GET", pin) or "0"
 local deadline = string.format("%.0f", now() + tonumber(arg()))
+local linger = arg()
 
 local function store_evaluation()
-  local id = arg()
-  add_record(id, arg())
-  add_time("0", id)
-  add_company("0", arg())
-  add_name("0", arg())
-  if not finishing(id, true, feed) then
+  local id, record, open = arg(), arg(), arg()
+  add_record(id, record)
+  if open == "" then
+    announce(feed, id, record)
+  else
     add_open("0", id)
+    add_company("0", open)
     add_deadline(deadline, id)
   end
 end
 
 local function accept_submission()
-  local release, idempotency_key, receipt, count = arg(), arg(), arg(), tonumber(arg())
-  local last_key, last_arg = tonumber(arg()), tonumber(arg())
-  local first_id = ARGV[args_taken + 1]
-
-  -- Present already if this script ran before and its reply was lost.
-  local outcome = redis.call("HEXISTS", records, first_id) == 1 and "ok"
-    or idempotency_key ~= "" and redis.call("HGET", receipts, idempotency_key)
-    or release ~= current and "stale"
+  local mark, release, receipt, count = key(), arg(), arg(), tonumber(arg())
+  local found = redis.call("GET", mark)
+  -- Its own mark is there if this script ran before and its reply was lost.
+  local outcome = found == receipt and "ok" or found or release ~= current and "stale"
   if outcome then
-    keys_taken, args_taken = last_key, last_arg
+    args_taken = args_taken + 3 * count
     return outcome
   end
-
   for _ = 1, count do
     store_evaluation()
   end
-  if idempotency_key ~= "" then
-    redis.call("HSET", receipts, idempotency_key, receipt)
+  if receipt == "" then
+    redis.call("SET", mark, "", "PX", linger)
+  else
+    redis.call("SET", mark, receipt)
+    redis.call("XADD", feed, "*", "key", mark, "receipt", receipt)
   end
   return "ok"
 end
@@ -61,7 +59,7 @@ local outcomes = {}
 for i = 1, tonumber(arg()) do
   outcomes[i] = accept_submission()
 end
-for _, add in ipairs({ add_record, add_time, add_company, add_name, add_open, add_deadline }) do
+for _, add in ipairs({ add_record, add_open, add_company, add_deadline }) do
   add()
 end
 if join_host() then

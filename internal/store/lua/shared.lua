@@ -35,20 +35,9 @@ local function gathering(command, target)
   end
 end
 
--- Takes what invocation.finishing wrote. If the evaluation finishes and is being stored, adds its links and its event, and gives true.
-local function finishing(id, stored, feed)
-  local links = tonumber(arg())
-  if not links then
-    return false
-  end
-  if stored then
-    for i = 1, links do
-      redis.call("ZADD", KEYS[keys_taken + i], "0", ARGV[args_taken + i])
-    end
-    redis.call("XADD", feed, "*", "id", id)
-  end
-  keys_taken, args_taken = keys_taken + links, args_taken + links
-  return stored
+-- Tells the filer of a finished evaluation, with its size, by which it bounds a batch.
+local function announce(feed, id, record)
+  redis.call("XADD", feed, "*", "id", id, "size", #record)
 end
 
 -- Takes what invocation.jobs wrote, and gives the ids of the jobs that were new.

@@ -1,15 +1,16 @@
--- Replaces records that nobody has changed since they were read, and indexes and announces those that finish.
+-- Replaces open records that nobody has changed since they were read, and announces those that finish.
 -- Gives for each "ok", "changed", or "late" if its deadline has passed and it is not being closed as timed out.
-local records, open, deadlines, timed_out, feed = key(), key(), key(), key(), key()
-local replace, unlist, disarm = gathering("HSET", records), gathering("ZREM", open), gathering("ZREM", deadlines)
+local records, open, open_companies, deadlines, timeouts, feed = key(), key(), key(), key(), key(), key()
+local replace, disarm = gathering("HSET", records), gathering("ZREM", deadlines)
+local unlist, unlist_company = gathering("ZREM", open), gathering("ZREM", open_companies)
 local time = now()
 local any_late = redis.call("ZRANGEBYSCORE", deadlines, "-inf", time, "LIMIT", 0, 1)[1]
 local replaced = {}
 
 local function outcome_of(id, header, record, status)
   local current = replaced[id] or redis.call("HGET", records, id)
-  if current == record then
-    return "ok" -- this script ran before and its reply was lost
+  if current == record and (replaced[id] or status ~= "timed_out" or not redis.call("ZSCORE", deadlines, id)) then
+    return "ok" -- this script ran before and its reply was lost; a damaged record may be closed unchanged
   elseif not current or current:sub(1, #header) ~= header then
     return "changed"
   elseif any_late and status ~= "timed_out" and tonumber(redis.call("ZSCORE", deadlines, id) or time + 1) <= time then
@@ -18,28 +19,31 @@ local function outcome_of(id, header, record, status)
 end
 
 local function update_record()
-  local id, header, record, status = arg(), arg(), arg(), arg()
+  local id, header, record, status, company = arg(), arg(), arg(), arg(), arg()
   local outcome = outcome_of(id, header, record, status)
-  if not outcome then
-    replaced[id] = record
-    replace(id, record)
+  if outcome then
+    return outcome
   end
-  if finishing(id, not outcome, feed) then
+  replaced[id] = record
+  replace(id, record)
+  if status ~= "waiting" and status ~= "processing" then
+    announce(feed, id, record)
     unlist(id)
+    unlist_company(company)
     disarm(id)
-    if status == "timed_out" then
-      redis.call("ZADD", timed_out, "0", id)
-    end
   end
-  return outcome or "ok"
+  if status == "timed_out" then
+    redis.call("INCR", timeouts)
+  end
+  return "ok"
 end
 
 local outcomes = {}
 for i = 1, tonumber(arg()) do
   outcomes[i] = update_record()
 end
-replace()
-unlist()
-disarm()
+for _, flush in ipairs({ replace, unlist, unlist_company, disarm }) do
+  flush()
+end
 add_jobs()
 return outcomes

@@ -1,4 +1,4 @@
-// Package links connects companies whose members share a document. A company counts as its newest finished
+// Package links connects companies whose members share a document. A company counts as its current
 // evaluation shows it, so a member who has left links nothing.
 //
 // [Of] gives one company's neighbours, and [Between] the shortest path from one company to another.
@@ -50,32 +50,35 @@ type Links struct {
 }
 
 // Of gives the companies linked to one, which need not be stored, in order of key.
-func Of(ctx context.Context, s *store.Store, company *score.Company) (*Links, error) {
+func Of(ctx context.Context, h *history.History, company *score.Company) (*Links, error) {
+	if err := h.CatchUp(ctx); err != nil {
+return nil, err
+}
 	self := company.Key()
-	return following(ctx, s, distinct(company.Documents()), map[record.CompanyRef]bool{record.RefOf(self): true})
+	return following(ctx, h, distinct(company.Documents()), map[record.CompanyRef]bool{record.RefOf(self): true})
 }
 
 // OfStored is [Of] for a company as it was last evaluated.
-func OfStored(ctx context.Context, s *store.Store, key score.CompanyKey) (*Links, error) {
-	side, err := sideOf(ctx, s, key)
+func OfStored(ctx context.Context, h *history.History, key score.CompanyKey) (*Links, error) {
+	side, err := sideOf(ctx, h, key)
 	if err != nil {
 		return nil, err
 	}
-	return side.widen(ctx, s)
+	return side.widen(ctx, h)
 }
 
 // following gives the companies that now list any of the sorted documents. It skips those in seen, and adds the rest.
-func following(ctx context.Context, s *store.Store, documents []string, seen map[record.CompanyRef]bool) (*Links, error) {
+func following(ctx context.Context, h *history.History, documents []string, seen map[record.CompanyRef]bool) (*Links, error) {
 	links := &Links{Truncated: len(documents) > maxDocuments}
 	documents = documents[:min(len(documents), maxDocuments)]
-	holders, err := s.Holders(ctx, documents, Crowd+1)
-	if err != nil {
-		return nil, err
-	}
 	candidates := map[record.CompanyRef]bool{}
-	for i, refs := range holders {
+	for _, document := range documents {
+		refs, err := h.Holders(ctx, document, Crowd+1)
+		if err != nil {
+			return nil, err
+		}
 		if len(refs) > Crowd {
-			links.Crowded = append(links.Crowded, documents[i])
+			links.Crowded = append(links.Crowded, document)
 			continue
 		}
 		for _, ref := range refs {
@@ -88,7 +91,7 @@ func following(ctx context.Context, s *store.Store, documents []string, seen map
 			}
 		}
 	}
-	companies, err := latest(ctx, s, slices.Collect(maps.Keys(candidates)))
+	companies, err := latest(ctx, h, slices.Collect(maps.Keys(candidates)))
 	for _, company := range companies {
 		if shared := common(company.documents, documents); len(shared) > 0 {
 			seen[record.RefOf(company.Key)] = true
@@ -99,27 +102,60 @@ func following(ctx context.Context, s *store.Store, documents []string, seen map
 	return links, err
 }
 
-func latest(ctx context.Context, s *store.Store, refs []record.CompanyRef) ([]Company, error) {
-	records, err := s.Latest(ctx, refs)
-	if err != nil {
-		return nil, err
-	}
-	var companies []Company
-	for _, rec := range records {
-		evaluation, company, err := rec.Open()
+// latest holds few records at a time, since only their documents and scores are wanted.
+func latest(ctx context.Context, h *history.History, refs []record.CompanyRef) (companies []Company, err error) {
+	const atOnce = 64
+	for some := range slices.Chunk(refs, atOnce) {
+		current, err := h.Current(ctx, some)
 		if err != nil {
 			return nil, err
 		}
-		if company == nil { // erased
-			continue
+		for ref, found := range current {
+			company, err := companyOf(ctx, h, ref, found)
+			if err != nil {
+				return nil, err
+			}
+			if company != nil {
+				companies = append(companies, *company)
+			}
 		}
-		companies = append(companies, Company{
-			Key: company.Key(), Name: company.Name, NationalID: company.NationalID, Country: company.Country,
-			TrustScore: evaluation.TrustScore, Complete: evaluation.Complete, EvaluationID: evaluation.ID,
-			documents: distinct(company.Documents()),
-		})
 	}
 	return companies, nil
+}
+
+// companyOf gives nil if nothing names the company. A tombstone has lost its members and not its score,
+// so they are taken from the last snapshot that is left.
+func companyOf(ctx context.Context, h *history.History, ref record.CompanyRef, current record.Record) (*Company, error) {
+	evaluation, snapshot, err := current.Open()
+	if err != nil {
+		return nil, err
+	}
+	subject := current.Subject()
+	if snapshot == nil {
+		_, err := h.Foremost(ctx, history.Filter{Company: &ref}, func(found record.Record) bool {
+			if snapshot == nil {
+				_, snapshot, _ = found.Open()
+			}
+			return snapshot != nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	var documents []string
+	if snapshot != nil {
+		subject, documents = cmp.Or(subject, snapshot.Subject), distinct(snapshot.Documents())
+	}
+	if subject == (score.Subject{}) {
+		return nil, nil
+	}
+	if code, known := score.CountryCode(subject.Country); known {
+		subject.Country = code
+	}
+	return &Company{
+		Key: subject.Key(), Name: subject.Name, NationalID: subject.NationalID, Country: subject.Country,
+		TrustScore: evaluation.TrustScore, Complete: evaluation.Complete, EvaluationID: evaluation.ID, documents: documents,
+	}, nil
 }
 
 func distinct(documents []string) []string {

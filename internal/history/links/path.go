@@ -26,12 +26,12 @@ type Path struct {
 }
 
 // Between searches from both ends, and widens the narrower side each time.
-func Between(ctx context.Context, s *store.Store, from, to score.CompanyKey) (*Path, error) {
-	near, err := sideOf(ctx, s, from)
+func Between(ctx context.Context, h *history.History, from, to score.CompanyKey) (*Path, error) {
+	near, err := sideOf(ctx, h, from)
 	if err != nil {
 		return nil, err
 	}
-	far, err := sideOf(ctx, s, to)
+	far, err := sideOf(ctx, h, to)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +50,7 @@ func Between(ctx context.Context, s *store.Store, from, to score.CompanyKey) (*P
 			path.Exhaustive = path.Exhaustive && side == nil
 			return path, nil
 		}
-		links, err := side.widen(ctx, s)
+		links, err := side.widen(ctx, h)
 		if err != nil {
 			return nil, err
 		}
@@ -72,9 +72,12 @@ type node struct {
 	previous *node
 }
 
-func sideOf(ctx context.Context, s *store.Store, key score.CompanyKey) (*side, error) {
+func sideOf(ctx context.Context, h *history.History, key score.CompanyKey) (*side, error) {
+	if err := h.CatchUp(ctx); err != nil {
+return nil, err
+}
 	ref := record.RefOf(key)
-	companies, err := latest(ctx, s, []record.CompanyRef{ref})
+	companies, err := latest(ctx, h, []record.CompanyRef{ref})
 	if err != nil {
 		return nil, err
 	}
@@ -95,8 +98,8 @@ func (s *side) add(company *node) {
 	}
 }
 
-func (s *side) widen(ctx context.Context, stored *store.Store) (*Links, error) {
-	links, err := following(ctx, stored, distinct(s.frontier), s.seen)
+func (s *side) widen(ctx context.Context, h *history.History) (*Links, error) {
+	links, err := following(ctx, h, distinct(s.frontier), s.seen)
 	if err != nil {
 		return nil, err
 	}

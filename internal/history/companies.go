@@ -1,0 +1,144 @@
+package history
+
+// A company's current evaluation is its finished one of the greatest [record.Record.Precedence].
+// It stays current when it is incomplete, and when a member's erasure has made it a tombstone.
+
+// CompanyScore is a company as one finished evaluation found it.
+type CompanyScore struct {
+	Key score.CompanyKey `json:"company"` // as the routes under /companies take it
+	score.Subject
+	Evaluation record.ID    `json:"evaluation_id"`
+	Status     score.Status `json:"status"`
+	CreatedAt  time.Time    `json:"created_at"`
+	FinishedAt time.Time    `json:"finished_at"`
+	ErasedAt   time.Time    `json:"erased_at,omitzero"` // of a tombstone, which keeps its scores
+	score.Scores
+}
+
+func scoreOf(company score.CompanyKey, heading record.Heading) *CompanyScore {
+	found := &CompanyScore{
+		Key: company, Evaluation: record.IDOf(heading.Evaluation), Status: heading.Status,
+		CreatedAt: heading.CreatedAt, FinishedAt: *heading.FinishedAt, ErasedAt: heading.ErasedAt, Scores: heading.Scores,
+	}
+	if heading.Subject != nil {
+		found.Subject = *heading.Subject
+	} else {
+		found.Country, found.NationalID, _ = strings.Cut(string(company), ":")
+	}
+	if code, known := score.CountryCode(found.Country); known {
+		found.Country = code
+	}
+	return found
+}
+
+// Moment is a time as [score.ParseTime] reads it, but for a date, which stands for the end of that day.
+type Moment struct{ time.Time }
+
+// UnmarshalText reads a date or a time.
+func (m *Moment) UnmarshalText(text []byte) (err error) {
+	if m.Time, err = score.ParseTime(string(text)); len(text) == len(time.DateOnly) {
+		m.Time = m.AddDate(0, 0, 1).Add(-time.Nanosecond)
+	}
+	return err
+}
+
+// Current gives the current evaluation of each company that has one, of those that have been filed.
+func (h *History) Current(ctx context.Context, companies []record.CompanyRef) (map[record.CompanyRef]record.Record, error) {
+	type row struct {
+		record.Record
+		Company record.CompanyRef
+	}
+	rows, err := db.AllIn[row](ctx, h.db, `SELECT c.company, r.id, r.record AS data
+		FROM current_evaluations c JOIN evaluation_records r ON r.seq = c.seq WHERE c.company IN`, companies)
+	current := make(map[record.CompanyRef]record.Record, len(rows))
+	for _, row := range rows {
+		current[row.Company] = row.Record
+	}
+	return current, err
+}
+
+// Company gives the score that was current at a time: what a caller would have been told then.
+// The zero time stands for now.
+func (h *History) Company(ctx context.Context, company score.CompanyKey, asOf time.Time) (*CompanyScore, error) {
+	found, err := h.currentAt(ctx, company, asOf)
+	if err != nil {
+		return nil, err
+	}
+	heading, err := found.Heading()
+	if err != nil {
+		return nil, err
+	}
+	return scoreOf(company, heading), nil
+}
+
+func (h *History) currentAt(ctx context.Context, company score.CompanyKey, asOf time.Time) (*record.Record, error) {
+	ref := record.RefOf(company)
+	if err := h.CatchUp(ctx); err != nil {
+		return nil, err
+	}
+	all, err := h.Current(ctx, []record.CompanyRef{ref})
+	if err != nil {
+		return nil, err
+	}
+	hadFinished := func(found record.Record) bool {
+		heading, err := found.Heading()
+		return asOf.IsZero() || err == nil && !heading.FinishedAt.After(asOf)
+	}
+	current, known := all[ref]
+	switch {
+	case !known:
+		return nil, noEvaluation(company, "")
+	case hadFinished(current):
+		return &current, nil
+	}
+	found, err := h.Foremost(ctx, Filter{Company: &ref, To: asOf.Add(time.Nanosecond)}, hadFinished)
+	if err == nil && found == nil {
+		return nil, noEvaluation(company, " as of "+asOf.Format(time.RFC3339))
+	}
+	return found, err
+}
+
+// Foremost gives the finished evaluation of the greatest precedence that passes a filter and a test, or nil.
+func (h *History) Foremost(ctx context.Context, filter Filter, passes func(record.Record) bool) (best *record.Record, err error) {
+	filter.Finished = true
+	for paging := (db.Paging{Limit: 4}); ; {
+		page, err := h.List(ctx, filter, paging)
+		if err != nil {
+			return nil, err
+		}
+		for _, found := range page.Items {
+			if best != nil && found.ID.Compare(best.Facts()) < 0 {
+				return best, nil // no evaluation is older than its facts
+			}
+			if passes(found) && (best == nil || bytes.Compare(found.Precedence(), best.Precedence()) > 0) {
+				best = &found
+			}
+		}
+		if page.Next == nil {
+			return best, nil
+		}
+		paging = db.Paging{Limit: db.MaxPageSize, Cursor: *page.Next}
+	}
+}
+
+func noEvaluation(company score.CompanyKey, when string) error {
+	if nationalID, noCountry := strings.CutPrefix(string(company), ":"); noCountry {
+		return fault.NotFound.Errorf("the company %s has no finished evaluation%s; if it has a country, write COUNTRY:%[1]s", nationalID, when)
+	}
+	return fault.NotFound.Errorf("the company %s has no finished evaluation%s", company, when)
+}
+
+// Holders gives up to limit companies that have listed a folded document for a member, in a filed evaluation.
+// Whether one still does is for its current evaluation to say.
+func (h *History) Holders(ctx context.Context, document string, limit int) (holders []record.CompanyRef, err error) {
+	err = h.eachMatch(ctx, h.db, db.Terms{{documentTerm(document)}}, func(seqs []int64) (bool, error) {
+		matches, err := matchesOf(ctx, h.db, seqs)
+		for _, match := range matches {
+			if len(holders) < limit && !slices.Contains(holders, match.Company) {
+				holders = append(holders, match.Company)
+			}
+		}
+		return len(holders) < limit, err
+	})
+	return holders, err
+}

@@ -1,0 +1,86 @@
+package history
+
+// Identified gives, oldest first, the filed evaluations that may have an identifier as their national id,
+// in any country, or as a member's document.
+func (h *History) Identified(ctx context.Context, identifier string) ([]record.ID, error) {
+	company := record.RefOf(score.KeyOf("", identifier))
+	terms := db.Terms{{nationalIDTerm(company), documentTerm(score.FoldIdentifier(identifier))}}
+	matches, err := h.allMatches(ctx, h.db, terms)
+	ids := make([]record.ID, len(matches))
+	for i, match := range matches {
+		ids[i] = match.ID
+	}
+	slices.SortFunc(ids, record.ID.Compare)
+	return ids, err
+}
+
+// Erased is an evaluation as an erasure left it.
+type Erased struct {
+	record.Heading
+	Company record.CompanyRef // as it was; zero if it named none
+}
+
+type erasable struct {
+	record.Record
+	Seq     int64
+	Company record.CompanyRef
+}
+
+// Erase stores what erase takes out of filed evaluations, and gives those that it changed. Call [History.Drain] first,
+// or Redis may still have them whole. A company's current evaluation stays so, even as a tombstone, for as long
+// as any evaluation names the company: an older score must not come back.
+func (h *History) Erase(ctx context.Context, tx *db.Tx, ids []record.ID, erase func(whole *record.Heading) bool) ([]Erased, error) {
+	if err := tx.Lock(historyLock); err != nil {
+		return nil, err
+	}
+	rows, err := db.AllIn[erasable](ctx, tx, "SELECT id, record AS data, seq, company FROM evaluation_records WHERE id IN", ids)
+	if err != nil {
+		return nil, err
+	}
+	slices.SortFunc(rows, func(a, b erasable) int { return cmp.Compare(a.Seq, b.Seq) })
+	var erased []Erased
+	unnamed := map[record.CompanyRef]bool{}
+	for _, row := range rows {
+		whole, damage := row.Whole()
+		if damage != nil || !erase(&whole) {
+			continue
+		}
+		if err := rewrite(tx, row.Seq, row.Revise(whole.Evaluation, whole.Subject)); err != nil {
+			return nil, err
+		}
+		if erased = append(erased, Erased{whole, row.Company}); whole.Subject == nil && !row.Company.IsZero() {
+			unnamed[row.Company] = true
+		}
+	}
+	for company := range unnamed {
+		if err := h.forgetIfUnnamed(ctx, tx, company); err != nil {
+			return nil, err
+		}
+	}
+	return erased, nil
+}
+
+func rewrite(tx *db.Tx, seq int64, revised record.Record) error {
+	summary, args := summarize(revised), db.Args{seq}
+	statement := "UPDATE evaluation_records SET (" + summaryColumns + ") = " + db.List(&args, summary.values) + " WHERE seq = $1"
+	if err := tx.Exec(statement, args...); err != nil {
+		return err
+	}
+	if err := tx.Unindex(seq); err != nil {
+		return err
+	}
+	return tx.Index([]db.Indexed{{Seq: seq, Terms: summary.terms}})
+}
+
+func (h *History) forgetIfUnnamed(ctx context.Context, tx *db.Tx, company record.CompanyRef) error {
+	named := false
+	err := h.eachMatch(ctx, tx, db.Terms{{nationalIDTerm(company)}}, func(seqs []int64) (bool, error) {
+		matches, err := matchesOf(ctx, tx, seqs)
+		named = slices.ContainsFunc(matches, func(m match) bool { return m.Company == company })
+		return !named, err
+	})
+	if err != nil || named {
+		return err
+	}
+	return tx.Exec("DELETE FROM current_evaluations WHERE company = $1", company)
+}

@@ -1,0 +1,126 @@
+package history
+
+// summaryColumns repeat parts of a record, for SQL to read.
+const summaryColumns = `company, country, national_id, name, status, complete, trust_score, positive_score,
+	negative_score, release, created_at, finished_at, erased_at, results, record`
+
+// summary is all that the database derives from one record.
+type summary struct {
+	values  []any // of summaryColumns
+	terms   []string
+	company record.CompanyRef // zero if it names none
+	score   float64
+}
+
+// summarize takes a damaged record too: it must not stop the filer, and a replay will report it.
+func summarize(stored record.Record) (s summary) {
+	whole, err := stored.Whole()
+	if err != nil {
+		return summary{values: []any{
+			nil, nil, nil, nil, string(stored.Status()), false, nil, nil, nil, nil, stored.ID.Time(), nil, nil, nil,
+			append([]byte{}, stored.Data...),
+		}}
+	}
+	s.values = make([]any, 4, 20)
+	if subject := whole.Subject; subject != nil {
+		s.company = record.RefOf(subject.Key())
+		s.values = append(s.values[:0], s.company[:], countryOf(subject), subject.NationalID, subject.Name)
+	}
+	s.values = append(s.values, string(whole.Status), whole.Complete, whole.TrustScore, whole.PositiveScore,
+		whole.NegativeScore, int64(whole.Release), whole.CreatedAt, whole.FinishedAt, whole.ErasedAt,
+		resultsOf(whole.Runs), stored.Data)
+	s.terms, s.score = termsOf(whole, s.company), whole.TrustScore
+	return s
+}
+
+// countryOf is the code, also for a snapshot of an earlier release that spells it another way.
+func countryOf(subject *score.Subject) string {
+	country, _, _ := strings.Cut(string(subject.Key()), ":")
+	return country
+}
+
+func resultsOf(runs []score.Run) string {
+	text := append(make([]byte, 0, 32*len(runs)+2), '[')
+	for i := range runs {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		text, _ = jsontext.AppendQuote(append(text, '['), runs[i].Name) // which mends invalid UTF-8 as it reports it
+		text = strconv.AppendInt(append(text, ','), int64(runs[i].Version), 10)
+		text = append(append(append(text, `,"`...), runs[i].Verdict()...), `"]`...)
+	}
+	return string(append(text, ']'))
+}
+
+var errRepeated = errors.New("an evaluation has been filed before")
+
+// File writes a batch of the feed with its cursor. The caller is the only filer until the transaction ends.
+func File(ctx context.Context, tx *db.Tx, batch *store.Batch) error {
+	last, err := db.One[int64](ctx, tx, "SELECT max(seq) FROM evaluation_records")
+	if err != nil {
+		return err
+	}
+	rows, indexed := make([][]any, len(batch.Events)), make([]db.Indexed, len(batch.Events))
+	var currents []current
+	for i, event := range batch.Events {
+		seq, summary := last+int64(i)+1, summarize(event.Record)
+		rows[i] = append(summary.values, seq, event.ID[:], int64(event.ID.Shard()), int64(event.At.Time), int64(event.At.Sequence))
+		indexed[i] = db.Indexed{Seq: seq, Terms: summary.terms}
+		if !summary.company.IsZero() {
+			currents = append(currents, current{summary.company, event.Precedence(), seq, summary.score})
+		}
+	}
+	added, err := tx.InsertRows(
+		"INSERT INTO evaluation_records ("+summaryColumns+", seq, id, feed_shard, feed_time, feed_sequence)",
+		rows, "ON CONFLICT (id) DO NOTHING")
+	if err != nil {
+		return err
+	}
+	if added < len(rows) {
+		return errRepeated
+	}
+	if err := tx.Index(indexed); err != nil {
+		return err
+	}
+	if err := offerCurrents(tx, currents); err != nil {
+		return err
+	}
+	if err := fileReceipts(tx, batch.Receipts); err != nil {
+		return err
+	}
+	return tx.Exec("UPDATE deployment SET cursor = $1", batch.Next)
+}
+
+// current is an evaluation that may be its company's current one.
+type current struct {
+	company    record.CompanyRef
+	precedence []byte
+	seq        int64
+	score      float64
+}
+
+// offerCurrents keeps for each company the evaluation of the greatest precedence, in whatever order they finish.
+func offerCurrents(tx *db.Tx, offers []current) error {
+	slices.SortFunc(offers, func(a, b current) int {
+		return cmp.Or(bytes.Compare(a.company[:], b.company[:]), bytes.Compare(b.precedence, a.precedence))
+	})
+	offers = slices.CompactFunc(offers, func(a, b current) bool { return a.company == b.company })
+	rows := make([][]any, len(offers))
+	for i := range offers {
+		rows[i] = []any{offers[i].company[:], offers[i].precedence, offers[i].seq, offers[i].score}
+	}
+	_, err := tx.InsertRows("INSERT INTO current_evaluations (company, precedence, seq, trust_score)", rows, `
+		ON CONFLICT (company) DO UPDATE
+		SET precedence = excluded.precedence, seq = excluded.seq, trust_score = excluded.trust_score
+		WHERE excluded.precedence > current_evaluations.precedence`)
+	return err
+}
+
+func fileReceipts(tx *db.Tx, receipts []store.Receipt) error {
+	rows := make([][]any, len(receipts))
+	for i := range receipts {
+		rows[i] = []any{receipts[i].Key[:], receipts[i].Fingerprint[:], receipts[i].Evaluations}
+	}
+	_, err := tx.InsertRows("INSERT INTO receipts (key, fingerprint, evaluations)", rows, "ON CONFLICT (key) DO NOTHING")
+	return err
+}

@@ -1,0 +1,20 @@
+-- Removes what the database has from the feed's start, up to an entry. Gives how many entries it took.
+local feed, records, dropped = key(), key(), key()
+local last, limit, linger = arg(), arg(), arg()
+local entries = redis.call("XRANGE", feed, "-", last, "COUNT", limit)
+if #entries == 0 then
+  return 0
+end
+local remove = gathering("HDEL", records)
+for _, entry in ipairs(entries) do
+  local fields = entry[2]
+  if fields[1] == "id" then
+    remove(fields[2])
+  else
+    redis.call("PEXPIRE", fields[2], linger) -- a receipt, whose key has this shard's hash tag
+  end
+end
+remove()
+redis.call("XTRIM", feed, "MAXLEN", redis.call("XLEN", feed) - #entries)
+redis.call("SET", dropped, entries[#entries][1])
+return #entries

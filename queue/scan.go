@@ -1,0 +1,84 @@
+package queue
+
+const (
+	// scanFor is the time between checkpoints: the most work that a restart repeats, and how old progress can be.
+	scanFor = 500 * time.Millisecond
+	// scanBatch is how many evaluations are read at once and handed to one processor.
+	scanBatch = 128
+	// turnLength is how long a processor works before it gives way, and so about the longest that a client waits for it.
+	turnLength = time.Millisecond
+)
+
+// Span is the filed evaluations between two IDs that a scan has yet to read. It is a job's checkpoint.
+type Span struct {
+	After  record.ID `json:"after"`
+	Before record.ID `json:"before"`
+}
+
+// Done reports whether nothing is left.
+func (s Span) Done() bool { return s.After.Compare(s.Before) >= 0 }
+
+// Scan is the one way through stored evaluations, in order of time. It examines them for about half a second, on all
+// processors and giving way to live traffic, and moves the span past them. Each batch gathers its findings in a T.
+func Scan[T any](ctx context.Context, q *Queue, span *Span, examine func(context.Context, record.Record, *T) error) ([]*T, error) {
+	e, rest := examiner[T]{queue: q, examine: examine}, *span
+	var err error
+	for deadline := time.Now().Add(scanFor); err == nil && !rest.Done() && time.Now().Before(deadline); {
+		var records []record.Record
+		if records, err = q.History.Scan(ctx, rest.After, rest.Before, scanBatch); len(records) == 0 {
+			rest.After = rest.Before
+			continue
+		}
+		rest.After = records[len(records)-1].ID
+		e.start(ctx, records)
+	}
+	if err := errors.Join(err, e.running.Wait()); err != nil {
+		return nil, err
+	}
+	*span = rest
+	return e.findings, nil
+}
+
+// Examine is [Scan] for records in hand.
+func Examine[T any](ctx context.Context, q *Queue, records []record.Record, examine func(context.Context, record.Record, *T) error) ([]*T, error) {
+	e := examiner[T]{queue: q, examine: examine}
+	for batch := range slices.Chunk(records, scanBatch) {
+		e.start(ctx, batch)
+	}
+	return e.findings, e.running.Wait()
+}
+
+type examiner[T any] struct {
+	queue    *Queue
+	examine  func(context.Context, record.Record, *T) error
+	running  errgroup.Group
+	findings []*T
+}
+
+// start waits for a processor and hands it the records, so the reader is never more than one batch ahead.
+func (e *examiner[T]) start(ctx context.Context, records []record.Record) {
+	found := new(T)
+	e.findings = append(e.findings, found)
+	e.queue.processors <- struct{}{}
+	e.running.Go(func() error {
+		defer func() { <-e.queue.processors }()
+		return recovered(func() error { return e.run(ctx, records, found) })
+	})
+}
+
+func (e *examiner[T]) run(ctx context.Context, records []record.Record, found *T) error {
+	began := time.Now()
+	for i, stored := range records {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := e.examine(ctx, stored, found); err != nil {
+			return err
+		}
+		if worked := time.Since(began); worked > turnLength || i == len(records)-1 {
+			e.queue.Yield(ctx, worked)
+			began = time.Now()
+		}
+	}
+	return nil
+}
