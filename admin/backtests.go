@@ -9,6 +9,7 @@ import (
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/engine/selector"
 	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/filter"
 	"github.com/assay-engine/assay/internal/store"
 	"github.com/assay-engine/assay/queue"
 )
@@ -39,8 +40,10 @@ func (n NewBacktest) parse() (scope store.Scope, err error) {
 		}
 	}
 	scope.Where = n.Where
-	_, err = compileWhere(n.Where)
-	return scope, err
+	if _, err = compileWhere(n.Where); err != nil {
+		return scope, err
+	}
+	return scope, filter.CheckCountries(n.Where, "")
 }
 
 // compileWhere gives nil for no filter.

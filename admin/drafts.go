@@ -47,7 +47,7 @@ func (d Drafts) Try(ctx context.Context, who auth.Identity, trial Trial) (*Expla
 	if trial.Live && !who.Has(auth.Admin) {
 		return nil, fault.Forbidden.Errorf("only an admin may let a draft call live sources; try it on a stored evaluation, or in a test")
 	}
-	draft, err := engine.Compile(trial.Source, 0)
+	draft, err := engine.CompileNew(trial.Source, 0)
 	switch {
 	case err != nil:
 		return nil, err
@@ -115,7 +115,7 @@ func (t Trial) subject() (company *score.Company, now time.Time, err error) {
 			return nil, now, score.Invalid("now", "%v", err)
 		}
 	}
-	if company, err = score.ParseCompany(t.Company); err != nil {
+	if company, err = score.ParseSubmission(t.Company); err != nil {
 		faults := score.DiagnosticsOf(err)
 		for i := range faults {
 			faults[i].Field = strings.TrimSuffix("company."+faults[i].Field, ".")

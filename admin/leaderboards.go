@@ -74,7 +74,7 @@ func (l Leaderboards) Create(ctx context.Context, who auth.Identity, request New
 
 func checkLeaderboard(board *store.Leaderboard) error {
 	var faults score.Diagnostics
-	if _, err := filter.Compile(board.Where, board.RankBy); err != nil {
+	if _, err := filter.CompileNew(board.Where, board.RankBy); err != nil {
 		faults = score.DiagnosticsOf(err)
 	}
 	if board.Size < 1 {

@@ -75,7 +75,7 @@ func (a Algorithms) Check(ctx context.Context, who auth.Identity, upload Upload)
 // compile gives every fault of every part. The suite is nil if the upload brings no tests.
 func (u Upload) compile() (compiled *engine.Algorithm, suite *verify.Suite, err error) {
 	var faults score.Diagnostics
-	if compiled, err = engine.Compile(u.Source, 0); err != nil {
+	if compiled, err = engine.CompileNew(u.Source, 0); err != nil {
 		faults = score.DiagnosticsOf(err)
 	}
 	if u.Tests != nil {

@@ -48,7 +48,7 @@ type Webhook struct {
 // Create adds a webhook for the evaluations that finish from now on.
 func (w Webhooks) Create(ctx context.Context, who auth.Identity, request NewWebhook) (*IssuedWebhook, error) {
 	address, urlErr := parseReceiver(request.URL)
-	_, whereErr := filter.Compile(request.Where, "")
+	_, whereErr := filter.CompileNew(request.Where, "")
 	if err := cmp.Or(who.Require(auth.Admin), checkName("name", request.Name), urlErr, whereErr); err != nil {
 		return nil, err
 	}

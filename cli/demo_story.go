@@ -189,7 +189,7 @@ func (d demoStory) score(ctx context.Context, made ...demo.Company) ([]score.Eva
 		if err != nil {
 			return nil, nil, err
 		}
-		if companies[i], err = score.ParseCompany(text); err != nil {
+		if companies[i], err = score.ParseSubmission(text); err != nil {
 			return nil, nil, err
 		}
 	}

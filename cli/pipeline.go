@@ -91,7 +91,7 @@ func (p pipeline) batches(rows iter.Seq2[files.Row, error]) iter.Seq[*batch] {
 func (p pipeline) process(ctx context.Context, b *batch) (err error) {
 	var companies []*score.Company
 	for _, row := range b.rows {
-		company, err := score.ParseCompany(row.JSON)
+		company, err := score.ParseSubmission(row.JSON)
 		if err != nil {
 			b.faults = append(b.faults, score.DiagnosticsOf(err).At(row.Line)...)
 			continue

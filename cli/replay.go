@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"os"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -61,9 +62,13 @@ func (c *replayCommand) Run(ctx context.Context) error {
 }
 
 func (c *replayCommand) replayFile(ctx context.Context) error {
-	algorithms, err := compile(c.Algorithms)
+	paths, err := findScripts(c.Algorithms)
 	if err != nil {
 		return err
+	}
+	algorithms, err := engine.CompileOldFiles(paths, os.ReadFile)
+	if err != nil {
+		return uncompiled(err)
 	}
 	in, err := openInput(c.What)
 	if err != nil {

@@ -37,7 +37,7 @@ func (c *tryCommand) Run(ctx context.Context) error {
 		return err
 	}
 	trial := admin.Trial{Source: string(source), Now: c.Now, Live: c.Live, EvaluationID: c.Evaluation}
-	if _, err := engine.Compile(trial.Source, 0); err != nil {
+	if _, err := engine.CompileNew(trial.Source, 0); err != nil {
 		return uncompiled(score.DiagnosticsOf(err).In(c.Script))
 	}
 	if c.Company != "" {
@@ -63,7 +63,7 @@ func (c *tryCommand) company() (company jsontext.Value, err error) {
 		if err != nil {
 			return nil, score.DiagnosticsOf(err).In(in.name)
 		}
-		if _, err := score.ParseCompany(row.JSON); err != nil {
+		if _, err := score.ParseSubmission(row.JSON); err != nil {
 			return nil, score.DiagnosticsOf(err).At(row.Line).In(in.name)
 		}
 		if company != nil {

@@ -25,6 +25,7 @@ type Algorithm struct {
 }
 
 // Compile checks and compiles a Lua file as the given version. The error is [score.Diagnostics], with every fault.
+// It takes every version that was ever stored; a script that is new goes through [CompileNew].
 func Compile(source string, version int) (*Algorithm, error) {
 	algorithm := &Algorithm{Version: version, Source: source}
 	program, err := sandbox.Compile(source, func(text string) (err error) {
@@ -68,6 +69,17 @@ func ScriptsIn(dir fs.FS) (files []string, err error) {
 // CompileFiles gives an algorithm for each file, in their order and as version 1. No two may have the same name.
 // The error is that of read, or else [score.Diagnostics] with every fault of every file.
 func CompileFiles(files []string, read func(file string) ([]byte, error)) ([]*Algorithm, error) {
+	return compileFiles(files, read, CompileNew)
+}
+
+// CompileOldFiles is [CompileFiles] for scripts that only replay past decisions, with [Compile] for [CompileNew].
+func CompileOldFiles(files []string, read func(file string) ([]byte, error)) ([]*Algorithm, error) {
+	return compileFiles(files, read, Compile)
+}
+
+func compileFiles(
+	files []string, read func(string) ([]byte, error), compile func(string, int) (*Algorithm, error),
+) ([]*Algorithm, error) {
 	var algorithms []*Algorithm
 	var faults score.Diagnostics
 	fileOf := map[string]string{}
@@ -76,7 +88,7 @@ func CompileFiles(files []string, read func(file string) ([]byte, error)) ([]*Al
 		if err != nil {
 			return nil, err
 		}
-		algorithm, err := Compile(string(source), 1)
+		algorithm, err := compile(string(source), 1)
 		if err == nil && fileOf[algorithm.Name] != "" {
 			err = fmt.Errorf("the name %q is taken by %s", algorithm.Name, fileOf[algorithm.Name])
 		}

@@ -11,7 +11,7 @@ import (
 
 // An application scores a company in its own process, and replays the decision.
 func Example() {
-	algorithm, err := engine.Compile(`return {
+	algorithm, err := engine.CompileNew(`return {
 	  name = "has_owners",
 	  should_run_for = 'company.country == "BR"',
 	  weight = 2,
@@ -30,7 +30,7 @@ func Example() {
 	}
 	release := engine.NewRelease([]*engine.Algorithm{algorithm}, nil)
 
-	company, err := score.ParseCompany([]byte(`{"name": "Padaria Aurora", "national_id": "11.222.333/0001-81",
+	company, err := score.ParseSubmission([]byte(`{"name": "Padaria Aurora", "national_id": "11.222.333/0001-81",
 	  "country": "BR", "members": [{"name": "Ana Lima", "document": "123"}]}`))
 	if err != nil {
 		log.Fatal(err)

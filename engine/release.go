@@ -64,8 +64,9 @@ func (r *Release) Algorithm(name string) *Algorithm {
 	return r.Algorithms[i]
 }
 
-// Evaluate scores a company as of now. Algorithms that call out run side by side.
+// Evaluate scores a company as a new submission, as of now. Algorithms that call out run side by side.
 func (r *Release) Evaluate(ctx context.Context, company *score.Company, now time.Time, outside Outside) *score.Evaluation {
+	company = company.Normalized()
 	evaluation := score.NewEvaluation(company, now)
 	r.Begin(evaluation, company)
 	if evaluation.Status.Finished() {

@@ -52,7 +52,7 @@ var enums = []openapi.Enum{
 	openapi.EnumOf(store.LearningNames, store.FindingNamesakes, store.Erasing, store.CatchingUp, store.RewritingFiles, store.ErasureDone),
 }
 
-// company describes what score.ParseCompany accepts.
+// company describes what score.ParseSubmission accepts.
 type company struct {
 	Name        string         `json:"name"`
 	NationalID  string         `json:"national_id"`

@@ -12,7 +12,7 @@ import (
 // ErrNoList is given by [ParseCompanies] for any other JSON.
 var ErrNoList = errors.New("not a list")
 
-// ParseCompanies is [ParseCompany] for each item of a JSON list, in one pass. A company's error is [Diagnostics], whose
+// ParseCompanies is [ParseSubmission] for each item of a JSON list, in one pass. A company's error is [Diagnostics], whose
 // fields begin with its position. Any other error is that of the whole text, and comes last.
 func ParseCompanies(list []byte) iter.Seq2[*Company, error] {
 	return func(yield func(*Company, error) bool) {
@@ -43,6 +43,9 @@ func (p *parser) item() (company *Company, err error) {
 	if text := bytes.TrimLeft(p.input[start:p.in.InputOffset()], ", \t\r\n"); len(text) > MaxCompanyBytes {
 		err = slices.Clone(errTooLarge)
 	} else if company, err = newCompany(text, data, p.loose); err == nil {
+		company, err = company.submitted()
+	}
+	if err == nil {
 		return company, nil
 	}
 	faults := DiagnosticsOf(err)

@@ -38,7 +38,8 @@ type Company struct {
 
 var errTooLarge = Diagnostics{{Message: fmt.Sprintf("the company is larger than the limit of %d MiB", MaxCompanyBytes>>20)}}
 
-// ParseCompany checks one company, and may keep text as its snapshot. The error is [Diagnostics].
+// ParseCompany reads a stored snapshot and changes nothing in it; a new company is read by [ParseSubmission].
+// It may keep text as the snapshot. The error is [Diagnostics].
 func ParseCompany(text []byte) (*Company, error) {
 	if len(text) > MaxCompanyBytes {
 		return nil, slices.Clone(errTooLarge)
@@ -133,9 +134,13 @@ func (c *Company) Documents() []string {
 // CompanyKey identifies a company across submissions, as in "BR:05246123000120".
 type CompanyKey string
 
-// KeyOf gives the key for a country, which may be empty, and a national id.
+// KeyOf gives the key for a country, which may be empty or in any spelling, and a national id.
 func KeyOf(country, nationalID string) CompanyKey {
-	return CompanyKey(FoldIdentifier(country) + ":" + FoldIdentifier(nationalID))
+	code, ok := CountryCode(country)
+	if !ok {
+		code = FoldIdentifier(country)
+	}
+	return CompanyKey(code + ":" + FoldIdentifier(nationalID))
 }
 
 // ParseKey reads "COUNTRY:NATIONAL_ID", or a national id alone for a company that has no country.

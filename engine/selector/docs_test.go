@@ -24,6 +24,9 @@ func TestDocumentedExamples(t *testing.T) {
 			var selected bool
 			expression, err := selector.CompileFilter(line)
 			if err == nil {
+				err = selector.CheckCountries(line)
+			}
+			if err == nil {
 				selected, err = expression.Bool(envOf(t, acme))
 			}
 			_, want, fails := strings.Cut(line, "// error: ")

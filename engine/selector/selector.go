@@ -7,6 +7,7 @@
 //   - rewrite.go walks the tree; variables.go, operators.go and functions.go each rewrite their own nodes.
 //   - kind.go holds the types that are checked, at compile time where they are known and at run time otherwise.
 //   - site.go knows where a value came from, so that a fault can name the field.
+//   - country.go finds comparisons of the country with a spelling that it never has.
 //   - run.go is the state of one evaluation, with its budgets.
 package selector
 

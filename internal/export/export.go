@@ -30,7 +30,7 @@ type Export struct {
 func New(ctx context.Context, s *store.Store, chosen store.Filter, where, format string) (e *Export, err error) {
 	e = &Export{store: s, chosen: chosen}
 	if where != "" {
-		if e.where, err = filter.Compile(where, ""); err != nil {
+		if e.where, err = filter.CompileNew(where, ""); err != nil {
 			return nil, err
 		}
 	}

@@ -35,7 +35,7 @@ type Options struct {
 	MaxUnpacked int64
 }
 
-// Row is one record as JSON that owns its bytes. It is not yet checked: see [score.ParseCompany].
+// Row is one record as JSON that owns its bytes. It is not yet checked: see [score.ParseSubmission].
 type Row struct {
 	Line int
 	JSON jsontext.Value

@@ -67,6 +67,7 @@ func (f *Filter) Apply(record store.Record) (Verdict, error) {
 	switch {
 	case f.readsCompany:
 		env.Evaluation, env.Company, err = record.Open()
+		env.Company = env.Company.Normalized() // an old snapshot may spell its country otherwise
 	case f.readsRuns:
 		env.Evaluation, err = record.Evaluation()
 	}

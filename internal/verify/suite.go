@@ -132,7 +132,7 @@ func (r *reader) company(test, shared, own *value) *score.Company {
 	if i := merged.index("members"); i >= 0 {
 		merged.items[i] = merged.items[i].each(func(member *value) *value { return member.withText("name", "document") })
 	}
-	company, err := score.ParseCompany(merged.json())
+	company, err := score.ParseSubmission(merged.json())
 	if err != nil {
 		r.faultsOf(place, "company", err)
 	}

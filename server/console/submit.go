@@ -53,7 +53,7 @@ func companyOf(v *visit) (*score.Company, error) {
 	if err != nil {
 		return nil, err
 	}
-	return score.ParseCompany(snapshot)
+	return score.ParseSubmission(snapshot)
 }
 
 func (v *visit) showReceipt(receipt *queue.Receipt, err error) error {

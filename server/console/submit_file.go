@@ -71,7 +71,7 @@ func batchesOf(rows iter.Seq2[files.Row, error]) (checked checkedFile, err error
 	var batch bytes.Buffer
 	for row, err := range rows {
 		if err == nil {
-			if _, err = score.ParseCompany(row.JSON); err != nil {
+			if _, err = score.ParseSubmission(row.JSON); err != nil {
 				err = score.DiagnosticsOf(err).At(row.Line)
 			}
 		}
@@ -109,7 +109,7 @@ func (c *console) submitBatch(v *visit) (err error) {
 	lines := v.lines("batch")
 	companies := make([]*score.Company, len(lines))
 	for i, line := range lines {
-		if companies[i], err = score.ParseCompany([]byte(line)); err != nil {
+		if companies[i], err = score.ParseSubmission([]byte(line)); err != nil {
 			return err
 		}
 	}

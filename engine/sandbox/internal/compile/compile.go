@@ -7,6 +7,7 @@
 //   - compile.go has [Source], the way in. parse.go words syntax errors.
 //   - function.go has registers, scopes and the format of instructions.
 //   - statement.go, loop.go, expression.go, condition.go and table.go generate the code. names.go resolves names.
+//   - country.go and country_values.go follow the company's country to the literals that it is compared with.
 package compile
 
 import (

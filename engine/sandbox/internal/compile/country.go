@@ -1,0 +1,214 @@
+package compile
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/yuin/gopher-lua/ast"
+
+	"github.com/assay-engine/assay/engine/internal/countries"
+	"github.com/assay-engine/assay/engine/score"
+)
+
+// CountryFaults finds where a script that compiles compares the company's country with another spelling of a country.
+//
+// It reads the script as if running it, but takes every branch and each loop once, and knows of a value only whether
+// it may be the company, its country, a literal that names a country, a table or a function.
+func CountryFaults(source string) score.Diagnostics {
+	body, fault := parseSource(source)
+	if fault != nil {
+		return score.Diagnostics{*fault}
+	}
+	t := &tracer{globals: map[string]*traced{}, compared: countries.Comparisons{}, steps: maxTracingSteps}
+	script := t.call(traced{functions: []*tracedFunction{{body: body}}}, nil)
+	company := traced{company: true}
+	context := t.call(t.field(script, "generate_context"), []traced{company})
+	t.call(t.field(script, "evaluate_context"), []traced{context})
+	t.call(t.field(script, "decide"), []traced{{}, company})
+	return t.compared.Faults()
+}
+
+// Past these, calls are no longer followed and values no longer joined, so that any script is checked quickly.
+const (
+	maxTracingSteps = 2_000_000
+	maxTracingDepth = 20
+)
+
+// traced is everything that a value may be.
+type traced struct {
+	company   bool
+	country   countries.Form
+	texts     []countries.Literal
+	tables    []*tracedTable
+	functions []*tracedFunction
+}
+
+type tracedTable struct {
+	keys   []countries.Literal
+	fields map[string]traced
+	items  traced // whatever is under a key that is not a literal
+	values traced // the items and the fields
+}
+
+type tracedFunction struct {
+	parameters []string
+	body       []ast.Stmt
+	scope      *tracedLocal
+	running    bool
+}
+
+// tracedLocal is a variable, within those that were declared before it.
+type tracedLocal struct {
+	name  string
+	value traced
+	outer *tracedLocal
+}
+
+type tracer struct {
+	globals  map[string]*traced
+	compared countries.Comparisons
+	scope    *tracedLocal
+	returned traced // so far, by the function being read
+
+	steps, depth, lists int
+}
+
+// add makes a value stand for another as well. It appends in place, so nothing else may append to the same value.
+func (t *tracer) add(to *traced, other traced) {
+	to.company, to.country = to.company || other.company, cmp.Or(other.country, to.country)
+	if t.steps -= len(other.texts) + len(other.tables) + len(other.functions); t.steps > 0 {
+		to.texts = append(to.texts, other.texts...)
+		to.tables = append(to.tables, other.tables...)
+		to.functions = append(to.functions, other.functions...)
+	}
+}
+
+func (t *tracer) join(values ...traced) (all traced) {
+	for _, value := range values {
+		t.add(&all, value)
+	}
+	return all
+}
+
+func (t *tracer) compare(country traced, literals []countries.Literal) {
+	if country.country != countries.NotCountry {
+		t.steps -= len(literals)
+		t.compared.Add(country.country, literals...)
+	}
+}
+
+func (t *tracer) variable(name string) *traced {
+	for local := t.scope; local != nil; local = local.outer {
+		if t.steps--; local.name == name {
+			return &local.value
+		}
+	}
+	if t.globals[name] == nil {
+		t.globals[name] = &traced{}
+	}
+	return t.globals[name]
+}
+
+func (t *tracer) declare(names []string, values []traced) {
+	for i, name := range names {
+		t.scope = &tracedLocal{name, t.join(nth(values, i)), t.scope}
+	}
+}
+
+func nth(values []traced, i int) traced {
+	if i < len(values) {
+		return values[i]
+	}
+	return traced{}
+}
+
+func (t *tracer) block(statements []ast.Stmt) {
+	outer := t.scope
+	for _, statement := range statements {
+		t.statement(statement)
+	}
+	t.scope = outer
+}
+
+func (t *tracer) loop(names []string, values []traced, body []ast.Stmt) {
+	outer := t.scope
+	t.declare(names, values)
+	t.block(body)
+	t.scope = outer
+}
+
+func (t *tracer) statement(statement ast.Stmt) {
+	t.steps--
+	switch s := statement.(type) {
+	case *ast.LocalAssignStmt:
+		t.declare(s.Names, t.expressions(s.Exprs...))
+	case *ast.AssignStmt:
+		values := t.expressions(s.Rhs...)
+		for i, target := range s.Lhs {
+			t.assign(target, nth(values, i))
+		}
+	case *ast.FuncDefStmt:
+		if function := t.expression(s.Func); s.Name.Func != nil {
+			t.assign(s.Name.Func, function)
+		} else {
+			function.functions[0].parameters = append([]string{"self"}, s.Func.ParList.Names...)
+			t.assign(&ast.AttrGetExpr{Object: s.Name.Receiver, Key: &ast.StringExpr{Value: s.Name.Method}}, function)
+		}
+	case *ast.FuncCallStmt:
+		t.expression(s.Expr)
+	case *ast.ReturnStmt:
+		first := nth(t.expressions(s.Exprs...), 0)
+		t.add(&t.returned, first)
+	case *ast.DoBlockStmt:
+		t.block(s.Stmts)
+	case *ast.IfStmt:
+		t.expression(s.Condition)
+		t.block(s.Then)
+		t.block(s.Else)
+	case *ast.WhileStmt:
+		t.expression(s.Condition)
+		t.block(s.Stmts)
+	case *ast.RepeatStmt:
+		t.block(append(slices.Clip(s.Stmts), &ast.FuncCallStmt{Expr: s.Condition})) // it sees the block's locals
+	case *ast.NumberForStmt:
+		t.loop([]string{s.Name}, nil, s.Stmts)
+	case *ast.GenericForStmt:
+		var keys, values traced
+		for _, table := range nth(t.expressions(s.Exprs...), 0).tables {
+			t.add(&keys, traced{texts: table.keys})
+			t.add(&values, table.values)
+		}
+		t.loop(s.Names, []traced{keys, values}, s.Stmts)
+	}
+}
+
+func (t *tracer) assign(target ast.Expr, value traced) {
+	switch target := target.(type) {
+	case *ast.IdentExpr:
+		variable := t.variable(target.Value)
+		for _, text := range value.texts { // as in: if country == "UK" then country = "GB" end
+			if code, _ := score.CountryCode(text.Text); code == text.Text {
+				t.compare(*variable, []countries.Literal{text})
+			}
+		}
+		t.add(variable, value)
+	case *ast.AttrGetExpr:
+		key := t.expression(target.Key)
+		for _, table := range t.expression(target.Object).tables {
+			t.set(table, target.Key, key.texts, value)
+		}
+	}
+}
+
+// set takes a nil key for an item of a list.
+func (t *tracer) set(table *tracedTable, key ast.Expr, spellings []countries.Literal, value traced) {
+	if t.steps -= len(spellings); t.steps > 0 {
+		table.keys = append(table.keys, spellings...)
+	}
+	t.add(&table.values, value)
+	if name, ok := key.(*ast.StringExpr); ok {
+		table.fields[name.Value] = t.join(table.fields[name.Value], value)
+	} else {
+		t.add(&table.items, value)
+	}
+}
