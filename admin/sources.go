@@ -23,7 +23,7 @@ func (s Sources) Put(ctx context.Context, who auth.Identity, config *source.Conf
 	if err := config.Validate(); err != nil {
 		return err
 	}
-	settings, err := json.Marshal(config, json.Deterministic(true))
+	settings, err := json.Marshal(config.ForAudit(), json.Deterministic(true))
 	if err != nil {
 		return err
 	}
@@ -71,10 +71,18 @@ func (s Sources) checkUnused(ctx context.Context, name string) error {
 
 // Get gives one source.
 func (s Sources) Get(ctx context.Context, name string) (*source.Config, error) {
-	return s.store.Sources().Get(ctx, name)
+	config, err := s.store.Sources().Get(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return config.ForDisplay(), nil
 }
 
 // List gives sources in order of name.
 func (s Sources) List(ctx context.Context, paging store.Paging) (store.Page[source.Config], error) {
-	return s.store.Sources().Page(ctx, store.Rows{Paging: paging})
+	page, err := s.store.Sources().Page(ctx, store.Rows{Paging: paging})
+	for i := range page.Items {
+		page.Items[i] = *page.Items[i].ForDisplay()
+	}
+	return page, err
 }

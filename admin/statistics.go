@@ -42,7 +42,11 @@ func (s Statistics) Status(ctx context.Context) (*Status, error) {
 	if err != nil {
 		return nil, err
 	}
-	status := &Status{Processes: processes, Sources: sourcesOf(processes)}
+	configs, err := s.store.Sources().All(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	status := &Status{Processes: processes, Sources: sourcesOf(configs, processes)}
 	if refusal := s.store.Ready(); refusal != nil {
 		status.Refusal = refusal.Error()
 	}
@@ -116,24 +120,10 @@ func statusOf(version store.VersionStatistics, processes []store.Process) Versio
 	})}
 }
 
-func sourcesOf(processes []store.Process) (all []source.Health) {
-	badness := map[string]int{"closed": 1, "half-open": 2, "open": 3}
-	sums := map[string]source.Health{}
+func sourcesOf(configs []source.Config, processes []store.Process) []source.Health {
+	var reports []source.Health
 	for _, process := range processes {
-		for _, seen := range process.Sources {
-			sum := sums[seen.Name]
-			sum.Name, sum.Calls, sum.CacheHits, sum.Failures = seen.Name, sum.Calls+seen.Calls, sum.CacheHits+seen.CacheHits, sum.Failures+seen.Failures
-			if badness[seen.Breaker] > badness[sum.Breaker] {
-				sum.Breaker = seen.Breaker
-			}
-			if seen.LastErrorAt.After(sum.LastErrorAt) {
-				sum.LastError, sum.LastErrorAt = seen.LastError, seen.LastErrorAt
-			}
-			sums[seen.Name] = sum
-		}
+		reports = append(reports, process.Sources...)
 	}
-	for _, name := range slices.Sorted(maps.Keys(sums)) {
-		all = append(all, sums[name])
-	}
-	return all
+	return source.Sum(configs, reports)
 }

@@ -136,7 +136,7 @@ func (c *scoreCommand) sourceConfigs() (configs []source.Config, err error) {
 		return nil, errors.New(score.SyntaxMessage(err))
 	}
 	for i := range configs {
-		if err := configs[i].Validate(); err != nil {
+		if err := configs[i].ValidateForUse(); err != nil {
 			return nil, err
 		}
 	}

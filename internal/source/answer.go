@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"mime"
+	"regexp"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/htmlindex"
@@ -16,10 +17,17 @@ import (
 	"github.com/assay-engine/assay/engine/score"
 )
 
-// asUTF8 decodes a body by its byte-order mark or its declared charset, which is UTF-8 unless it names another.
+// xmlEncoding passes over the names of Unicode: a declaration that can be read as ASCII is not in UTF-16.
+var xmlEncoding = regexp.MustCompile(`^\s*<\?xml\s[^>]*?\bencoding\s*=\s*["']((?i:[^u"']|us)[^"']*)["']`)
+
+// asUTF8 decodes a body by its byte-order mark, or else its Content-Type's charset, or else its XML declaration.
+// It is UTF-8 unless one of them names another encoding.
 func asUTF8(body []byte, contentType string) []byte {
 	_, parameters, _ := mime.ParseMediaType(contentType) // a bad one has no charset
 	declared, _ := htmlindex.Get(parameters["charset"])
+	if match := xmlEncoding.FindSubmatch(body); declared == nil && match != nil {
+		declared, _ = htmlindex.Get(string(match[1]))
+	}
 	text, _, _ := transform.Bytes(unicode.BOMOverride(cmp.Or(declared, unicode.UTF8).NewDecoder()), body) // it replaces what it cannot read
 	return text
 }

@@ -27,7 +27,7 @@ func (s *source) share(ctx context.Context, hash string, q question) ([]byte, er
 		s.flying.RLock()
 		defer s.flying.RUnlock()
 		return s.bounded(context.Background(), func(ctx context.Context) ([]byte, error) {
-			return s.cached(ctx, hash, func() ([]byte, error) {
+			return s.cached(ctx, hash, q, func() ([]byte, error) {
 				paid = true
 				return s.call(ctx, q)
 			})
@@ -46,7 +46,7 @@ func (s *source) share(ctx context.Context, hash string, q question) ([]byte, er
 
 // cached gives the stored answer, or waits for the worker that is fetching it, or fetches it.
 // The cache only saves calls, so its own faults never cost an answer.
-func (s *source) cached(ctx context.Context, hash string, fetch func() ([]byte, error)) ([]byte, error) {
+func (s *source) cached(ctx context.Context, hash string, q question, fetch func() ([]byte, error)) ([]byte, error) {
 	if s.config.CacheTTL.value() == 0 {
 		return fetch()
 	}
@@ -64,7 +64,7 @@ func (s *source) cached(ctx context.Context, hash string, fetch func() ([]byte, 
 			return fetch()
 		}
 		if claimed {
-			return s.fill(ctx, hash, fetch)
+			return s.fill(ctx, hash, q, fetch)
 		}
 		if err := pause.For(ctx, delay); err != nil {
 			return nil, err
@@ -78,15 +78,20 @@ func (s *source) stored(ctx context.Context, hash string) ([]byte, bool) {
 }
 
 // fill fetches and stores the answer to a claimed question, and releases the claim.
-func (s *source) fill(ctx context.Context, hash string, fetch func() ([]byte, error)) (answer []byte, err error) {
+func (s *source) fill(ctx context.Context, hash string, q question, fetch func() ([]byte, error)) ([]byte, error) {
+	var err error
 	answer, found := s.stored(ctx, hash) // another worker may have finished between our look and our claim
 	if !found {
 		answer, err = fetch()
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), tidyTimeout)
 	defer cancel()
-	if !found && err == nil {
-		_ = s.shared.CacheAnswer(ctx, s.config.Name, hash, answer, s.config.CacheTTL.value())
+	ttl := s.config.CacheTTL.value()
+	if q.maxAge != nil {
+		ttl = min(ttl, *q.maxAge)
+	}
+	if !found && err == nil && ttl >= time.Millisecond {
+		_ = s.shared.CacheAnswer(ctx, s.config.Name, hash, answer, ttl)
 	}
 	_ = s.shared.ReleaseQuestion(ctx, s.config.Name, hash) // or else it lapses
 	return answer, err

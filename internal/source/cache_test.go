@@ -23,8 +23,8 @@ func TestCache(t *testing.T) {
 		f.wantAnswer(get("/x", `{"a":1}`), ok("1"))
 		f.wantAnswer(get("/x", `{"a":2}`), ok("1"))
 	}
-	if got, want := f.health(), (Health{Name: "registry", Breaker: "closed", Calls: 2, CacheHits: 4}); got != want {
-		t.Errorf("health is %+v, want %+v", got, want)
+	if h := f.health(); h.Breaker != "closed" || h.Calls != 2 || h.CacheHits != 4 || h.Failures != 0 || h.LastError != "" {
+		t.Errorf("health is %+v", h)
 	}
 
 	f.config.Headers = map[string]string{"Api-Version": "1"}

@@ -89,6 +89,9 @@ func (s *source) attempt(ctx context.Context, q question) ([]byte, error) {
 	if err != nil && ctx.Err() != nil {
 		return nil, ctx.Err() // we cut it short, so it says nothing of the source
 	}
+	if err == nil {
+		s.tally.answered()
+	}
 	return answer, err
 }
 

@@ -18,7 +18,8 @@ const (
 	Postgres Kind = "postgres"
 )
 
-// Config is the settings of one source. It holds only the names of secrets, so it can be stored, shown and audited.
+// Config is the settings of one source. It holds only the names of secrets, so it can be stored.
+// Show it through [Config.ForDisplay], and audit it through [Config.ForAudit].
 type Config struct {
 	Name        string `json:"name"`
 	Kind        Kind   `json:"kind"`
@@ -28,6 +29,8 @@ type Config struct {
 	Auth      Auth              `json:"auth,omitzero"`
 	Headers   map[string]string `json:"headers,omitempty"`
 	SafePosts []string          `json:"safe_posts,omitempty"` // paths, as scripts write them, where a POST changes nothing
+
+	SecretHeaders map[string]string `json:"secret_headers,omitempty"` // the name of each header's secret
 
 	DatabaseURL    string            `json:"database_url,omitempty"`
 	PasswordSecret string            `json:"password_secret,omitempty"`
@@ -88,6 +91,7 @@ func (d Duration) value() time.Duration {
 func (c *Config) clone() *Config {
 	clone := *c
 	clone.Headers, clone.Queries, clone.SafePosts = maps.Clone(c.Headers), maps.Clone(c.Queries), slices.Clone(c.SafePosts)
+	clone.SecretHeaders = maps.Clone(c.SecretHeaders)
 	return &clone
 }
 

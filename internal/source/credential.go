@@ -3,7 +3,9 @@ package source
 import (
 	"cmp"
 	"encoding/base64"
+	"encoding/hex"
 	"html"
+	"maps"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -17,24 +19,34 @@ const redacted = "[secret]"
 
 var upperCaseEscape = regexp.MustCompile(`%[0-9A-F]{2}`)
 
-// credential is a secret as read for one attempt. The zero value sends and hides nothing.
+// credential is a source's secrets as read for one attempt. The zero value sends and hides nothing.
 type credential struct {
 	Auth
-	value     string
-	spellings []string // the ways in which a service may echo it, longest first
+	value     string            // of Auth's secret
+	headers   map[string]string // the values of secret_headers
+	spellings []string          // the ways in which a service may echo any of them, longest first
 }
 
-func readCredential(auth Auth, secrets Secrets) (credential, error) {
-	if auth.Secret == "" {
-		return credential{}, nil
+func readCredentials(config *Config, secrets Secrets) (c credential, err error) {
+	c = credential{Auth: config.Auth, headers: map[string]string{}}
+	all := config.storedCredentials()
+	if c.Secret != "" {
+		if c.value, err = secrets.read(c.Secret); err != nil {
+			return credential{}, err
+		}
+		all = append(all, c.value)
 	}
-	value, err := secrets.read(auth.Secret)
-	if err != nil {
-		return credential{}, err
+	if c.Type == BasicAuth {
+		all = append(all, strings.TrimRight(c.basic(), "="))
 	}
-	c := credential{Auth: auth, value: value, spellings: spellings(value)}
-	if auth.Type == BasicAuth {
-		c.spellings = append(c.spellings, spellings(strings.TrimRight(c.basic(), "="))...)
+	for _, header := range slices.Sorted(maps.Keys(config.SecretHeaders)) {
+		if c.headers[header], err = secrets.read(config.SecretHeaders[header]); err != nil {
+			return credential{}, err
+		}
+		all = append(all, c.headers[header])
+	}
+	for _, secret := range all {
+		c.spellings = append(c.spellings, spellings(secret)...)
 	}
 	slices.SortFunc(c.spellings, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
 	c.spellings = slices.Compact(c.spellings)
@@ -42,16 +54,45 @@ func readCredential(auth Auth, secrets Secrets) (credential, error) {
 }
 
 func spellings(secret string) []string {
-	quoted, _ := jsontext.AppendQuote(nil, secret) // mends bad UTF-8, as an echo would
-	inJSON := string(quoted[1 : len(quoted)-1])
-	all := []string{
-		secret, html.EscapeString(secret), inJSON, strings.ReplaceAll(inJSON, "/", `\/`),
-		base64.RawStdEncoding.EncodeToString([]byte(secret)), base64.RawURLEncoding.EncodeToString([]byte(secret)),
-	}
-	for _, inURL := range []string{url.QueryEscape(secret), url.PathEscape(secret), escape(secret), strings.ReplaceAll(escape(secret), "%2F", "/")} {
-		all = append(all, inURL, upperCaseEscape.ReplaceAllStringFunc(inURL, strings.ToLower), url.QueryEscape(inURL))
+	plain := escapings(secret)
+	all := append(slices.Clone(plain), hex.EncodeToString([]byte(secret)))
+	for _, text := range plain {
+		for _, encoded := range inBase64(text) {
+			all = append(all, escapings(encoded)...)
+		}
 	}
 	return all
+}
+
+// escapings are a text as it is, and as it stands in JSON, HTML and URLs.
+func escapings(text string) []string {
+	quoted, _ := jsontext.AppendQuote(nil, text) // mends bad UTF-8, as an echo would
+	inJSON := string(quoted[1 : len(quoted)-1])
+	all := []string{text, html.EscapeString(text), inJSON, strings.ReplaceAll(inJSON, "/", `\/`)}
+	for _, inURL := range []string{
+		url.QueryEscape(text), url.PathEscape(text), escape(text), strings.ReplaceAll(escape(text), "%2F", "/"),
+	} {
+		all = append(all, inURL, upperCaseEscape.ReplaceAllStringFunc(inURL, strings.ToLower), url.QueryEscape(inURL))
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// inBase64 gives a text as it is encoded alone, and within a longer one such as "Bearer TEXT". There it may start at
+// any of three places in a group of bytes, and the characters at its two ends also depend on its neighbours.
+func inBase64(text string) (all []string) {
+	const shortest = 6 // fewer characters would also match parts of answers
+	for _, encoding := range []*base64.Encoding{base64.RawStdEncoding, base64.RawURLEncoding} {
+		all = append(all, encoding.EncodeToString([]byte(text)))
+		for before := range 3 {
+			encoded := encoding.EncodeToString(append(make([]byte, before), text...))
+			if start, end := (8*before+5)/6, 8*(before+len(text))/6; end-start >= shortest {
+				all = append(all, encoded[start:end])
+			}
+		}
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
 }
 
 func (c credential) basic() string {
@@ -63,6 +104,9 @@ func (c credential) basic() string {
 }
 
 func (c credential) sign(request *http.Request) {
+	for name, value := range c.headers {
+		request.Header.Set(name, value)
+	}
 	switch c.Type {
 	case BearerAuth:
 		request.Header.Set("Authorization", "Bearer "+c.value)

@@ -8,7 +8,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
@@ -77,11 +76,13 @@ func (s *service) prepare(request score.Request) (question, error) {
 		return question{}, fmt.Errorf("the param %q is the source's credential, which a script cannot set", auth.Name)
 	}
 	m.url = target.String()
-	return question{safe: m.safe, send: func(ctx context.Context) ([]byte, error) { return s.send(ctx, m) }}, nil
+	q := question{safe: m.safe, maxAge: new(time.Duration)}
+	q.send = func(ctx context.Context) ([]byte, error) { return s.send(ctx, m, q.maxAge) }
+	return q, nil
 }
 
-func (s *service) send(ctx context.Context, m message) ([]byte, error) {
-	secret, err := readCredential(s.config.Auth, s.secrets)
+func (s *service) send(ctx context.Context, m message, age *time.Duration) ([]byte, error) {
+	secret, err := readCredentials(s.config, s.secrets)
 	if err != nil {
 		return nil, err
 	}
@@ -109,6 +110,7 @@ func (s *service) send(ctx context.Context, m message) ([]byte, error) {
 	if len(body) > s.config.MaxBytes {
 		return nil, tooLarge(s.config.MaxBytes)
 	}
+	*age = maxAge(response)
 	return httpAnswer(response.StatusCode, asUTF8(body, response.Header.Get("Content-Type")), secret)
 }
 
@@ -155,6 +157,8 @@ func statusFailure(response *http.Response) *failure {
 	switch {
 	case code == http.StatusUnauthorized || code == http.StatusForbidden || code == http.StatusProxyAuthRequired:
 		return failed("%s; check its credentials", status)
+	case code == http.StatusPaymentRequired:
+		return failed("%s; check its account", status)
 	case code == http.StatusRequestTimeout || code == http.StatusTooManyRequests || code >= 500:
 		f := outage("%s", status)
 		if f.retryAfter = retryAfter(response.Header); f.retryAfter > 0 {
@@ -165,20 +169,4 @@ func statusFailure(response *http.Response) *failure {
 		return failed("%s, which was not followed", status)
 	}
 	return nil
-}
-
-// retryAfter reads a number of seconds or a date. A date is measured on the service's own clock, if it gives it.
-func retryAfter(header http.Header) time.Duration {
-	value := header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil || errors.Is(err, strconv.ErrRange) {
-		return time.Duration(seconds) * time.Second
-	}
-	until, err := http.ParseTime(value)
-	if err != nil {
-		return 0
-	}
-	if now, err := http.ParseTime(header.Get("Date")); err == nil {
-		return until.Sub(now)
-	}
-	return time.Until(until)
 }

@@ -36,6 +36,9 @@ func TestAnswers(t *testing.T) {
 		"marked UTF-16":   {200, "application/json", "\xff\xfe[\x001\x00]\x00", ok(`[1]`)},
 		"marked bad text": {200, "", "\uFEFFa\xff", ok("\"a\uFFFD\"")},
 		"UTF-16":          {200, "application/json; charset=utf-16le", "[\x001\x00]\x00", ok(`[1]`)},
+		"XML":             {200, "text/xml", "<?xml version='1.0' encoding='ISO-8859-1'?>\xe3", ok(`"<?xml version='1.0' encoding='ISO-8859-1'?>ã"`)},
+		"XML and charset": {200, "text/xml; charset=utf-8", "<?xml encoding='latin1'?>ã", ok(`"<?xml encoding='latin1'?>ã"`)},
+		"XML not UTF-16":  {200, "text/xml", "<?xml encoding='UTF-16'?>ã", ok(`"<?xml encoding='UTF-16'?>ã"`)},
 		"bad bytes":       {200, "application/json", "[\"a\xff\"]", ok("[\"a\uFFFD\"]")},
 		"half a pair":     {200, "", `["\ud83d"]`, ok("[\"\uFFFD\"]")},
 	} {

@@ -4,6 +4,7 @@
 //   - [Pool.Ask] is the one way in. A question passes through cache.go, then the breaker, the retries and the
 //     rate limit of call.go, to http.go or postgres.go.
 //   - address.go keeps a request below the base URL, and credential.go keeps the secret out of what answer.go makes of a reply.
+//   - freshness.go says how long a reply may be cached, and headers.go keeps credentials out of stored settings.
 //   - failure.go words what went wrong, and health.go counts it.
 //   - [Shared] is the state that all workers have in common, and [Local] is that state for a single process.
 package source
@@ -41,7 +42,6 @@ type Pool struct {
 // and must not each open connections afresh.
 type slot struct {
 	current, previous *source
-	tally             tally
 }
 
 // NewPool makes a pool that connects to a source when it is first asked.
@@ -79,7 +79,7 @@ func (p *Pool) sourceFor(config *Config) (*source, error) {
 	case held.previous.madeFrom(config):
 		held.current, held.previous = held.previous, held.current
 	default:
-		fresh, err := p.open(config, &held.tally)
+		fresh, err := p.open(config)
 		if err != nil {
 			return nil, err
 		}
@@ -94,8 +94,8 @@ func (p *Pool) sourceFor(config *Config) (*source, error) {
 
 func (s *source) madeFrom(config *Config) bool { return s != nil && reflect.DeepEqual(s.given, config) }
 
-func (p *Pool) open(config *Config, tally *tally) (*source, error) {
-	s, err := newSource(config, p.shared, p.secrets, tally)
+func (p *Pool) open(config *Config) (*source, error) {
+	s, err := newSource(config, p.shared, p.secrets)
 	if err != nil {
 		return nil, err
 	}
@@ -114,9 +114,9 @@ func (p *Pool) Health() []Health {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	report := make([]Health, 0, len(p.slots))
-	for name, held := range p.slots {
-		health := held.tally.read()
-		health.Name, health.Breaker = name, held.current.breaker.State().String()
+	for _, held := range p.slots {
+		health := held.current.tally.read()
+		health.Breaker = held.current.breaker.State().String()
 		report = append(report, health)
 	}
 	slices.SortFunc(report, func(a, b Health) int { return cmp.Compare(a.Name, b.Name) })

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/sony/gobreaker/v2"
@@ -26,6 +27,9 @@ type backend interface {
 type question struct {
 	safe bool // to repeat, share and cache
 	send func(ctx context.Context) ([]byte, error)
+
+	// maxAge is where send notes how long its answer may be kept. It is nil for a source that never says.
+	maxAge *time.Duration
 }
 
 // source is one config at work.
@@ -36,7 +40,7 @@ type source struct {
 
 	backend backend
 	shared  Shared
-	tally   *tally
+	tally   tally
 	breaker *gobreaker.CircuitBreaker[[]byte]
 	flights singleflight.Group
 	flying  sync.RWMutex  // read-locked by each shared call
@@ -46,9 +50,9 @@ type source struct {
 	end  context.CancelFunc
 }
 
-func newSource(given *Config, shared Shared, secrets Secrets, tally *tally) (*source, error) {
+func newSource(given *Config, shared Shared, secrets Secrets) (*source, error) {
 	config := given.clone()
-	if err := config.Validate(); err != nil {
+	if err := config.ValidateForUse(); err != nil {
 		return nil, err
 	}
 	content, err := json.Marshal(config, json.Deterministic(true))
@@ -57,8 +61,10 @@ func newSource(given *Config, shared Shared, secrets Secrets, tally *tally) (*so
 	}
 	s := &source{
 		given: given.clone(), config: config, digest: sha256.Sum256(content),
-		shared: shared, tally: tally, breaker: newBreaker(config.Breaker), turn: make(chan struct{}, min(config.RateLimit.Burst, maxTokenTakers)),
+		shared: shared, breaker: newBreaker(config.Breaker),
+		turn: make(chan struct{}, min(config.RateLimit.Burst, maxTokenTakers)),
 	}
+	s.tally.health = Health{Name: given.Name, Settings: given.fingerprint()}
 	if config.Kind == Postgres {
 		s.backend, err = newDatabase(config, secrets)
 	} else {
@@ -98,8 +104,9 @@ func (s *source) bounded(caller context.Context, work func(context.Context) ([]b
 }
 
 // hash covers the config, so that a changed source never gives an old one's answers.
+// The number before it goes up when the rules of what may be cached get stricter.
 func (s *source) hash(r score.Request) string {
 	hash := sha256.New()
-	fmt.Fprintf(hash, "%x %s %q %d:%s %s", s.digest, r.Kind, r.Subject, len(r.Params), []byte(r.Params), []byte(r.Body))
+	fmt.Fprintf(hash, "2 %x %s %q %d:%s %s", s.digest, r.Kind, r.Subject, len(r.Params), []byte(r.Params), []byte(r.Body))
 	return hex.EncodeToString(hash.Sum(nil))
 }

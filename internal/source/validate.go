@@ -21,8 +21,7 @@ var (
 	plainName  = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,63}$`)
 	headerName = regexp.MustCompile(`^[A-Za-z0-9_.-]+$`)
 
-	credentialHeaders = []string{"Authorization", "Proxy-Authorization", "Cookie", "X-Api-Key", "Api-Key", "Apikey"}
-	transportHeaders  = []string{"Host", "Connection", "Content-Length", "Transfer-Encoding", "Accept-Encoding", "Upgrade"}
+	transportHeaders = []string{"Host", "Connection", "Content-Length", "Transfer-Encoding", "Accept-Encoding", "Upgrade"}
 
 	// The keys left out would hold a password, or read one from a file outside the secrets folder.
 	databaseOptions = []string{"host", "port", "user", "dbname", "sslmode", "sslrootcert", "sslcert", "sslkey",
@@ -31,9 +30,15 @@ var (
 
 const mustBePlainName = "must be 1 to 64 lower-case letters, digits, _ or -, starting with a letter"
 
-// Validate fills in the defaults and checks every field. The error is [score.Diagnostics].
-func (c *Config) Validate() error {
-	var v validator
+// Validate fills in the defaults and checks every field of a config that is to be stored.
+// The error is [score.Diagnostics].
+func (c *Config) Validate() error { return c.validate(validator{storing: true}) }
+
+// ValidateForUse is [Config.Validate] for a config that is stored already, or never will be.
+// Its headers may hold credentials.
+func (c *Config) ValidateForUse() error { return c.validate(validator{}) }
+
+func (c *Config) validate(v validator) error {
 	v.require(plainName.MatchString(c.Name), "name", mustBePlainName)
 	switch c.Kind {
 	case HTTP:
@@ -47,7 +52,10 @@ func (c *Config) Validate() error {
 	return v.Err()
 }
 
-type validator struct{ score.Diagnostics }
+type validator struct {
+	score.Diagnostics
+	storing bool
+}
 
 func (v *validator) require(ok bool, field, format string, args ...any) {
 	if !ok {
@@ -99,8 +107,13 @@ func (v *validator) service(c *Config) {
 	for _, name := range slices.Sorted(maps.Keys(c.Headers)) {
 		field := "headers." + name
 		v.header(field, name)
-		v.require(!slices.Contains(credentialHeaders, http.CanonicalHeaderKey(name)), field, "would store a secret; use auth")
+		v.require(!v.storing || !holdsCredential(name, c.Headers[name]) && c.Headers[name] != redacted, field,
+			"would store a secret; give the secret's name in auth or secret_headers")
 		v.require(!strings.ContainsFunc(c.Headers[name], unicode.IsControl), field, "must be one line of text")
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.SecretHeaders)) {
+		v.header("secret_headers."+name, name)
+		v.secret("secret_headers."+name, c.SecretHeaders[name])
 	}
 	for _, path := range c.SafePosts {
 		v.require(strings.HasPrefix(path, "/"), "safe_posts", `%q must be a path that starts with "/"`, path)
@@ -165,6 +178,7 @@ func (v *validator) database(c *Config) {
 	v.require(c.BaseURL == "", "base_url", other)
 	v.require(c.Auth == Auth{}, "auth", other)
 	v.require(len(c.Headers) == 0, "headers", other)
+	v.require(len(c.SecretHeaders) == 0, "secret_headers", other)
 	v.require(len(c.SafePosts) == 0, "safe_posts", other)
 }
 
