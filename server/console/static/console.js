@@ -4,6 +4,7 @@
 //   data-confirm="Question"   on a form: ask first
 //   data-target="id"          on a form or its button: where a reply that is a fragment goes
 //   data-refresh="id id"      on a form: after success, read these parts of the page again and stay
+//   data-submit               on a field: send its form when it changes
 //   data-toggle="id"          on a button: show or hide that element
 //   data-poll="seconds"       on an element with an id: read it again until it comes without the attribute
 
@@ -88,6 +89,12 @@ document.addEventListener("submit", async (event) => {
 document.addEventListener("change", ({ target }) => {
   if (target.matches("[data-submit]")) target.form.requestSubmit();
 });
+
+// Such a form describes what its page shows, so after Back it must not hold the choice that led away from it.
+for (const { form } of document.querySelectorAll("[data-submit]")) {
+  form.autocomplete = "off";
+  addEventListener("pageshow", ({ persisted }) => persisted && form.reset());
+}
 
 document.addEventListener("click", async ({ target }) => {
   for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(target);

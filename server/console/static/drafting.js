@@ -33,7 +33,13 @@ report.addEventListener("click", ({ target }) => {
   const place = target.closest("[data-line]")?.dataset;
   if (place) editors[place.file].goTo(Number(place.line));
 });
-trial.addEventListener("formdata", ({ formData }) => formData.set("source", source.value));
+// The JSON counts only while it is in view, and typing a company's name puts it away.
+const json = byId("trial-json");
+trial.elements.search.addEventListener("input", () => (json.open = false));
+trial.addEventListener("formdata", ({ formData }) => {
+  formData.set("source", source.value);
+  if (!json.open) formData.delete("company");
+});
 form.addEventListener("saved", () => (unsaved = false));
 addEventListener("beforeunload", (event) => {
   if (unsaved) event.preventDefault();
