@@ -1,106 +1,163 @@
 // Package lists holds a watch list in memory, and answers the look-ups and searches that scripts make of it.
-// options.go reads the options of a search.
+// See docs/lists.md.
+//
+//   - entry.go has [Entry] and its packed form, and birth.go compares dates of birth.
+//   - segment.go packs and indexes entries. A [List] is a few segments, which its versions share.
+//   - changes.go finds the difference between two versions, and derives one from the other.
+//   - search.go finds entries by name, and options.go reads a script's options for that.
 package lists
 
 import (
+	"cmp"
 	"fmt"
+	"iter"
 	"slices"
-	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/assay-engine/assay/engine/names"
 	"github.com/assay-engine/assay/engine/score"
 )
 
 // List is an immutable list of entries. It is safe for concurrent use.
 type List struct {
-	entries      []Entry
-	byIdentifier map[string][]int
-	byName       func() nameIndex // built at the first search, since many lists are only looked up
+	layers   []layer // oldest first
+	nextRank uint32
 }
 
-type nameIndex struct {
-	*names.Index
-	texts   []string
-	entries []int // the entry that each text names
+// layer is a segment as one version of the list sees it.
+type layer struct {
+	*segment
+	gone []int // the sorted positions of the entries that this version has removed or replaced
 }
 
-// New makes a list. Nothing may change the entries afterwards.
-func New(entries []Entry) *List {
-	l := &List{entries: entries, byIdentifier: map[string][]int{}}
-	l.byName = sync.OnceValue(l.indexNames)
-	for i := range entries {
-		for _, identifier := range entries[i].Identifiers {
-			key := score.FoldIdentifier(identifier)
-			if holders := l.byIdentifier[key]; key != "" && (holders == nil || holders[len(holders)-1] != i) {
-				l.byIdentifier[key] = append(holders, i)
+func (l layer) len() int { return len(l.ranks) - len(l.gone) }
+
+func (l layer) has(position int) bool {
+	_, gone := slices.BinarySearch(l.gone, position)
+	return !gone
+}
+
+// place is where an entry is kept.
+type place struct {
+	*segment
+	position int
+}
+
+func (p place) entry() Entry { return unpack(p.packed(p.position)) }
+func (p place) rank() uint32 { return p.ranks[p.position] }
+
+func byRank(a, b place) int { return cmp.Compare(a.rank(), b.rank()) }
+
+// New makes a list. It copies the entries.
+func New(entries []Entry) *List { return new(List).Apply(Changes{Added: entries}) }
+
+// Len counts the entries.
+func (l *List) Len() (count int) {
+	for _, layer := range l.layers {
+		count += layer.len()
+	}
+	return count
+}
+
+// All gives the entries in the order of the list. [New] makes of them a list that answers as this one does.
+func (l *List) All() iter.Seq[Entry] {
+	return func(yield func(Entry) bool) {
+		for _, p := range placesOf(l.layers) {
+			if !yield(p.entry()) {
+				return
 			}
 		}
 	}
-	return l
 }
 
-func (l *List) indexNames() (index nameIndex) {
-	for i, entry := range l.entries {
-		for _, text := range slices.Concat([]string{entry.Name}, entry.Aliases) {
-			if text != "" {
-				index.texts, index.entries = append(index.texts, text), append(index.entries, i)
+func placesOf(layers []layer) (places []place) {
+	for _, layer := range layers {
+		places = slices.Grow(places, layer.len())
+		for position := range layer.ranks {
+			if layer.has(position) {
+				places = append(places, place{layer.segment, position})
 			}
 		}
 	}
-	index.Index = names.NewIndex(index.texts)
-	return index
+	slices.SortFunc(places, byRank)
+	return places
+}
+
+// Get gives the first entry with an id.
+func (l *List) Get(id string) (Entry, bool) {
+	places := l.withID(id)
+	if len(places) == 0 {
+		return Entry{}, false
+	}
+	return places[0].entry(), true
+}
+
+func (l *List) withID(id string) []place {
+	return l.find(func(s *segment) []int { return s.withID(id) })
+}
+
+// find gives, in the order of the list, those of each segment's positions that this version has.
+func (l *List) find(positions func(*segment) []int) (places []place) {
+	for _, layer := range l.layers {
+		for _, position := range positions(layer.segment) {
+			if layer.has(position) {
+				places = append(places, place{layer.segment, position})
+			}
+		}
+	}
+	slices.SortFunc(places, byRank)
+	return places
+}
+
+// Lookup gives the entries that hold an identifier, whatever its case and punctuation, in the order of the list.
+func (l *List) Lookup(identifier string) (found []Entry) {
+	key := score.FoldIdentifier(identifier)
+	for _, p := range l.find(func(s *segment) []int { return s.withIdentifier(key) }) {
+		found = append(found, p.entry().withFields())
+	}
+	return found
+}
+
+// Prepare builds the index of names, which the first search would otherwise wait for.
+func (l *List) Prepare() {
+	for _, layer := range l.layers {
+		layer.index()
+	}
+}
+
+// Size is the bytes that some lists hold together: what versions share is counted once. It prepares them.
+func Size(lists ...*List) (bytes int) {
+	counted := map[*segment]bool{}
+	for _, list := range lists {
+		for _, layer := range list.layers {
+			bytes += 8 * len(layer.gone)
+			if !counted[layer.segment] {
+				counted[layer.segment] = true
+				bytes += layer.size()
+			}
+		}
+	}
+	return bytes
 }
 
 // Answer serves [score.Lookup] and [score.Search] with a JSON list of entries.
 func (l *List) Answer(request score.Request) (jsontext.Value, error) {
 	switch request.Kind {
 	case score.Lookup:
-		return json.Marshal(l.lookUp(request.Subject))
+		return json.Marshal(l.Lookup(request.Subject))
 	case score.Search:
-		options, err := parseOptions(request.Params)
+		query, err := parseOptions(request.Params)
 		if err != nil {
 			return nil, err
 		}
-		return json.Marshal(l.search(request.Subject, options))
+		query.Name = request.Subject
+		found, err := l.Search(query)
+		if err != nil {
+			return nil, err
+		}
+		return json.Marshal(found.Matches)
 	default:
 		return nil, fmt.Errorf("a list answers lookup and search, not %s", request.Kind)
 	}
-}
-
-// lookUp gives the entries that hold an identifier, in the order of the list.
-func (l *List) lookUp(identifier string) (found []Entry) {
-	for _, i := range l.byIdentifier[score.FoldIdentifier(identifier)] {
-		found = append(found, l.entry(i))
-	}
-	return found
-}
-
-// entry always has fields, so that a script can read hit.fields.program without a check.
-func (l *List) entry(i int) Entry {
-	entry := l.entries[i]
-	if len(entry.Fields) == 0 {
-		entry.Fields = jsontext.Value("{}")
-	}
-	return entry
-}
-
-// Match is an entry that a search found.
-type Match struct {
-	Entry
-	Score   float64 `json:"score"`
-	Matched string  `json:"matched"` // the name or alias
-}
-
-// search gives each entry once, by its best name. Ties keep the order of the list.
-func (l *List) search(name string, options options) (found []Match) {
-	index, seen := l.byName(), map[int]bool{}
-	for _, hit := range index.Search(name, options.threshold) {
-		if i := index.entries[hit.Position]; !seen[i] && len(found) < options.limit {
-			found, seen[i] = append(found, Match{l.entry(i), hit.Score, index.texts[hit.Position]}), true
-		}
-	}
-	return found
 }

@@ -78,9 +78,10 @@ func TestEntriesFoundAndTheirOrder(t *testing.T) {
 func TestAnswersAsJSON(t *testing.T) {
 	for want, request := range map[string]score.Request{
 		`[]`: lookUp("none"),
-		`[{"id":"5","name":"Norvex Insurance","aliases":[],"identifiers":[],"fields":{},"score":1,"matched":"Norvex Insurance"}]`: search("norvex insurance", ""),
+		`[{"id":"5","name":"Norvex Insurance","aliases":[],"identifiers":[],"fields":{},"score":1,"matched":"Norvex Insurance",` +
+			`"why":"the name has the same words"}]`: search("norvex insurance", ""),
 		`[{"id":"2","name":"Polar Star","aliases":["Norvex Shipping SA","Norvex Shipping"],"identifiers":[],"fields":{"program":"X"},` +
-			`"score":1,"matched":"Norvex Shipping"}]`: search("Norvex Shipping", `{"limit":1}`),
+			`"score":1,"matched":"Norvex Shipping","why":"the alias has the same words","truncated":true,"total":3}]`: search("Norvex Shipping", `{"limit":1}`),
 	} {
 		if got, err := watchList().Answer(request); string(got) != want {
 			t.Errorf("got %s, %v\nwant %s", got, err, want)
@@ -100,14 +101,19 @@ func TestTenEntriesByDefault(t *testing.T) {
 
 func TestBadRequests(t *testing.T) {
 	for options, want := range map[string]string{
-		`{"treshold": 0.9}`:    `did you mean "threshold"?`,
-		`{"threshold": 85}`:    "above 0 and at most 1",
-		`{"threshold": "0.9"}`: "must be a number",
-		`{"limit": 0}`:         "from 1 to 100",
-		`{"limit": 101}`:       "from 1 to 100",
-		`{"limit": 1.5}`:       "whole number",
-		`0.9`:                  "must be a table",
-		`[0.9]`:                "must be a table",
+		`{"treshold": 0.9}`:            `did you mean "threshold"?`,
+		`{"threshold": 85}`:            "above 0 and at most 1",
+		`{"threshold": "0.9"}`:         "must be a number",
+		`{"limit": 0}`:                 "from 1 to 100",
+		`{"limit": 101}`:               "from 1 to 100",
+		`{"limit": 1.5}`:               "whole number",
+		`{"offset": -1}`:               "0 or more",
+		`{"kind": "ship"}`:             `must be "person"`,
+		`{"kind": ["person", 1]}`:      `must be "person"`,
+		`{"birth_date": 1970}`:         "must be a string",
+		`{"birth_date": "1970-02-30"}`: "birth_date of a search",
+		`0.9`:                          "must be a table",
+		`[0.9]`:                        "must be a table",
 	} {
 		if _, err := watchList().Answer(search("Norvex", options)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", options, err, want)
