@@ -15,6 +15,7 @@ import (
 	"github.com/assay-engine/assay/engine/lists"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/files"
+	"github.com/assay-engine/assay/internal/listfile"
 	"github.com/assay-engine/assay/internal/source"
 )
 
@@ -100,11 +101,11 @@ func readList(path string) ([]lists.Entry, error) {
 		return nil, err
 	}
 	defer file.Close()
-	entries, err := files.ListEntries(file, files.Options{})
+	list, err := listfile.Read(file, files.Options{})
 	if err != nil {
 		return nil, fmt.Errorf("%w\noptions such as --encoding and --map apply to the companies alone, so correct the list itself", score.DiagnosticsOf(err).In(path))
 	}
-	return entries, nil
+	return list.Entries, nil
 }
 
 func (c *scoreCommand) outside(pool *source.Pool) (engine.Outside, error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/files"
+	"github.com/assay-engine/assay/internal/listfile"
 	"github.com/assay-engine/assay/internal/source"
 	"github.com/assay-engine/assay/internal/store"
 )
@@ -50,11 +51,11 @@ func (s *Server) uploadList(ctx context.Context, who auth.Identity, in uploadLis
 		field, column, _ := strings.Cut(pair, "=")
 		options.Map[field] = column
 	}
-	entries, err := files.ListEntries(bytes.NewReader(in.File), options)
+	list, err := listfile.Read(bytes.NewReader(in.File), options)
 	if err != nil {
 		return reply[store.ListVersion]{}, score.DiagnosticsOf(err)
 	}
-	return created(s.admin.Lists.Upload(ctx, who, in.Name, entries))
+	return created(s.admin.Lists.Upload(ctx, who, in.Name, list.Entries))
 }
 
 type searchListInput struct {
@@ -67,6 +68,7 @@ type listMatch struct {
 	lists.Entry
 	Score   float64 `json:"score,omitzero" doc:"For a search by name: how alike they are, up to 1."`
 	Matched string  `json:"matched,omitempty" doc:"For a search by name: the name or alias that is most alike."`
+	Why     string  `json:"why,omitempty" doc:"For a search by name: why the entry matches, for people to read."`
 }
 
 func (s *Server) searchList(ctx context.Context, _ auth.Identity, in searchListInput) (page store.Page[listMatch], err error) {

@@ -45,7 +45,6 @@ var (
 func newColumn(p placement, want schema) *column {
 	c := &column{placement: p, kind: text, fixed: true}
 	switch {
-	case want.allText:
 	case p.field == "members":
 		c.kind = structure
 	default:

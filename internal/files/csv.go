@@ -27,20 +27,24 @@ type table struct {
 
 var lineOfJSON = regexp.MustCompile(`(?m)^[\[{]\s*[{"]`)
 
-// readCSV reads the file twice: to type its columns, and then for its rows.
-func readCSV(text *source, head []byte, options Options, want schema, yield emit) error {
-	t := table{text: text, set: options.Set, added: maps.Clone(options.Set)}
-	t.header = findHeader(head, slices.AppendSeq(slices.Clone(want.known), maps.Values(options.Map)))
+func openTable(text *source, head []byte, expected []string) (table, error) {
+	t := table{text: text, header: findHeader(head, expected)}
 	if start := lineOfJSON.FindIndex(head); t.matches == 0 && start != nil {
-		return faultAt(1+bytes.Count(head[:start[0]], newline), "JSON starts here; remove the text above it")
+		return t, faultAt(1+bytes.Count(head[:start[0]], newline), "JSON starts here; remove the text above it")
 	}
 	if t.filled == 0 {
-		return faultAt(1, "found no row of column names; the file must be CSV, JSON or JSON Lines")
+		return t, faultAt(1, "found no row of column names; the file must be CSV, JSON or JSON Lines")
 	}
-	if err := t.checkEncoding(t.names, t.line); err != nil {
+	return t, t.checkEncoding(t.names, t.line)
+}
+
+// readCSV reads the file twice: to type its columns, and then for its rows.
+func readCSV(text *source, head []byte, options Options, want schema, yield emit) error {
+	t, err := openTable(text, head, slices.AppendSeq(slices.Clone(want.known), maps.Values(options.Map)))
+	if err != nil {
 		return err
 	}
-	var err error
+	t.set, t.added = options.Set, maps.Clone(options.Set)
 	if t.columns, err = t.header.columns(options, want); err != nil {
 		return err
 	}

@@ -1,6 +1,6 @@
 // Package files reads companies and watch lists as people save them, and writes evaluations.
 //
-//   - [Companies] and [ListEntries] read JSON, JSON Lines and CSV. Both turn each row into a JSON object.
+//   - [Companies] reads JSON, JSON Lines and CSV, each row as a JSON object. [OpenText] leaves the rows as text.
 //   - [Unpack] opens gzip and zip, and workbook.go turns a sheet of an .xlsx into CSV.
 //   - source.go turns bytes into text, and json.go and csv.go turn text into rows, which object.go builds.
 //   - header.go finds a table's header, and mapping.go names its columns.
@@ -9,7 +9,6 @@
 package files
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"iter"
@@ -45,7 +44,6 @@ type Row struct {
 type schema struct {
 	known    []string   // fields that are recognised however their words are joined
 	required [][]string // a table needs one column of each group
-	allText  bool
 }
 
 var companySchema = schema{
@@ -74,33 +72,14 @@ func rows(in io.ReadSeeker, options Options, want schema) iter.Seq2[Row, error] 
 var startsAsJSON = regexp.MustCompile(`^\s*(\{|\[([^\pL]|$))`)
 
 func read(in io.ReadSeeker, options Options, want schema, yield emit) error {
-	if err := options.check(); err != nil {
-		return err
-	}
-	content, err := Unpack(in, options)
+	text, err := OpenText(in, options)
 	if err != nil {
 		return err
 	}
-	if content.Workbook {
-		options.Encoding = ""
+	if text.IsJSON {
+		return readJSON(text.source, text.Head, options, yield)
 	}
-	text, err := newSource(content, options.Encoding)
-	if err != nil {
-		return err
-	}
-	head, err := text.head()
-	switch {
-	case err != nil:
-		return err
-	case len(bytes.TrimSpace(head)) == 0:
-		return faultAt(0, "the file is empty")
-	case bytes.IndexByte(head[:min(len(head), 16)], 0) >= 0:
-		return faultAt(1, "this is not text, .xlsx, gzip or zip; give --encoding utf-16le if it is that")
-	case !content.Workbook && startsAsJSON.Match(head):
-		return readJSON(text, head, options, yield)
-	default:
-		return readCSV(text, head, options, want, yield)
-	}
+	return readCSV(text.source, text.Head, options, want, yield)
 }
 
 func (o Options) check() error {

@@ -120,7 +120,7 @@ func openEntry(archive *zip.Reader, wanted string, limit int64) (io.ReadSeeker, 
 	var entries []*zip.File
 	var names []string
 	for _, entry := range archive.File {
-		if strings.HasSuffix(entry.Name, "/") || strings.HasPrefix(path.Base(entry.Name), ".") {
+		if isFolderOrHidden(entry.Name) {
 			continue
 		}
 		if entry.Name == "mimetype" || entry.Name == "[Content_Types].xml" {
@@ -141,6 +141,10 @@ func openEntry(archive *zip.Reader, wanted string, limit int64) (io.ReadSeeker, 
 	default:
 		return &inflater{limit: limit, open: func() (io.Reader, error) { return entry.Open() }}, nil
 	}
+}
+
+func isFolderOrHidden(name string) bool {
+	return strings.HasSuffix(name, "/") || strings.HasPrefix(path.Base(name), ".")
 }
 
 // choose never takes the first of several, because the rows of the others would be lost in silence.

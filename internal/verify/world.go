@@ -14,6 +14,7 @@ import (
 	"github.com/assay-engine/assay/engine/lists"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/files"
+	"github.com/assay-engine/assay/internal/listfile"
 )
 
 // world is what a test cans, and behind it what its document does.
@@ -137,13 +138,13 @@ func (r *reader) entries(v *value, field string) []lists.Entry {
 	if lines == nil || !r.spend(v.line, readerBytes) {
 		return nil
 	}
-	entries, err := files.ListEntries(bytes.NewReader(lines), files.Options{})
+	list, err := listfile.Read(bytes.NewReader(lines), files.Options{})
 	if err != nil {
 		for _, fault := range score.DiagnosticsOf(err) {
 			r.faultsOf(items[min(max(fault.Line, 1), len(items))-1], field, fault)
 		}
 	}
-	return entries
+	return list.Entries
 }
 
 // player answers the requests of one run.

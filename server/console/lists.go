@@ -5,7 +5,7 @@ import (
 
 	"github.com/assay-engine/assay/engine/lists"
 	"github.com/assay-engine/assay/engine/score"
-	"github.com/assay-engine/assay/internal/files"
+	"github.com/assay-engine/assay/internal/listfile"
 	"github.com/assay-engine/assay/internal/store"
 )
 
@@ -54,13 +54,14 @@ func (c *console) uploadList(v *visit) error {
 		return err
 	}
 	defer file.Close()
-	entries, err := files.ListEntries(file, fileOptions(v))
+	list, err := listfile.Read(file, fileOptions(v))
 	if err != nil {
 		return score.DiagnosticsOf(err)
 	}
-	version, _, err := c.admin.Lists.Upload(v.ctx, v.who, v.field("name"), entries)
+	version, _, err := c.admin.Lists.Upload(v.ctx, v.who, v.field("name"), list.Entries)
 	if err != nil {
 		return err
 	}
-	return v.done(nil, "/lists/"+version.Name, "Version %d is live, with %s.", version.Version, plural(version.Entries, "entry"))
+	return v.done(nil, "/lists/"+version.Name, "Version %d is live, with %s. %s.",
+		version.Version, plural(version.Entries, "entry"), list.Summary)
 }
