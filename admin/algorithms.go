@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 
 	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/store"
 )
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/fault"
 	"github.com/assay-engine/assay/internal/store"
 )

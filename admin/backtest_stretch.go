@@ -11,6 +11,7 @@ import (
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/engine/selector"
+	"github.com/assay-engine/assay/internal/record"
 	"github.com/assay-engine/assay/internal/store"
 )
 

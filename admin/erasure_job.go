@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/mention"
+	"github.com/assay-engine/assay/internal/record"
 	"github.com/assay-engine/assay/internal/store"
 )
 

@@ -6,7 +6,9 @@ import (
 
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/mention"
+	"github.com/assay-engine/assay/internal/record"
 	"github.com/assay-engine/assay/internal/store"
 	"github.com/assay-engine/assay/queue"
 )
@@ -24,7 +26,7 @@ type Party struct {
 // NewErasure says whom to erase.
 type NewErasure struct {
 	Party
-	Names       []string   `json:"names,omitempty"`          // besides those that the records give
+	Names       []string    `json:"names,omitempty"`          // besides those that the records give
 	Evaluations []record.ID `json:"evaluation_ids,omitempty"` // doubtful ones, to erase as well
 }
 

@@ -114,7 +114,7 @@ type pastDecision struct {
 }
 
 func (s services) past(ctx context.Context, id string) (past pastDecision, err error) {
-	if past.Evaluation, err = s.store.Evaluation(ctx, id); err != nil {
+	if past.Evaluation, err = s.queue.History.Evaluation(ctx, id); err != nil {
 		return past, err
 	}
 	if !past.Status.Finished() {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/assay-engine/assay/internal/filter"
+	"github.com/assay-engine/assay/internal/record"
 	"github.com/assay-engine/assay/internal/store"
 	"github.com/assay-engine/assay/queue"
 )
@@ -39,7 +40,7 @@ type FilterErrors struct {
 // FilterError is one such failure.
 type FilterError struct {
 	Evaluation record.ID `json:"evaluation_id"`
-	Message    string   `json:"message"`
+	Message    string    `json:"message"`
 }
 
 // filterErrors makes the last error happen again, because its message may quote the company and so is not stored.

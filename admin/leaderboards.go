@@ -8,6 +8,7 @@ import (
 
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/fault"
 	"github.com/assay-engine/assay/internal/filter"
 	"github.com/assay-engine/assay/internal/store"
@@ -74,7 +75,7 @@ func (l Leaderboards) Create(ctx context.Context, who auth.Identity, request New
 
 func checkLeaderboard(board *store.Leaderboard) error {
 	var faults score.Diagnostics
-	if _, err := filter.Compile(board.Where, board.RankBy); err != nil {
+	if _, err := filter.CompileNew(board.Where, board.RankBy); err != nil {
 		faults = score.DiagnosticsOf(err)
 	}
 	if board.Size < 1 {

@@ -14,6 +14,8 @@ import (
 
 	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/record"
 	"github.com/assay-engine/assay/internal/store"
 	. "github.com/assay-engine/assay/test/servertest"
 	"github.com/assay-engine/assay/test/testkit"

@@ -10,6 +10,7 @@ import (
 	"github.com/assay-engine/assay/engine/lists"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/store"
 )
 

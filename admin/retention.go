@@ -9,6 +9,7 @@ import (
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/pause"
+	"github.com/assay-engine/assay/internal/record"
 	"github.com/assay-engine/assay/internal/store"
 	"github.com/assay-engine/assay/queue"
 )

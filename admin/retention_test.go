@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"testing"
 
+	"github.com/assay-engine/assay/internal/record"
 	"github.com/assay-engine/assay/internal/store"
 	. "github.com/assay-engine/assay/test/servertest"
 )

@@ -6,7 +6,9 @@ import (
 	"strconv"
 
 	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/fault"
+	"github.com/assay-engine/assay/internal/record"
 	"github.com/assay-engine/assay/internal/store"
 )
 
@@ -14,7 +16,7 @@ import (
 type LeaderboardRow struct {
 	Rank int `json:"rank"`
 	score.Subject
-	Score      float64  `json:"score"`
+	Score      float64   `json:"score"`
 	Evaluation record.ID `json:"evaluation_id"`
 }
 
@@ -87,7 +89,8 @@ func (l Leaderboards) named(ctx context.Context, places []store.Place) ([]Leader
 	records, err := l.store.Records(ctx, ids)
 	rows := make([]LeaderboardRow, 0, len(records))
 	for _, rec := range records {
-		_, subject, err := rec.Heading()
+		heading, err := rec.Heading()
+		subject := heading.Subject
 		if err != nil {
 			return nil, err
 		}

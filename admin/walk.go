@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/assay-engine/assay/internal/pause"
+	"github.com/assay-engine/assay/internal/record"
 	"github.com/assay-engine/assay/internal/store"
 )
 

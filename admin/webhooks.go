@@ -7,8 +7,10 @@ import (
 
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/fault"
 	"github.com/assay-engine/assay/internal/filter"
+	"github.com/assay-engine/assay/internal/record"
 	"github.com/assay-engine/assay/internal/store"
 	"github.com/assay-engine/assay/internal/webhook"
 )
@@ -48,7 +50,7 @@ type Webhook struct {
 // Create adds a webhook for the evaluations that finish from now on.
 func (w Webhooks) Create(ctx context.Context, who auth.Identity, request NewWebhook) (*IssuedWebhook, error) {
 	address, urlErr := parseReceiver(request.URL)
-	_, whereErr := filter.Compile(request.Where, "")
+	_, whereErr := filter.CompileNew(request.Where, "")
 	if err := cmp.Or(who.Require(auth.Admin), checkName("name", request.Name), urlErr, whereErr); err != nil {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/cli/client"
 	"github.com/assay-engine/assay/engine"
+	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/files"
 	"github.com/assay-engine/assay/internal/store"
 )

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"path/filepath"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -40,7 +41,13 @@ func (c *demoCommand) Run(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, redis.Stop()) }()
-	service, err := OpenService(ctx, redis.URL(), Settings{EvaluationTimeout: 10 * time.Minute}, log)
+	folder, err := os.MkdirTemp("", "assay-demo-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
+	storage := Storage{Redis: redis.URL(), Database: "sqlite:" + filepath.Join(folder, "assay.db")}
+	service, err := OpenService(ctx, storage, Settings{EvaluationTimeout: 10 * time.Minute}, log)
 	if err != nil {
 		return err
 	}

@@ -6,29 +6,24 @@ import (
 	"fmt"
 	"log/slog"
 
-	"github.com/redis/go-redis/v9"
-
 	"github.com/assay-engine/assay/cli/doctor"
 	"github.com/assay-engine/assay/internal/redisd"
-	"github.com/assay-engine/assay/internal/store"
 )
 
-type doctorCommand struct{ redisFlags }
+type doctorCommand struct{ storageFlags }
 
-func (c *doctorCommand) Run(ctx context.Context) (err error) {
-	redis.SetLogger(redisLog{slog.New(slog.DiscardHandler)})
-	if c.Redis == "" {
-		if c.Redis, err = redisd.RunningURL(c.DataDir); err != nil {
+func (c *doctorCommand) Run(ctx context.Context) error {
+	return c.withStorage(ctx, redisd.Running, newLogger(slog.LevelError), func(storage Storage) error {
+		stores, err := storage.Open(ctx)
+		if err != nil {
 			return err
 		}
-	}
-	stored, err := store.Open(ctx, c.Redis)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, stored.Close()) }()
+		return errors.Join(examine(ctx, stores), stores.Close())
+	})
+}
 
-	findings, err := doctor.Examine(ctx, stored)
+func examine(ctx context.Context, stores *Stores) error {
+	findings, err := doctor.Examine(ctx, stores.Store)
 	faults := 0
 	for _, finding := range findings {
 		fmt.Printf("%-8s %s\n", finding.Level, finding.Text)

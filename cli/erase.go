@@ -12,15 +12,16 @@ import (
 	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/cli/client"
 	"github.com/assay-engine/assay/internal/pause"
+	"github.com/assay-engine/assay/internal/record"
 	"github.com/assay-engine/assay/internal/store"
 )
 
 type eraseCommand struct {
-	Company    string     `xor:"subject" required:"" placeholder:"COUNTRY:NATIONAL_ID" help:"The company to erase."`
-	Person     string     `xor:"subject" required:"" placeholder:"DOCUMENT" help:"The person to erase."`
-	Name       []string   `sep:"none" placeholder:"NAME" help:"A name to look for, besides those that the records give."`
+	Company    string      `xor:"subject" required:"" placeholder:"COUNTRY:NATIONAL_ID" help:"The company to erase."`
+	Person     string      `xor:"subject" required:"" placeholder:"DOCUMENT" help:"The person to erase."`
+	Name       []string    `sep:"none" placeholder:"NAME" help:"A name to look for, besides those that the records give."`
 	Evaluation []record.ID `placeholder:"ID" help:"A doubtful evaluation to erase as well."`
-	Yes        bool       `help:"Go ahead. An erasure cannot be undone."`
+	Yes        bool        `help:"Go ahead. An erasure cannot be undone."`
 	remote
 }
 

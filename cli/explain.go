@@ -13,8 +13,8 @@ import (
 	"github.com/assay-engine/assay/engine/sandbox"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/engine/selector"
+	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/files"
-	"github.com/assay-engine/assay/internal/store"
 	"github.com/assay-engine/assay/internal/verify"
 )
 

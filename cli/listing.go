@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/assay-engine/assay/cli/client"
+	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/files"
-	"github.com/assay-engine/assay/internal/store"
 )
 
 // eachItem visits a whole list, page by page.

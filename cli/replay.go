@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"os"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -17,7 +18,7 @@ import (
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/files"
-	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/internal/record"
 )
 
 type replayCommand struct {
@@ -61,9 +62,13 @@ func (c *replayCommand) Run(ctx context.Context) error {
 }
 
 func (c *replayCommand) replayFile(ctx context.Context) error {
-	algorithms, err := compile(c.Algorithms)
+	paths, err := findScripts(c.Algorithms)
 	if err != nil {
 		return err
+	}
+	algorithms, err := engine.CompileOldFiles(paths, os.ReadFile)
+	if err != nil {
+		return uncompiled(err)
 	}
 	in, err := openInput(c.What)
 	if err != nil {

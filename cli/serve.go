@@ -27,7 +27,7 @@ func (f listenFlag) listen() (net.Listener, error) {
 
 type serveCommand struct {
 	listenFlag
-	redisFlags
+	storageFlags
 	Workers  bool   `env:"ASSAY_WORKERS" default:"true" negatable:"" help:"Run workers in this process too."`
 	AdminKey string `env:"ASSAY_ADMIN_KEY" hidden:""` // hidden because a flag shows in the list of processes
 	Settings
@@ -44,11 +44,11 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	}
 	defer listener.Close()
 	log := newLogger(c.LogLevel)
-	return c.withRedis(ctx, redisd.Start, log, func(url string) error { return c.serve(ctx, listener, url, log) })
+	return c.withStorage(ctx, redisd.Start, log, func(storage Storage) error { return c.serve(ctx, listener, storage, log) })
 }
 
-func (c *serveCommand) serve(ctx context.Context, listener net.Listener, redisURL string, log *slog.Logger) (err error) {
-	service, err := openDurable(ctx, redisURL, c.Settings, log)
+func (c *serveCommand) serve(ctx context.Context, listener net.Listener, storage Storage, log *slog.Logger) (err error) {
+	service, err := openDurable(ctx, storage, c.Settings, log)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -43,30 +44,32 @@ func newLogger(level slog.Level) *slog.Logger {
 
 // Service is all the parts of a server process, wired together.
 type Service struct {
-	Store *store.Store
+	*Stores
 	Queue *queue.Queue
 	Admin *admin.Admin
 }
 
-// OpenService connects to Redis and loads the current release.
-func OpenService(ctx context.Context, redisURL string, settings Settings, log *slog.Logger) (*Service, error) {
-	stored, err := store.Open(ctx, redisURL)
+// OpenService connects to both stores and loads the current release.
+func OpenService(ctx context.Context, storage Storage, settings Settings, log *slog.Logger) (*Service, error) {
+	stores, err := storage.Open(ctx)
 	if err != nil {
 		return nil, err
 	}
-	tasks, err := store.Connect(ctx, redisURL)
+	tasks, err := store.Connect(ctx, storage.Redis)
 	if err != nil {
-		return nil, errors.Join(err, stored.Close())
+		return nil, errors.Join(err, stores.Close())
 	}
 	q := queue.New(queue.Config{
-		Store:   stored,
-		Catalog: catalog.New(stored),
-		Sources: source.NewPool(stored, source.Secrets{Dir: settings.SecretsDir}),
+		Store:   stores.Store,
+		DB:      stores.DB,
+		History: stores.History,
+		Catalog: catalog.New(stores.Store),
+		Sources: source.NewPool(stores.Store, source.Secrets{Dir: settings.SecretsDir}),
 		Log:     log,
 		Tasks:   tasks,
 		Timeout: settings.EvaluationTimeout,
 	})
-	service := &Service{Store: stored, Queue: q, Admin: admin.New(q, admin.Policy{RequireReview: settings.RequireReview})}
+	service := &Service{Stores: stores, Queue: q, Admin: admin.New(q, admin.Policy{RequireReview: settings.RequireReview})}
 	if err := q.Catalog.Refresh(ctx); err != nil {
 		return nil, errors.Join(err, service.Close())
 	}
@@ -75,8 +78,14 @@ func OpenService(ctx context.Context, redisURL string, settings Settings, log *s
 
 // Run serves the API if there is a listener, and works if asked to, until ctx ends and both have wound down.
 func (s *Service) Run(ctx context.Context, listener net.Listener, work bool) error {
-	stopWatching := s.Store.Watch(s.Queue.Log)
-	defer stopWatching()
+	// These outlast ctx, because requests and jobs that are winding down still need them.
+	lasting, stop := context.WithCancel(context.WithoutCancel(ctx))
+	var loops sync.WaitGroup
+	defer loops.Wait()
+	defer stop()
+	loops.Go(func() { s.Store.Watch(lasting, s.Queue.Log) })
+	loops.Go(func() { s.DB.Watch(lasting, s.Queue.Log) })
+	loops.Go(func() { s.History.Run(lasting, s.Queue.Log) })
 	leave := s.Queue.Announce(listener != nil, work)
 	defer leave()
 
@@ -94,12 +103,12 @@ func (s *Service) Run(ctx context.Context, listener net.Listener, work bool) err
 func (s *Service) Close() error {
 	s.Queue.Close()
 	s.Queue.Sources.Close()
-	return errors.Join(s.Queue.Tasks.Close(), s.Store.Close())
+	return errors.Join(s.Queue.Tasks.Close(), s.Stores.Close())
 }
 
 // openDurable is [OpenService] for a Redis that must keep what it is given.
-func openDurable(ctx context.Context, redisURL string, settings Settings, log *slog.Logger) (*Service, error) {
-	service, err := OpenService(ctx, redisURL, settings, log)
+func openDurable(ctx context.Context, storage Storage, settings Settings, log *slog.Logger) (*Service, error) {
+	service, err := OpenService(ctx, storage, settings, log)
 	if err != nil {
 		return nil, err
 	}

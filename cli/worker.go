@@ -6,13 +6,14 @@ import (
 )
 
 type workerCommand struct {
-	Redis string `env:"ASSAY_REDIS" required:"" placeholder:"URL" help:"The Redis that the API uses."`
+	Redis    string `env:"ASSAY_REDIS" required:"" placeholder:"URL" help:"The Redis that the API uses."`
+	Database string `env:"ASSAY_DATABASE" required:"" placeholder:"URL" help:"The database that the API uses."`
 	Settings
 }
 
 func (c *workerCommand) Run(ctx context.Context) error {
 	log := newLogger(c.LogLevel)
-	service, err := openDurable(ctx, c.Redis, c.Settings, log)
+	service, err := openDurable(ctx, Storage{c.Redis, c.Database}, c.Settings, log)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/record"
 	"github.com/assay-engine/assay/internal/store"
 )
 

@@ -1,5 +1,16 @@
 package queue
 
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/assay-engine/assay/internal/history"
+	"github.com/assay-engine/assay/internal/pause"
+	"github.com/assay-engine/assay/internal/record"
+	"github.com/assay-engine/assay/internal/store"
+)
+
 const (
 	// feedPoll is how soon a reader notices what other processes file.
 	feedPoll = 250 * time.Millisecond
@@ -45,5 +56,7 @@ type Finished struct {
 	CaughtUp bool
 }
 
-func (q *Queue) OldFollow(context.Context, store.FeedCursor, func(Finished) error) error { return errors.ErrUnsupported }
+func (q *Queue) OldFollow(context.Context, store.FeedCursor, func(Finished) error) error {
+	return errors.ErrUnsupported
+}
 func (q *Queue) KeepUp(context.Context, func() (bool, error)) error { return errors.ErrUnsupported }

@@ -25,7 +25,7 @@ type polling struct {
 	client redis.UniversalClient
 	doze   time.Duration
 
-	woken pause.Signal
+	woken           pause.Signal
 	wokenAt, rungAt atomic.Int64 // in Unix milliseconds
 }
 

@@ -13,6 +13,7 @@ package queue
 import (
 	"context"
 	"log/slog"
+	"runtime"
 	"sync"
 	"time"
 
@@ -21,6 +22,8 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/assay-engine/assay/internal/catalog"
+	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/history"
 	"github.com/assay-engine/assay/internal/source"
 	"github.com/assay-engine/assay/internal/store"
 )
@@ -28,7 +31,7 @@ import (
 // Config is what a queue works with.
 type Config struct {
 	Store   *store.Store
-	DB *db.DB
+	DB      *db.DB
 	History *history.History
 	Catalog *catalog.Catalog
 	Sources *source.Pool
@@ -44,12 +47,12 @@ type Config struct {
 // Queue is safe for concurrent use.
 type Queue struct {
 	Config
-	client   *asynq.Client
-	polling  *polling
-	handlers map[string]Handler
-	batch    batch
-	slots    slots
-	backlog  backlog
+	client     *asynq.Client
+	polling    *polling
+	handlers   map[string]Handler
+	batch      batch
+	slots      slots
+	backlog    backlog
 	processors chan struct{} // shared by all scans, so that ten of them take no more from live traffic than one
 	pace
 	tally       tally
@@ -64,11 +67,11 @@ type Handler func(ctx context.Context, job *store.Job) error
 // New makes a queue that accepts work. It does none until [Queue.Work].
 func New(config Config) *Queue {
 	q := &Queue{
-		Config:  config,
-		client:  asynq.NewClientFromRedisClient(config.Tasks),
-		polling: newPolling(config.Tasks, longestDoze),
+		Config:     config,
+		client:     asynq.NewClientFromRedisClient(config.Tasks),
+		polling:    newPolling(config.Tasks, longestDoze),
 		processors: make(chan struct{}, runtime.GOMAXPROCS(0)),
-		pace:    pace{gap: semaphore.NewWeighted(1)},
+		pace:       pace{gap: semaphore.NewWeighted(1)},
 	}
 	q.handlers = map[string]Handler{beginKind: q.capAttempts(q.begin), runKind: q.capAttempts(q.run)}
 	return q

@@ -13,6 +13,7 @@ import (
 
 	"github.com/assay-engine/assay/cli"
 	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/record"
 	"github.com/assay-engine/assay/internal/store"
 	. "github.com/assay-engine/assay/test/servertest"
 )
@@ -145,7 +146,8 @@ func TestLostTasksAreSentAgainAndEachEvaluationFinishesOnce(t *testing.T) {
 	for _, evaluation := range accepted {
 		api.Await(evaluation.ID)
 	}
-	ids, _, err := api.Store.Events(t.Context(), store.FeedCursor{}, 1000)
+	feed, err := api.Queue.ReadFeed(t.Context(), store.FeedCursor{}, 1000, 0)
+	ids := feed.Records
 	slices.SortFunc(ids, record.ID.Compare)
 	if err != nil || len(ids) != 300 || len(slices.Compact(ids)) != 300 {
 		t.Errorf("the feed has %d events: %v", len(ids), err)

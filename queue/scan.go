@@ -1,5 +1,16 @@
 package queue
 
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/assay-engine/assay/internal/record"
+)
+
 const (
 	// scanFor is the time between checkpoints: the most work that a restart repeats, and how old progress can be.
 	scanFor = 500 * time.Millisecond

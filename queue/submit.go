@@ -9,6 +9,7 @@ import (
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/fault"
 	"github.com/assay-engine/assay/internal/pause"
+	"github.com/assay-engine/assay/internal/record"
 	"github.com/assay-engine/assay/internal/store"
 )
 
@@ -32,7 +33,7 @@ type Submission struct {
 	Wait        time.Duration      // how long to wait for the results
 
 	retryOf *score.Evaluation
-	facts record.ID // of a retry: see [record.Heading]
+	facts   record.ID // of a retry: see [record.Heading]
 }
 
 // Receipt is the stored evaluations, in the order of their companies.
@@ -89,8 +90,8 @@ func (q *Queue) Retry(ctx context.Context, id string, idempotency *store.Idempot
 		return nil, fault.Conflict.Errorf("every run concluded, so there is nothing to retry: submit the company to score it anew")
 	}
 	return q.Submit(ctx, Submission{
-Companies: []*score.Company{company}, Idempotency: idempotency, Wait: wait, retryOf: old, facts: stored.Facts(),
-})
+		Companies: []*score.Company{company}, Idempotency: idempotency, Wait: wait, retryOf: old, facts: stored.Facts(),
+	})
 }
 
 func (s *Submission) isBulk() bool { return len(s.Companies) > bulkSize }

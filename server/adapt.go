@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/assay-engine/assay/internal/auth"
-	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/internal/db"
 )
 
 // These make handlers of the methods that have one of the usual shapes.

@@ -105,6 +105,9 @@ func parseInto(target any, text string) (err error) {
 	case **int:
 		*target = new(int)
 		return parseInto(*target, text)
+	case **bool:
+		*target = new(bool)
+		return parseInto(*target, text)
 	case *bool:
 		*target, err = strconv.ParseBool(cmp.Or(text, "true"))
 		expected = "true or false"

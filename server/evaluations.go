@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/gofiber/fiber/v2"
@@ -13,7 +12,9 @@ import (
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/catalog"
-	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/history"
+	"github.com/assay-engine/assay/internal/record"
 )
 
 func (s *Server) evaluationRoutes() []route {
@@ -32,12 +33,12 @@ type evaluationID struct {
 }
 
 func (s *Server) getEvaluation(ctx context.Context, _ auth.Identity, in evaluationID) (reply[score.Evaluation], error) {
-	evaluation, err := s.store.Evaluation(ctx, in.ID)
+	evaluation, err := s.history.Evaluation(ctx, in.ID)
 	return reply[score.Evaluation]{write: evaluation.AppendJSON}, err
 }
 
 func (s *Server) replay(ctx context.Context, _ auth.Identity, in evaluationID) (*engine.Replay, error) {
-	rec, err := s.store.Record(ctx, in.ID)
+	rec, err := s.history.Record(ctx, in.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -49,34 +50,22 @@ type cursorInput struct {
 }
 
 func (s *Server) replayPage(ctx context.Context, _ auth.Identity, in cursorInput) (*catalog.Replays, error) {
-	return s.queue.Catalog.ReplayPage(ctx, in.Cursor)
-}
-
-type evaluationFilter struct {
-	NationalID string    `query:"national_id" blank:"refused" doc:"Only this company's, whatever the case and punctuation."`
-	Country    string    `query:"country" doc:"Narrows national_id to one country."`
-	Status     string    `query:"status" doc:"waiting, processing, processed or timed_out."`
-	From       time.Time `query:"from" doc:"Created at or after this date or time."`
-	To         time.Time `query:"to" doc:"Created before this date or time."`
-}
-
-func (f evaluationFilter) parse() (store.Filter, error) {
-	return store.NewFilter(f.Country, f.NationalID, score.Status(f.Status), f.From, f.To)
+	return s.queue.Catalog.ReplayPage(ctx, s.history, in.Cursor)
 }
 
 type listEvaluationsInput struct {
-	evaluationFilter
+	history.Query
 	db.Paging
 }
 
 type evaluationPage = reply[db.Page[score.Evaluation]]
 
 func (s *Server) listEvaluations(ctx context.Context, _ auth.Identity, in listEvaluationsInput) (evaluationPage, error) {
-	filter, err := in.parse()
+	filter, err := in.Filter()
 	if err != nil {
 		return evaluationPage{}, err
 	}
-	page, err := s.store.List(ctx, filter, in.Paging)
+	page, err := s.history.List(ctx, filter, in.Paging)
 	if err != nil {
 		return evaluationPage{}, err
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
-	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/queue"
 	. "github.com/assay-engine/assay/test/servertest"
 )
@@ -107,7 +107,7 @@ func TestIdempotency(t *testing.T) {
 		}
 	}
 	s.Call("POST /score_evaluations", List(Company(9)), "Idempotency-Key", "k").Want(http.StatusUnprocessableEntity, "another body")
-	if count, _ := s.Store.Count(t.Context()); count != 3 {
+	if count := len(Get[db.Page[score.Evaluation]](s.Caller, "/score_evaluations").Items); count != 3 {
 		t.Errorf("%d evaluations are stored, want 3", count)
 	}
 	if slices.Equal(submit(s.As("other", "client")), results[0]) {

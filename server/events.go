@@ -6,6 +6,8 @@ import (
 
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/record"
 	"github.com/assay-engine/assay/internal/store"
 )
 
@@ -39,7 +41,7 @@ func (s *Server) readEvents(ctx context.Context, _ auth.Identity, in eventsInput
 
 func (s *Server) feedCursor(ctx context.Context, text string) (cursor store.FeedCursor, err error) {
 	if text == "now" {
-		return s.store.FeedEnd(ctx)
+		return s.history.FeedEnd(ctx)
 	}
 	if text != "" && cursor.UnmarshalText([]byte(text)) != nil {
 		return cursor, score.Invalid("cursor", `must be "now", or the next of an earlier reply`)

@@ -5,7 +5,8 @@ import (
 	"testing"
 
 	"github.com/assay-engine/assay/engine/score"
-	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/record"
 	. "github.com/assay-engine/assay/test/servertest"
 )
 

@@ -13,8 +13,8 @@ import (
 	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/cli"
 	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/source"
-	"github.com/assay-engine/assay/internal/store"
 	. "github.com/assay-engine/assay/test/servertest"
 )
 

@@ -8,6 +8,7 @@ import (
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/export"
 	"github.com/assay-engine/assay/internal/files"
+	"github.com/assay-engine/assay/internal/history"
 )
 
 func (s *Server) exportRoutes() []route {
@@ -17,7 +18,7 @@ func (s *Server) exportRoutes() []route {
 }
 
 type exportInput struct {
-	evaluationFilter
+	history.Query
 	Where  string `query:"where" blank:"refused" doc:"An expression such as trust_score < 0."`
 	Format string `query:"format" doc:"jsonl unless told, or csv."`
 }
@@ -29,12 +30,12 @@ type exportReply struct {
 var exportTypes = map[string]string{files.JSONLines: "application/x-ndjson", files.CSV: "text/csv; charset=utf-8"}
 
 func (s *Server) exportEvaluations(ctx context.Context, _ auth.Identity, in exportInput) (exportReply, error) {
-	filter, err := in.parse()
+	filter, err := in.Filter()
 	if err != nil {
 		return exportReply{}, err
 	}
 	format := cmp.Or(in.Format, files.JSONLines)
-	file, err := export.New(ctx, s.store, filter, in.Where, format)
+	file, err := export.New(ctx, s.store, s.history, filter, in.Where, format)
 	return exportReply{s.newStream(exportTypes[format], "evaluations."+format, func(ctx context.Context, out io.Writer) error {
 		return file.Write(ctx, out, s.queue.Yield)
 	})}, err

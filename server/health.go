@@ -20,5 +20,5 @@ type health struct {
 func alive(context.Context, auth.Identity, none) (health, error) { return health{"ok"}, nil }
 
 func (s *Server) ready(context.Context, auth.Identity, none) (health, error) {
-	return health{"ok"}, s.store.Ready()
+	return health{"ok"}, s.history.Ready()
 }

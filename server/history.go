@@ -4,26 +4,27 @@ import (
 	"context"
 
 	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/history"
-	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/internal/record"
 )
 
 func (s *Server) historyRoutes() []route {
 	return []route{
-		on("GET /companies", "searchCompanies", anyRole, "Find companies by name, with their latest scores", s.searchCompanies),
-		on("GET /companies/:company", "getCompanyScore", anyRole, "Get a company's latest score, or its score as of a date", s.getCompanyScore),
+		on("GET /companies", "searchCompanies", anyRole, "List companies with their current scores, or find them by name", s.searchCompanies),
+		on("GET /companies/:company", "getCompanyScore", anyRole, "Get a company's current score, or its score as of a date", s.getCompanyScore),
 		on("GET /companies/:company/evaluations", "listCompanyEvaluations", anyRole, "List a company's evaluations, newest first", s.listCompanyEvaluations),
 		on("GET /companies/:company/changes", "getCompanyChanges", anyRole, "Tell what changed between two evaluations of a company", s.getCompanyChanges),
 	}
 }
 
 type searchCompaniesInput struct {
-	Name string `query:"name" doc:"The start of a present or former name, whatever the case, accents and punctuation."`
+	history.CompanyQuery
 	db.Paging
 }
 
 func (s *Server) searchCompanies(ctx context.Context, _ auth.Identity, in searchCompaniesInput) (db.Page[history.CompanyScore], error) {
-	return history.Search(ctx, s.store, in.Name, in.Paging)
+	return s.history.Companies(ctx, in.CompanyQuery, in.Paging)
 }
 
 type companyScoreInput struct {
@@ -32,7 +33,7 @@ type companyScoreInput struct {
 }
 
 func (s *Server) getCompanyScore(ctx context.Context, _ auth.Identity, in companyScoreInput) (*history.CompanyScore, error) {
-	return history.ScoreOf(ctx, s.store, in.key(), in.AsOf.Time)
+	return s.history.Company(ctx, in.key(), in.AsOf.Time)
 }
 
 type companyEvaluationsInput struct {
@@ -41,7 +42,7 @@ type companyEvaluationsInput struct {
 }
 
 func (s *Server) listCompanyEvaluations(ctx context.Context, _ auth.Identity, in companyEvaluationsInput) (evaluationPage, error) {
-	page, err := s.store.List(ctx, store.Filter{Company: new(record.RefOf(in.key()))}, in.Paging)
+	page, err := s.history.List(ctx, history.Filter{Company: new(record.RefOf(in.key()))}, in.Paging)
 	if err != nil {
 		return evaluationPage{}, err
 	}
@@ -51,9 +52,9 @@ func (s *Server) listCompanyEvaluations(ctx context.Context, _ auth.Identity, in
 type companyChangesInput struct {
 	companyKey
 	From string `query:"from" doc:"An evaluation's id: the one before to, unless told."`
-	To   string `query:"to" doc:"An evaluation's id: the latest, unless told."`
+	To   string `query:"to" doc:"An evaluation's id: the current one, unless told."`
 }
 
 func (s *Server) getCompanyChanges(ctx context.Context, _ auth.Identity, in companyChangesInput) (*history.CompanyChanges, error) {
-	return history.Between(ctx, s.store, in.key(), in.From, in.To)
+	return s.history.Between(ctx, in.key(), in.From, in.To)
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/internal/auth"
-	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/internal/db"
 )
 
 func (s *Server) leaderboardRoutes() []route {

@@ -22,7 +22,7 @@ type companyKey struct {
 func (k companyKey) key() score.CompanyKey { return score.ParseKey(k.Company) }
 
 func (s *Server) getLinks(ctx context.Context, _ auth.Identity, in companyKey) (*links.Links, error) {
-	return links.OfStored(ctx, s.store, in.key())
+	return links.OfStored(ctx, s.history, in.key())
 }
 
 type pathInput struct {
@@ -31,5 +31,5 @@ type pathInput struct {
 }
 
 func (s *Server) getPath(ctx context.Context, _ auth.Identity, in pathInput) (*links.Path, error) {
-	return links.Between(ctx, s.store, in.key(), score.ParseKey(in.Other))
+	return links.Between(ctx, s.history, in.key(), score.ParseKey(in.Other))
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/fault"
+	"github.com/assay-engine/assay/internal/history"
 	"github.com/assay-engine/assay/internal/store"
 	"github.com/assay-engine/assay/queue"
 	"github.com/assay-engine/assay/server/console"
@@ -27,11 +28,12 @@ import (
 
 // Server serves the API.
 type Server struct {
-	store *store.Store
-	queue *queue.Queue
-	admin *admin.Admin
-	log   *slog.Logger
-	app   *fiber.App
+	store   *store.Store
+	history *history.History
+	queue   *queue.Queue
+	admin   *admin.Admin
+	log     *slog.Logger
+	app     *fiber.App
 
 	requests *prometheus.HistogramVec
 
@@ -41,7 +43,7 @@ type Server struct {
 
 // New makes a server.
 func New(q *queue.Queue, a *admin.Admin) *Server {
-	s := &Server{store: q.Store, queue: q, admin: a, log: q.Log, requests: newRequestHistogram()}
+	s := &Server{store: q.Store, history: q.History, queue: q, admin: a, log: q.Log, requests: newRequestHistogram()}
 	s.app = fiber.New(fiber.Config{
 		CaseSensitive:                true,
 		DisableStartupMessage:        true,

@@ -5,7 +5,10 @@ import (
 	"errors"
 
 	"github.com/assay-engine/assay/engine"
+	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/fault"
+	"github.com/assay-engine/assay/internal/history"
+	"github.com/assay-engine/assay/internal/record"
 	"github.com/assay-engine/assay/internal/store"
 )
 
@@ -40,8 +43,8 @@ type Mismatch struct {
 }
 
 // ReplayPage replays the evaluations after a cursor, newest first. A damaged record is a mismatch.
-func (c *Catalog) ReplayPage(ctx context.Context, cursor string) (*Replays, error) {
-	page, err := c.store.List(ctx, store.Filter{}, db.Paging{Limit: db.MaxPageSize, Cursor: cursor})
+func (c *Catalog) ReplayPage(ctx context.Context, h *history.History, cursor string) (*Replays, error) {
+	page, err := h.List(ctx, history.Filter{}, db.Paging{Limit: db.MaxPageSize, Cursor: cursor})
 	if err != nil {
 		return nil, err
 	}

@@ -9,9 +9,12 @@ import (
 	"time"
 
 	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/files"
 	"github.com/assay-engine/assay/internal/filter"
+	"github.com/assay-engine/assay/internal/history"
 	"github.com/assay-engine/assay/internal/problem"
+	"github.com/assay-engine/assay/internal/record"
 	"github.com/assay-engine/assay/internal/store"
 )
 
@@ -20,17 +23,17 @@ const Broken = "THE EXPORT IS INCOMPLETE: "
 
 // Export is a checked request.
 type Export struct {
-	store  *store.Store
-	chosen store.Filter
-	where  *filter.Filter // nil for none
-	csv    *files.Writer  // nil for JSON Lines, which is the stored text
+	history *history.History
+	chosen  history.Filter
+	where   *filter.Filter // nil for none
+	csv     *files.Writer  // nil for JSON Lines, which is the stored text
 }
 
 // New checks a request. A CSV has columns for every algorithm there has been.
-func New(ctx context.Context, s *store.Store, chosen store.Filter, where, format string) (e *Export, err error) {
-	e = &Export{store: s, chosen: chosen}
+func New(ctx context.Context, s *store.Store, h *history.History, chosen history.Filter, where, format string) (e *Export, err error) {
+	e = &Export{history: h, chosen: chosen}
 	if where != "" {
-		if e.where, err = filter.Compile(where, ""); err != nil {
+		if e.where, err = filter.CompileNew(where, ""); err != nil {
 			return nil, err
 		}
 	}
@@ -77,7 +80,7 @@ func (e *Export) writePages(ctx context.Context, out io.Writer, yield func(conte
 	}
 	for paging := (db.Paging{Limit: db.MaxPageSize}); ; {
 		started := time.Now()
-		page, err := e.store.List(ctx, e.chosen, paging)
+		page, err := e.history.List(ctx, e.chosen, paging)
 		if err != nil {
 			return err
 		}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/engine/selector"
-	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/internal/record"
 )
 
 // Filter is safe for concurrent use.
@@ -62,11 +62,12 @@ type Verdict struct {
 
 // Apply fails only on a damaged record. An erased evaluation matches no expression that reads the company.
 func (f *Filter) Apply(rec record.Record) (Verdict, error) {
-	heading, subject, err := rec.Heading()
-	env := selector.Env{Evaluation: heading}
+	heading, err := rec.Heading()
+	subject, env := heading.Subject, selector.Env{Evaluation: heading.Evaluation}
 	switch {
 	case f.readsCompany:
 		env.Evaluation, env.Company, err = rec.Open()
+		env.Company = env.Company.Normalized() // an old snapshot may spell its country otherwise
 	case f.readsRuns:
 		env.Evaluation, err = rec.Evaluation()
 	}

@@ -1,17 +1,18 @@
 package history
 
 import (
-	"cmp"
+	"bytes"
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/fault"
-	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/internal/record"
 )
 
 // CompanyChanges is all that differs between two evaluations of a company.

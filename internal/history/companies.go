@@ -1,5 +1,18 @@
 package history
 
+import (
+	"bytes"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/fault"
+	"github.com/assay-engine/assay/internal/record"
+)
+
 // A company's current evaluation is its finished one of the greatest [record.Record.Precedence].
 // It stays current when it is incomplete, and when a member's erasure has made it a tombstone.
 

@@ -1,5 +1,20 @@
 package history
 
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/record"
+)
+
 // CompanyQuery chooses companies by their current evaluations, as a user gives it.
 type CompanyQuery struct {
 	Name string `query:"name" doc:"Words of a present or former name, in any order, whatever the case, accents and punctuation."`

@@ -1,5 +1,15 @@
 package history
 
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/record"
+)
+
 // Identified gives, oldest first, the filed evaluations that may have an identifier as their national id,
 // in any country, or as a member's document.
 func (h *History) Identified(ctx context.Context, identifier string) ([]record.ID, error) {

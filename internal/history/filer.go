@@ -1,5 +1,19 @@
 package history
 
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/fault"
+	"github.com/assay-engine/assay/internal/pause"
+	"github.com/assay-engine/assay/internal/record"
+	"github.com/assay-engine/assay/internal/store"
+)
+
 // Any process may file. A batch is committed together with the cursor after it, under one lock, so there is one
 // filer at a time and nothing is filed twice. Redis drops a batch only afterwards, so nothing is lost.
 

@@ -1,5 +1,16 @@
 package history
 
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/record"
+)
+
 // Filter chooses evaluations. Its zero value chooses all.
 type Filter struct {
 	Company    *record.CompanyRef

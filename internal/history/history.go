@@ -10,6 +10,18 @@
 //   - erase.go rewrites filed evaluations.
 package history
 
+import (
+	"context"
+	"sync/atomic"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/fault"
+	"github.com/assay-engine/assay/internal/pause"
+	"github.com/assay-engine/assay/internal/store"
+)
+
 // History is safe for concurrent use.
 type History struct {
 	store *store.Store

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/history"
-	"github.com/assay-engine/assay/internal/store"
 	. "github.com/assay-engine/assay/test/servertest"
 )
 

@@ -1,5 +1,14 @@
 package history
 
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/record"
+)
+
 const (
 	// listEffort bounds the evaluations that one page examines, however few of them match.
 	listEffort = 50_000

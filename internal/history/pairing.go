@@ -1,5 +1,15 @@
 package history
 
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+
+	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/fault"
+	"github.com/assay-engine/assay/internal/store"
+)
+
 // deployment is the database's half of the pair.
 type deployment struct {
 	ID     string

@@ -1,5 +1,16 @@
 package history
 
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/record"
+	"github.com/assay-engine/assay/internal/store"
+)
+
 // pageBytes ends a page of very large records early.
 const pageBytes = 8 << 20
 

@@ -1,5 +1,22 @@
 package history
 
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/record"
+	"github.com/assay-engine/assay/internal/store"
+)
+
 // summaryColumns repeat parts of a record, for SQL to read.
 const summaryColumns = `company, country, national_id, name, status, complete, trust_score, positive_score,
 	negative_score, release, created_at, finished_at, erased_at, results, record`

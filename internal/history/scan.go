@@ -1,5 +1,19 @@
 package history
 
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/pause"
+	"github.com/assay-engine/assay/internal/record"
+	"github.com/assay-engine/assay/internal/store"
+)
+
 // This file serves those who read every evaluation: by time, or in the order in which they finished.
 
 // End sorts after every evaluation accepted so far, whatever the clock of the process that made it.

@@ -1,5 +1,18 @@
 package history
 
+import (
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/record"
+)
+
 const (
 	// searchDepth is how far a search can be paged, and how many matches it can put in order of score.
 	searchDepth = 2000

@@ -1,5 +1,22 @@
 package history
 
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/base32"
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/assay-engine/assay/engine/names"
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/record"
+)
+
 // These are the terms of the inverted index. The first letter of each tells its kind. A match is only a candidate:
 // whoever asks checks it against the record, so a hash may be short. A change here needs a migration that reindexes.
 
@@ -22,10 +39,10 @@ func nationalIDTerm(company record.CompanyRef) string {
 	return "n" + termDigits.EncodeToString(company.NationalID()[:termHashSize])
 }
 
-func documentTerm(folded string) string       { return hashedTerm("d", folded) }
-func countryTerm(country string) string       { return hashedTerm("c", country) }
+func documentTerm(folded string) string      { return hashedTerm("d", folded) }
+func countryTerm(country string) string      { return hashedTerm("c", country) }
 func resultTerm(name, verdict string) string { return hashedTerm("r", name+":"+verdict) }
-func wordTerm(word string) string             { return "w" + word }
+func wordTerm(word string) string            { return "w" + word }
 
 // nameTerm is the start of a name with nothing between its words.
 func nameTerm(words []string) string { return "s" + firstLetters(strings.Join(words, "")) }

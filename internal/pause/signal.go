@@ -1,6 +1,10 @@
 package pause
 
-import "sync"
+import (
+	"context"
+	"sync"
+	"time"
+)
 
 // Signal tells whoever is listening that something has happened in this process.
 type Signal struct {

@@ -14,22 +14,19 @@ func TestARecordKeepsEveryField(t *testing.T) {
 	testkit.Property(t, func(t *rapid.T) {
 		id, want := NewID(3), testkit.AnyEvaluation(t)
 		want.ID = id.String()
-		company := &score.Company{Subject: rapid.Make[score.Subject]().Draw(t, "subject")}
-		record := encode(id, 7, want, company)
+		whole := Heading{want, rapid.Make[*score.Subject]().Draw(t, "subject"), rapid.Make[ID]().Draw(t, "facts")}
 
-		if diff := cmp.Diff(want, must(record.Evaluation())); diff != "" {
-			t.Fatal(diff)
-		}
-		if subject := record.Subject(); want.Erased() && subject != (score.Subject{}) || !want.Erased() && subject != company.Subject {
-			t.Fatalf("the subject is %v, with erased_at %v", subject, want.ErasedAt)
+		got, err := New(id, whole).Revise(want, whole.Subject).Whole()
+		if diff := cmp.Diff(whole, got); err != nil || diff != "" {
+			t.Fatal(err, diff)
 		}
 	})
 }
 
 func TestACutRecordIsDamaged(t *testing.T) {
 	testkit.Property(t, func(t *rapid.T) {
-		record := encode(NewID(3), 1, testkit.AnyEvaluation(t), new(score.Company))
-		record.data = record.data[:rapid.IntRange(headerSize, len(record.data)-1).Draw(t, "length")]
+		record := New(NewID(3), Heading{Evaluation: testkit.AnyEvaluation(t)})
+		record.Data = record.Data[:rapid.IntRange(0, len(record.Data)-1).Draw(t, "length")]
 		if _, err := record.Evaluation(); err == nil {
 			t.Fatal("it was read")
 		}

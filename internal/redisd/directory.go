@@ -53,7 +53,7 @@ type inUseError struct{ dataDir, url string }
 
 func (e inUseError) Error() string {
 	return fmt.Sprintf("the data directory %s is in use by another Assay; stop that one, choose another --data-dir, "+
-		"or share its Redis with --redis %s", e.dataDir, e.url)
+		"or share its Redis with --redis %s and its database with --database", e.dataDir, e.url)
 }
 
 func socketURL(socket string) string { return (&url.URL{Scheme: "unix", Path: socket}).String() }

@@ -84,13 +84,13 @@ func Reach(ctx context.Context, dataDir string, log *slog.Logger) (*Server, erro
 	return server, err
 }
 
-// RunningURL finds the server that another process supervises on a data directory.
-func RunningURL(dataDir string) (string, error) {
+// Running finds the server that another process supervises on a data directory. Stop leaves it alone.
+func Running(_ context.Context, dataDir string, _ *slog.Logger) (*Server, error) {
 	path, err := realPath(dataDir)
 	if err != nil || !answersPing(socketPath(path)) {
-		return "", fmt.Errorf("no Redis answers in the data directory %s: start assay serve, or give --data-dir or --redis", dataDir)
+		return nil, fmt.Errorf("no Redis answers in the data directory %s: start assay serve, or give --data-dir or --redis", dataDir)
 	}
-	return socketURL(socketPath(path)), nil
+	return &Server{url: socketURL(socketPath(path)), stop: func() error { return nil }}, nil
 }
 
 func findProgram() (string, error) {

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"log/slog"
 	"math"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/redis/go-redis/v9"
 
 	"github.com/assay-engine/assay/internal/fault"
+	"github.com/assay-engine/assay/internal/pause"
 )
 
 const (
@@ -70,33 +70,19 @@ func (s *Store) Occupy() { s.health.state.Load().room.Add(-1) }
 // Fullness is that of the fullest master, where 1 is the point at which new work is refused.
 func (s *Store) Fullness() float64 { return s.health.state.Load().fullness }
 
-// Watch keeps [Store.Ready] current, and logs its changes, until stop is called.
-func (s *Store) Watch(log *slog.Logger) (stop func()) {
-	done := make(chan struct{})
-	var watching sync.WaitGroup
-	watching.Go(func() {
-		var before error
-		for ticks := time.Tick(probeInterval); ; {
-			select {
-			case <-ticks:
-			case <-done:
-				return
-			}
-			next, cause := s.probe(context.Background())
-			s.health.state.Store(next)
-			switch reason := next.reason(); {
-			case errors.Is(reason, before):
-			case reason == nil:
-				log.Info("taking new work again")
-			default:
-				log.Warn("refusing new work", "reason", reason, "cause", cause)
-			}
-			before = next.reason()
+// Watch keeps [Store.Ready] current, and logs its changes, until ctx ends.
+func (s *Store) Watch(ctx context.Context, log *slog.Logger) {
+	for before := error(nil); pause.For(ctx, probeInterval) == nil; {
+		next, cause := s.probe(context.WithoutCancel(ctx))
+		s.health.state.Store(next)
+		switch reason := next.reason(); {
+		case errors.Is(reason, before):
+		case reason == nil:
+			log.Info("taking new work again")
+		default:
+			log.Warn("refusing new work", "reason", reason, "cause", cause)
 		}
-	})
-	return func() {
-		close(done)
-		watching.Wait()
+		before = next.reason()
 	}
 }
 

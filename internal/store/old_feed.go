@@ -1,5 +1,4 @@
 package store
-import "github.com/assay-engine/assay/internal/record"
 
 import (
 	"context"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/record"
 )
 
 // Events gives up to limit evaluations that finished after a cursor, oldest first, and the cursor after them.

@@ -30,7 +30,7 @@ func submissionOf(shard record.Shard, status score.Status) *Submission {
 	id := record.NewID(shard)
 	evaluation := score.NewEvaluation(company, id.Time())
 	evaluation.ID, evaluation.Status = id.String(), status
-	return &Submission{Entries: []Entry{NewEntry(id, evaluation, company)}}
+	return &Submission{Entries: []Entry{NewEntry(id, record.Heading{Evaluation: evaluation, Subject: &company.Subject})}}
 }
 
 func accept(t *testing.T, s *Store, acceptance Acceptance) ([]Outcome, []Job) {
@@ -40,8 +40,7 @@ func accept(t *testing.T, s *Store, acceptance Acceptance) ([]Outcome, []Job) {
 }
 
 func eventCount(t *testing.T, s *Store) int {
-	ids, _, err := s.Events(t.Context(), FeedCursor{}, 100)
-	return len(must(ids, err))
+	return len(must(s.Unfiled(t.Context(), FeedCursor{})).Events)
 }
 
 func TestAcceptingTwiceStoresOnceAndARefusalSparesItsNeighbours(t *testing.T) {
@@ -56,7 +55,7 @@ func TestAcceptingTwiceStoresOnceAndARefusalSparesItsNeighbours(t *testing.T) {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
-	if count, events := must(s.Count(t.Context())), eventCount(t, s); count != 2 || events != 2 {
+	if count, events := s.redis.HLen(t.Context(), recordsKey(3)).Val(), eventCount(t, s); count != 2 || events != 2 {
 		t.Errorf("got %d evaluations and %d events, want 2 of each", count, events)
 	}
 }
@@ -81,7 +80,7 @@ func TestConcurrentUpdatesAllCountAndFinishOnce(t *testing.T) {
 		})
 	}
 	group.Wait()
-	if runs := len(must(s.Evaluation(t.Context(), id.String())).Runs); runs != writers || eventCount(t, s) != 1 || must(s.Backlog(t.Context())) != 0 {
+	if runs := len(must(must(s.Records(t.Context(), []record.ID{id}))[0].Evaluation()).Runs); runs != writers || eventCount(t, s) != 1 || must(s.Backlog(t.Context())) != 0 {
 		t.Errorf("got %d runs and %d events", runs, eventCount(t, s))
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/assay-engine/assay/internal/record"
 	"github.com/assay-engine/assay/internal/store"
 )
 

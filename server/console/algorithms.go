@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/store"
 )
 

@@ -8,10 +8,11 @@ import (
 
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/fault"
 	"github.com/assay-engine/assay/internal/history"
 	"github.com/assay-engine/assay/internal/history/links"
-	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/internal/record"
 )
 
 type companyPage struct {
@@ -24,19 +25,28 @@ type companyPage struct {
 
 func (c *console) companyPage(v *visit) error {
 	key := score.ParseKey(v.param("company"))
-	latest, latestErr := history.ScoreOf(v.ctx, c.store, key, time.Time{})
-	records, recordsErr := c.store.List(v.ctx, store.Filter{Company: new(record.RefOf(key)), Finished: true}, v.paging())
-	evaluations, decodeErr := db.MapPage(records, decodeRecord)
-	linked, linksErr := links.OfStored(v.ctx, c.store, key)
-	if err := cmp.Or(latestErr, recordsErr, decodeErr, linksErr); err != nil {
+	latest, err := c.history.Company(v.ctx, key, time.Time{})
+	if err != nil {
+		return err
+	}
+	records, err := c.history.List(v.ctx, history.Filter{Company: new(record.RefOf(key)), Finished: true}, v.paging())
+	if err != nil {
+		return err
+	}
+	evaluations, err := db.MapPage(records, decodeRecord)
+	if err != nil {
+		return err
+	}
+	linked, err := links.OfStored(v.ctx, c.history, key)
+	if err != nil {
 		return err
 	}
 	page := companyPage{CompanyScore: latest, History: evaluations, Chart: scoreChart(evaluations.Items), Links: linked}
-	changes, err := history.Between(v.ctx, c.store, key, "", v.query("to"))
+	changes, err := c.history.Between(v.ctx, key, "", v.query("to"))
 	if page.Changes = changes; err != nil && !fault.NotFound.Is(err) && !errors.Is(err, engine.ErrErased) {
 		return err
 	}
-	return v.page("company", latest.Name, page)
+	return v.page("company", cmp.Or(latest.Name, string(key)), page)
 }
 
 // scoreChart takes evaluations from the newest to the oldest.

@@ -19,6 +19,7 @@ import (
 
 	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/internal/fault"
+	"github.com/assay-engine/assay/internal/history"
 	"github.com/assay-engine/assay/internal/store"
 	"github.com/assay-engine/assay/queue"
 )
@@ -26,14 +27,15 @@ import (
 const root = "/console"
 
 type console struct {
-	store *store.Store
-	queue *queue.Queue
-	admin *admin.Admin
+	store   *store.Store
+	history *history.History
+	queue   *queue.Queue
+	admin   *admin.Admin
 }
 
 // Mount adds the console to an app.
 func Mount(app *fiber.App, q *queue.Queue, a *admin.Admin) {
-	c := &console{store: q.Store, queue: q, admin: a}
+	c := &console{store: q.Store, history: q.History, queue: q, admin: a}
 	app.Get("/", func(ctx *fiber.Ctx) error { return ctx.Redirect(root) })
 	app.Get(root+"/static/:version/:file", serveAsset)
 	for _, route := range c.routes() {

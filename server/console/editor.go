@@ -8,8 +8,9 @@ import (
 	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/fault"
+	"github.com/assay-engine/assay/internal/history"
 	"github.com/assay-engine/assay/internal/problem"
-	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/internal/record"
 )
 
 const firstDraft = `return {
@@ -119,7 +120,7 @@ func (c *console) findDecision(v *visit, text string) (evaluation, error) {
 	if _, err := record.ParseID(text); err == nil {
 		return c.evaluation(v, text)
 	}
-	found, _, err := c.search(v, text, store.Filter{Finished: true})
+	found, _, err := c.search(v, text, history.Filter{Finished: true})
 	if err != nil || len(found.Items) == 0 {
 		return evaluation{}, cmp.Or(err, fault.NotFound.Errorf("no such company has been scored: type the start of another name, or give a company as JSON"))
 	}

@@ -65,7 +65,7 @@ func (p evaluationPage) Timeline() []scoredRun {
 }
 
 func (c *console) evaluationJSON(v *visit) error {
-	record, err := c.store.Record(v.ctx, v.param("id"))
+	record, err := c.history.Record(v.ctx, v.param("id"))
 	if err != nil {
 		return err
 	}

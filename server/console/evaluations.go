@@ -2,14 +2,13 @@ package console
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/assay-engine/assay/engine/score"
-	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/history"
+	"github.com/assay-engine/assay/internal/record"
 )
 
 // evaluation is a record with what names its company, which is empty once it is erased.
@@ -24,7 +23,7 @@ func decodeRecord(rec *record.Record) (evaluation, error) {
 }
 
 func (c *console) evaluation(v *visit, id string) (evaluation, error) {
-	rec, err := c.store.Record(v.ctx, id)
+	rec, err := c.history.Record(v.ctx, id)
 	if err != nil {
 		return evaluation{}, err
 	}
@@ -50,7 +49,7 @@ func (e evaluation) Against() (names []string) {
 type evaluationsPage struct {
 	db.Page[evaluation]
 	Filtered bool
-	ByName   bool // the rows are the latest evaluation of each company whose name starts so
+	ByName   bool // the rows are the current evaluation of each company with such a name
 }
 
 func (c *console) evaluationsPage(v *visit) error {
@@ -73,15 +72,22 @@ func (c *console) evaluationsPage(v *visit) error {
 	return v.page("evaluations", "Evaluations", page)
 }
 
-// evaluationFilter includes both of its days.
-func evaluationFilter(v *visit) (store.Filter, error) {
-	from, fromErr := day(v, "from")
-	to, toErr := day(v, "to")
-	if !to.IsZero() {
-		to = to.AddDate(0, 0, 1)
+// evaluationFilter includes both of its days. Its status may also be "incomplete".
+func evaluationFilter(v *visit) (filter history.Filter, err error) {
+	query := history.Query{Status: v.query("status")}
+	if query.Status == "incomplete" {
+		query.Status, query.Complete = "", new(false)
 	}
-	filter, err := store.NewFilter("", "", score.Status(v.query("status")), from, to)
-	return filter, cmp.Or(fromErr, toErr, err)
+	if query.From, err = day(v, "from"); err != nil {
+		return filter, err
+	}
+	if query.To, err = day(v, "to"); err != nil {
+		return filter, err
+	}
+	if !query.To.IsZero() {
+		query.To = query.To.AddDate(0, 0, 1)
+	}
+	return query.Filter()
 }
 
 func day(v *visit, name string) (time.Time, error) {
@@ -95,12 +101,12 @@ func day(v *visit, name string) (time.Time, error) {
 	return at, nil
 }
 
-// search takes a text for a national id, with or without its country, and failing that for the start of a name.
-func (c *console) search(v *visit, text string, filter store.Filter) (page db.Page[record.Record], byName bool, err error) {
+// search takes a text for a national id, with or without its country, and failing that for a name.
+func (c *console) search(v *visit, text string, filter history.Filter) (page db.Page[record.Record], byName bool, err error) {
 	if text != "" {
 		filter.Company, filter.AnyCountry = new(record.RefOf(score.ParseKey(text))), !strings.Contains(text, ":")
 	}
-	page, err = c.store.List(v.ctx, filter, v.paging())
+	page, err = c.history.List(v.ctx, filter, v.paging())
 	if byName = err == nil && score.FoldIdentifier(text) != "" && len(page.Items) == 0 && page.Next == nil; byName {
 		page.Items, err = c.searchNames(v, text, filter)
 	}
@@ -109,23 +115,22 @@ func (c *console) search(v *visit, text string, filter store.Filter) (page db.Pa
 
 const maxNamed = 25
 
-// searchNames gives each matching company's newest evaluation that passes the filter.
-func (c *console) searchNames(v *visit, start string, filter store.Filter) ([]record.Record, error) {
-	companies, err := c.store.CompaniesNamed(v.ctx, start, maxNamed)
+// searchNames gives each matching company's current evaluation, or under a filter its newest that passes.
+func (c *console) searchNames(v *visit, name string, filter history.Filter) ([]record.Record, error) {
+	companies, err := c.history.Companies(v.ctx, history.CompanyQuery{Name: name}, db.Paging{Limit: maxNamed})
 	if err != nil {
 		return nil, err
 	}
-	found := make([][]record.Record, len(companies))
-	var group errgroup.Group
-	for i := range companies {
-		filter := filter
-		filter.Company, filter.AnyCountry = &companies[i], false
-		group.Go(func() error {
-			page, err := c.store.List(v.ctx, filter, db.Paging{Limit: 1})
-			found[i] = page.Items
-			return err
-		})
+	var found []record.Record
+	for _, company := range companies.Items {
+		filter.Company, filter.AnyCountry = new(record.RefOf(company.Key)), false
+		foremost, err := c.history.Foremost(v.ctx, filter, func(record.Record) bool { return true })
+		if err != nil {
+			return nil, err
+		}
+		if foremost != nil {
+			found = append(found, *foremost)
+		}
 	}
-	err = group.Wait()
-	return slices.Concat(found...), err
+	return found, nil
 }

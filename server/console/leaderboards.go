@@ -2,6 +2,7 @@ package console
 
 import (
 	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/store"
 )
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/store"
 )
 

@@ -40,7 +40,7 @@ func scriptOf(explanation *admin.Explanation, source string) (script []scriptLin
 
 func (c *console) replayPage(v *visit) (err error) {
 	var page replayPage
-	record, err := c.store.Record(v.ctx, v.param("id"))
+	record, err := c.history.Record(v.ctx, v.param("id"))
 	if err != nil {
 		return err
 	}

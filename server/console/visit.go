@@ -12,7 +12,7 @@ import (
 
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
-	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/internal/db"
 )
 
 // visit is one request. Its methods copy what they read, because Fiber reuses its own strings.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/store"
 )
 

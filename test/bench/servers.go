@@ -17,6 +17,7 @@ import (
 
 	"github.com/assay-engine/assay/cli/client"
 	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/store"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/assay-engine/assay/cli/client"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/catalog"
-	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/internal/db"
 	. "github.com/assay-engine/assay/test/servertest"
 	"github.com/assay-engine/assay/test/testkit"
 )

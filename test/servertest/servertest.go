@@ -1,4 +1,4 @@
-// Package servertest runs a whole server inside a test, on a Redis of its own, and calls it over HTTP as users do.
+// Package servertest runs a whole server inside a test, on a Redis and a database of its own, and calls it over HTTP as users do.
 package servertest
 
 import (
@@ -20,7 +20,8 @@ const AdminKey = "the-admin-key-of-the-tests"
 
 // Options vary a server. The zero value is a fresh one with workers.
 type Options struct {
-	Redis     string // to share one with another server
+	Redis     string // to share one, and its database, with another server
+	Database  string // in place of that
 	NoWorkers bool
 	Settings  cli.Settings
 }
@@ -29,7 +30,7 @@ type Options struct {
 type Server struct {
 	Caller
 	*cli.Service
-	Redis string
+	cli.Storage
 
 	// Stop shuts the server down gracefully. The end of the test does so too.
 	Stop func()
@@ -41,9 +42,10 @@ func Start(t testing.TB, options Options) *Server {
 	if options.Redis == "" {
 		options.Redis = testkit.Redis(t)
 	}
+	storage := cli.Storage{Redis: options.Redis, Database: databaseOf(t, options)}
 	options.Settings.EvaluationTimeout = cmp.Or(options.Settings.EvaluationTimeout, 10*time.Minute)
 	log := slog.New(slog.NewTextHandler(t.Output(), nil))
-	service, err := cli.OpenService(t.Context(), options.Redis, options.Settings, log)
+	service, err := cli.OpenService(t.Context(), storage, options.Settings, log)
 	Check(t, err)
 	_, err = service.Admin.Keys.Bootstrap(t.Context(), AdminKey)
 	Check(t, err)
@@ -61,7 +63,22 @@ func Start(t testing.TB, options Options) *Server {
 	})
 	t.Cleanup(stop)
 	caller := Caller{T: t, URL: "http://" + listener.Addr().String(), Key: AdminKey}
-	return &Server{Caller: caller, Service: service, Redis: options.Redis, Stop: stop}
+	return &Server{Caller: caller, Service: service, Storage: storage, Stop: stop}
+}
+
+// databases has the URL of each Redis's database.
+var databases sync.Map
+
+func databaseOf(t testing.TB, options Options) string {
+	if known, ok := databases.Load(options.Redis); ok && options.Database == "" {
+		return known.(string)
+	}
+	if options.Database == "" {
+		options.Database = testkit.Database(t)
+	}
+	databases.Store(options.Redis, options.Database)
+	t.Cleanup(func() { databases.Delete(options.Redis) })
+	return options.Database
 }
 
 // Check ends the test if there is an error.

@@ -11,7 +11,8 @@ import (
 	"slices"
 
 	"github.com/assay-engine/assay/engine/score"
-	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/internal/history"
+	"github.com/assay-engine/assay/internal/record"
 )
 
 const (
@@ -52,8 +53,8 @@ type Links struct {
 // Of gives the companies linked to one, which need not be stored, in order of key.
 func Of(ctx context.Context, h *history.History, company *score.Company) (*Links, error) {
 	if err := h.CatchUp(ctx); err != nil {
-return nil, err
-}
+		return nil, err
+	}
 	self := company.Key()
 	return following(ctx, h, distinct(company.Documents()), map[record.CompanyRef]bool{record.RefOf(self): true})
 }

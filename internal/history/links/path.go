@@ -6,7 +6,8 @@ import (
 
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/fault"
-	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/internal/history"
+	"github.com/assay-engine/assay/internal/record"
 )
 
 // MaxHops is the longest path that is looked for.
@@ -74,8 +75,8 @@ type node struct {
 
 func sideOf(ctx context.Context, h *history.History, key score.CompanyKey) (*side, error) {
 	if err := h.CatchUp(ctx); err != nil {
-return nil, err
-}
+		return nil, err
+	}
 	ref := record.RefOf(key)
 	companies, err := latest(ctx, h, []record.CompanyRef{ref})
 	if err != nil {
