@@ -147,7 +147,10 @@ func TestLostTasksAreSentAgainAndEachEvaluationFinishesOnce(t *testing.T) {
 		api.Await(evaluation.ID)
 	}
 	feed, err := api.Queue.ReadFeed(t.Context(), store.FeedCursor{}, 1000, 0)
-	ids := feed.Records
+	var ids []record.ID
+	for _, event := range feed.Records {
+		ids = append(ids, event.ID)
+	}
 	slices.SortFunc(ids, record.ID.Compare)
 	if err != nil || len(ids) != 300 || len(slices.Compact(ids)) != 300 {
 		t.Errorf("the feed has %d events: %v", len(ids), err)
