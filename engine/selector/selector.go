@@ -34,6 +34,9 @@ const (
 type Env struct {
 	Company    *score.Company
 	Evaluation *score.Evaluation
+
+	// Erased stands in for a nil Company whose snapshot has been erased. Reading any other field is a fault.
+	Erased *score.Subject
 }
 
 // Expression is a compiled selector or filter. It is safe for concurrent use.

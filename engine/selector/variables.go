@@ -35,10 +35,28 @@ var filterVariables = map[string]variable{
 }
 
 func (r *run) company() *score.Company {
-	if r.env.Company == nil {
-		panic(score.Diagnostic{Message: "there is no company to read"})
+	if r.env.Company != nil {
+		return r.env.Company
 	}
-	return r.env.Company
+	if r.env.Erased != nil {
+		panic(score.Diagnostic{Message: "the company's snapshot has been erased"})
+	}
+	panic(score.Diagnostic{Message: "there is no company to read"})
+}
+
+// survivingField reads what an erasure has left. It never gives nil for a field that the snapshot may have had.
+func survivingField(subject *score.Subject, name string) any {
+	switch {
+	case name == "name" && subject.Name != "":
+		return subject.Name
+	case name == "national_id":
+		return subject.NationalID
+	case name == "country" && subject.Country == "":
+		return nil
+	case name == "country":
+		return subject.Country
+	}
+	panic(score.Diagnostic{Message: "company" + fieldSpelling(name) + " has been erased"})
 }
 
 func (r *run) evaluation() *score.Evaluation {
@@ -143,6 +161,9 @@ func (w *rewriter) member(node *ast.MemberNode) term {
 // companyField decodes no more of the company than one field, and of a list that is only measured not even the items.
 func companyField(field site, name string, measured bool) term {
 	read := hook(term{node: &ast.NilNode{}}, func(r *run, _ any) any {
+		if r.env.Company == nil && r.env.Erased != nil {
+			return r.noted(field, survivingField(r.env.Erased, name))
+		}
 		data := r.company().Data.Field(name)
 		if measured && data.Kind() == score.List && !r.tracing {
 			return make([]struct{}, data.Len())

@@ -1,5 +1,8 @@
-// Package filter applies the where and rank_by of leaderboards, webhooks and exports to stored evaluations.
+// Package filter applies the where and rank_by of leaderboards, webhooks, backtests and exports to stored evaluations.
 // They meet every evaluation, so only as much of one is decoded as the expressions can read.
+//
+//   - [Compile] makes a [Filter], which gives a [Verdict] on each evaluation.
+//   - errors.go counts the evaluations on which an expression failed, and explains the last.
 package filter
 
 import (
@@ -7,7 +10,7 @@ import (
 
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/engine/selector"
-	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/internal/record"
 )
 
 // Filter is safe for concurrent use.
@@ -51,19 +54,27 @@ func inField(field string, err error) score.Diagnostics {
 	return faults
 }
 
+// ReadsCompany reports whether a verdict may depend on the snapshot, which an erasure takes away.
+func (f *Filter) ReadsCompany() bool { return f.readsCompany }
+
 // Verdict is what a filter makes of an evaluation.
 type Verdict struct {
 	Complete bool           // the evaluation's
-	Subject  *score.Subject // nil once erased
+	Subject  *score.Subject // nil once the company has been erased
 	Matches  bool
 	Score    float64
 	Fault    error // an expression failed, and so nothing matches; it may quote the company
+	Erased   error // the same on a tombstone, whose snapshot the expression needs
 }
 
-// Apply fails only on a damaged record. An erased evaluation matches no expression that reads the company.
+// Apply fails only on a damaged record. After a member's erasure an expression can still read the company's name,
+// national id and country. After the company's own, nothing that reads the company matches.
 func (f *Filter) Apply(rec record.Record) (Verdict, error) {
-	heading, subject, err := rec.Heading()
-	env := selector.Env{Evaluation: heading}
+	heading, err := rec.Heading()
+	if err != nil {
+		return Verdict{}, err
+	}
+	env := selector.Env{Evaluation: heading.Evaluation}
 	switch {
 	case f.readsCompany:
 		env.Evaluation, env.Company, err = rec.Open()
@@ -73,11 +84,24 @@ func (f *Filter) Apply(rec record.Record) (Verdict, error) {
 	if err != nil {
 		return Verdict{}, err
 	}
-	verdict := Verdict{Complete: heading.Complete, Subject: subject}
-	if subject != nil || !f.readsCompany {
+	return f.judge(env, heading.Subject), nil
+}
+
+// ApplyOpen is [Filter.Apply] for a caller that has decoded an evaluation already, and found its company there.
+func (f *Filter) ApplyOpen(evaluation *score.Evaluation, company *score.Company) Verdict {
+	return f.judge(selector.Env{Evaluation: evaluation, Company: company}, &company.Subject)
+}
+
+func (f *Filter) judge(env selector.Env, subject *score.Subject) Verdict {
+	verdict := Verdict{Complete: env.Evaluation.Complete, Subject: subject}
+	switch {
+	case !f.readsCompany || env.Company != nil:
 		verdict.Matches, verdict.Score, verdict.Fault = f.evaluate(env)
+	case subject != nil:
+		env.Erased = subject
+		verdict.Matches, verdict.Score, verdict.Erased = f.evaluate(env)
 	}
-	return verdict, nil
+	return verdict
 }
 
 func (f *Filter) evaluate(env selector.Env) (matches bool, rank float64, err error) {
