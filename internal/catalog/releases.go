@@ -1,0 +1,72 @@
+package catalog
+
+import (
+	"context"
+	"maps"
+	"strconv"
+	"time"
+
+	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/fault"
+)
+
+// Release is the numbered, unchanging set of versions that were live together. Release 0 is empty, and has no row.
+type Release struct {
+	Number     int            `json:"number"`
+	CreatedAt  time.Time      `json:"created_at"`
+	CreatedBy  string         `json:"created_by"`
+	Algorithms map[string]int `json:"algorithms"`
+	Lists      map[string]int `json:"lists"`
+}
+
+// CurrentRelease is the one that new evaluations use.
+func CurrentRelease(ctx context.Context, q db.Querier) (*Release, error) {
+	release, err := db.One[Release](ctx, q, "SELECT * FROM releases ORDER BY number DESC LIMIT 1")
+	return &release, err
+}
+
+// GetRelease reads a release by its number.
+func GetRelease(ctx context.Context, q db.Querier, number int) (*Release, error) {
+	release, err := db.One[Release](ctx, q, "SELECT * FROM releases WHERE number = $1", number)
+	if err == nil && release.Number != number {
+		return nil, fault.NotFound.Errorf("there is no release %d", number)
+	}
+	return &release, err
+}
+
+// ReleaseAt is the release that was current at a time.
+func ReleaseAt(ctx context.Context, q db.Querier, at time.Time) (*Release, error) {
+	release, err := db.One[Release](ctx, q,
+		"SELECT * FROM releases WHERE created_at <= $1 ORDER BY number DESC LIMIT 1", at)
+	return &release, err
+}
+
+// Releases gives every release there has been, newest first.
+func Releases(ctx context.Context, q db.Querier, paging db.Paging) (db.Page[Release], error) {
+	before, err := paging.Before()
+	if err != nil {
+		return db.Page[Release]{}, err
+	}
+	return db.PageOf(ctx, q, paging, func(release *Release) string { return strconv.Itoa(release.Number) },
+		"SELECT * FROM releases WHERE number < $1 ORDER BY number DESC", before)
+}
+
+// AddRelease stores the successor of the current release, as edit leaves it. Call it in [Catalog.Change].
+func AddRelease(tx *db.Tx, current *Release, edit func(*Release)) (*Release, error) {
+	next := &Release{
+		Number: current.Number + 1, CreatedAt: current.NotBefore(tx.Now), CreatedBy: tx.Actor,
+		Algorithms: map[string]int{}, Lists: map[string]int{},
+	}
+	maps.Copy(next.Algorithms, current.Algorithms)
+	maps.Copy(next.Lists, current.Lists)
+	edit(next)
+	return next, tx.Insert("releases", next)
+}
+
+// NotBefore keeps what follows a release in order, even if the clock of the process that made it is ahead.
+func (r *Release) NotBefore(now time.Time) time.Time {
+	if now.Before(r.CreatedAt) {
+		return r.CreatedAt
+	}
+	return now
+}

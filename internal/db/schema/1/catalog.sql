@@ -1,0 +1,34 @@
+-- Every upload of an algorithm. A row never changes and is never deleted.
+CREATE TABLE algorithm_versions (
+  name        TEXT NOT NULL,
+  version     BIGINT NOT NULL,
+  description TEXT NOT NULL,             -- it and the next five repeat what the source declares
+  selector    TEXT NOT NULL,
+  weight      DOUBLE PRECISION NOT NULL,
+  sources     TEXT NOT NULL,
+  lists       TEXT NOT NULL,
+  links       BIGINT NOT NULL,
+  sha256      TEXT NOT NULL,             -- of the source and the tests
+  fingerprint TEXT NOT NULL,             -- of the script's logic, whatever its layout
+  message     TEXT NOT NULL,
+  tests       TEXT NOT NULL,             -- {"passed", "failed"}
+  created_at  BIGINT NOT NULL,
+  created_by  TEXT NOT NULL,
+  source      BLOB NOT NULL,
+  PRIMARY KEY (name, version)
+);
+CREATE INDEX algorithm_versions_by_fingerprint ON algorithm_versions (fingerprint);
+
+-- Every set of versions that has been live. The highest number is live now.
+CREATE TABLE releases (
+  number     BIGINT PRIMARY KEY,
+  created_at BIGINT NOT NULL, -- never before that of a lower number
+  created_by TEXT NOT NULL,
+  algorithms TEXT NOT NULL,   -- {name: version}
+  lists      TEXT NOT NULL    -- {name: version}
+);
+
+CREATE TABLE sources (
+  name     TEXT PRIMARY KEY,
+  settings TEXT NOT NULL -- as the API takes them: they name secrets, and hold none
+);
