@@ -53,6 +53,12 @@ func (tx *Tx) chainAudit() error {
 	if err != nil {
 		return err
 	}
+	// Entries that were forged past the head must not stop all changes, such as revoking the forger's key.
+	last, err := One[int64](tx.ctx, tx, "SELECT max(number) FROM audit_entries")
+	if err != nil {
+		return err
+	}
+	head.Number = max(head.Number, last)
 	for _, entry := range tx.entries {
 		entry.Number, entry.Previous = head.Number+1, head.Hash
 		entry.Hash = entry.digest()
@@ -61,12 +67,15 @@ func (tx *Tx) chainAudit() error {
 			return err
 		}
 	}
-	return tx.Exec("UPDATE audit_head SET number = $1, hash = $2", head.Number, head.Hash)
+	if err := tx.Exec("DELETE FROM audit_head"); err != nil {
+		return err
+	}
+	return tx.Insert("audit_head", head)
 }
 
 // ReadAuditHead gives the end of the chain. It is kept apart from the entries, so that the loss of the last shows.
 func ReadAuditHead(ctx context.Context, q Querier) (AuditHead, error) {
-	return One[AuditHead](ctx, q, "SELECT number, hash FROM audit_head")
+	return One[AuditHead](ctx, q, "SELECT number, hash FROM audit_head ORDER BY number")
 }
 
 // AuditLog reads entries, newest first.
@@ -89,8 +98,12 @@ type AuditVerdict struct {
 // VerifyAudit recomputes every hash, and makes sure that the log shows no entry that they leave out.
 func (d *DB) VerifyAudit(ctx context.Context) (verdict AuditVerdict, err error) {
 	var reached AuditHead
+	var heads int
 	err = d.Snapshot(ctx, func(tx *Tx) error {
 		if verdict.Head, err = ReadAuditHead(ctx, tx); err != nil {
+			return err
+		}
+		if heads, err = One[int](ctx, tx, "SELECT count(*) FROM audit_head"); err != nil {
 			return err
 		}
 		return Each(ctx, tx, func(row auditRow) bool {
@@ -100,6 +113,8 @@ func (d *DB) VerifyAudit(ctx context.Context) (verdict AuditVerdict, err error) 
 	})
 	switch {
 	case err != nil, verdict.Problem != "":
+	case heads != 1:
+		verdict.Problem = fmt.Sprintf("the end of the chain is recorded %d times, and not once", heads)
 	case reached.Number < verdict.Head.Number:
 		verdict.Problem = fmt.Sprintf("entry %d is missing", reached.Number+1)
 	case reached != verdict.Head:

@@ -22,8 +22,9 @@ import (
 //	BLOB              a slice or an array of bytes; a string field with the tag db:",exact"
 //	TEXT              any other string; and as JSON, any other slice, map or struct
 //
-// A nil pointer is NULL, and NULL is read as the zero value. A field's column is its name in snake case, unless
-// the tag db gives another, or "-" for none. The fields of an embedded struct with no such tag are the row's own.
+// A nil pointer or a nil []byte is NULL, and NULL is read as the zero value. A field's column is its name in snake
+// case, unless the tag db gives another, or "-" for none. The fields of an embedded struct with no such tag are the
+// row's own.
 
 type column struct {
 	name  string
@@ -150,6 +151,8 @@ func (t *target) Scan(value any) error {
 
 func scanInteger(place reflect.Value, value int64) error {
 	switch {
+	case place.CanInt() && place.OverflowInt(value):
+		return fmt.Errorf("%d does not fit a %s", value, place.Type())
 	case place.CanInt():
 		place.SetInt(value)
 	case place.Kind() == reflect.Bool:
@@ -167,8 +170,8 @@ func scanBytes(place reflect.Value, value []byte) error {
 	switch {
 	case place.Kind() == reflect.String:
 		place.SetString(string(value))
-	case !isBytes(place.Type()):
-		return fmt.Errorf("bytes do not fit a %s", place.Type())
+	case !isBytes(place.Type()), place.Kind() == reflect.Array && place.Len() != len(value):
+		return fmt.Errorf("%d bytes do not fit a %s", len(value), place.Type())
 	case place.Kind() == reflect.Array:
 		copy(place.Bytes(), value)
 	default:
@@ -179,7 +182,7 @@ func scanBytes(place reflect.Value, value []byte) error {
 
 func convert(place reflect.Value, value any) error {
 	v := reflect.ValueOf(value)
-	if !v.CanConvert(place.Type()) {
+	if !v.CanConvert(place.Type()) || v.CanFloat() && !place.CanFloat() {
 		return fmt.Errorf("a %T does not fit a %s", value, place.Type())
 	}
 	place.Set(v.Convert(place.Type()))

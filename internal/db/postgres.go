@@ -16,9 +16,9 @@ import (
 const postgresConnections = 16
 
 func (d *DB) connectPostgres(url string) error {
-	config, err := pgx.ParseConfig(url)
+	config, err := parsePostgresURL(url)
 	if err != nil {
-		return err // it hides the password
+		return err
 	}
 	// Named statements and settings of a session do not survive PgBouncer, so none are used.
 	config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
@@ -35,6 +35,28 @@ func (d *DB) connectPostgres(url string) error {
 	d.dialect, d.readers, d.writers = postgresDialect, pool, pool
 	d.health.probes = stdlib.OpenDB(*config) // apart, so that a busy pool is not taken for a dead server
 	return nil
+}
+
+var errPostgresURL = errors.New(
+	"must be postgres://USER:PASSWORD@HOST/NAME, with any @ / % or space in the password written as %40 %2F %25 or %20")
+
+// parsePostgresURL keeps the password out of errors. pgx does so only where the URL is well formed: it takes part of
+// a password with an @ or a / for the name of the host or the database, which it then prints.
+func parsePostgresURL(url string) (*pgx.ConnConfig, error) {
+	_, rest, _ := strings.Cut(url, ":")
+	rest, hasSlashes := strings.CutPrefix(rest, "//")
+	address, _, _ := strings.Cut(rest, "?")
+	if !hasSlashes || strings.LastIndex(address, "@") > strings.IndexAny(address, "@/") {
+		return nil, errPostgresURL
+	}
+	config, err := pgx.ParseConfig(url)
+	if failure, ok := errors.AsType[*pgconn.ParseConfigError](err); ok {
+		if strings.Contains(failure.Error(), "failed to parse as URL") {
+			return nil, errPostgresURL // its cause quotes what it could not read
+		}
+		failure.ConnString = "postgres://…"
+	}
+	return config, err
 }
 
 // postgresOutage gives the refusal for an error that may pass by itself, or nil.

@@ -39,6 +39,14 @@ func (d *DB) Change(ctx context.Context, actor string, decide func(*Tx) error) e
 	return d.Confirmed(ctx, func(Querier) error { return nil })
 }
 
+type preconditionKey struct{}
+
+// WithPrecondition gives a context in which each [DB.Change] first runs check, once its turn has come,
+// and is refused with check's error. It replaces any precondition that ctx has.
+func WithPrecondition(ctx context.Context, check func(*Tx) error) context.Context {
+	return context.WithValue(ctx, preconditionKey{}, check)
+}
+
 func (d *DB) change(ctx context.Context, actor string, decide func(*Tx) error) (audited bool, err error) {
 	if err := d.changing.Acquire(ctx, 1); err != nil {
 		return false, err
@@ -49,6 +57,11 @@ func (d *DB) change(ctx context.Context, actor string, decide func(*Tx) error) (
 			return err
 		}
 		tx.Actor, tx.Now = actor, score.Now()
+		if check, ok := ctx.Value(preconditionKey{}).(func(*Tx) error); ok {
+			if err := check(tx); err != nil {
+				return err
+			}
+		}
 		if err := decide(tx); err != nil {
 			return err
 		}
