@@ -61,7 +61,7 @@ func TestSearchFindsPresentAndFormerNames(t *testing.T) {
 		}
 		cursor = page.Next
 	}
-	if got := strings.Join(names, ", "); got != "Açúcar Dois, Renamed, ACUCAR-UM" {
+	if got := strings.Join(names, ", "); got != "Açúcar Dois, ACUCAR-UM, Renamed" {
 		t.Errorf("found %s", got)
 	}
 	s.Call("GET /companies?name=nobody", nil).Want(http.StatusOK, `{"items":[],"next":null}`)
