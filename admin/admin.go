@@ -11,6 +11,7 @@ package admin
 import (
 	"regexp"
 
+	"github.com/assay-engine/assay/admin/leaderboards"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/store"
@@ -36,7 +37,7 @@ type Admin struct {
 	// What they consult, and what is made of their scores.
 	Lists        Lists
 	Sources      Sources
-	Leaderboards Leaderboards
+	Leaderboards *leaderboards.Leaderboards
 	Webhooks     Webhooks
 
 	// People, and their data.
@@ -80,7 +81,7 @@ func New(q *queue.Queue, policy Policy) *Admin {
 		Releases:      Releases{shared},
 		Lists:         Lists{shared},
 		Sources:       Sources{shared},
-		Leaderboards:  newLeaderboards(shared),
+		Leaderboards:  leaderboards.New(q),
 		Webhooks:      newWebhooks(shared),
 		Users:         Users{shared},
 		Keys:          Keys{shared, new(knownKeys)},

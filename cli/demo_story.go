@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/leaderboards"
 	"github.com/assay-engine/assay/cli/client"
 	"github.com/assay-engine/assay/cli/demo"
 	"github.com/assay-engine/assay/engine"
@@ -21,7 +22,6 @@ import (
 	"github.com/assay-engine/assay/internal/files"
 	"github.com/assay-engine/assay/internal/pause"
 	"github.com/assay-engine/assay/internal/source"
-	"github.com/assay-engine/assay/internal/store"
 	"github.com/assay-engine/assay/scripts"
 )
 
@@ -85,9 +85,9 @@ func (d demoStory) setUpWorld(ctx context.Context) error {
 	if err := d.Admin.Sources.Put(ctx, demoAdmin, registry); err != nil {
 		return err
 	}
-	for _, board := range []admin.NewLeaderboard{
+	for _, board := range []leaderboards.NewLeaderboard{
 		{Name: "most-trusted", Size: 100},
-		{Name: "riskiest-in-britain", Size: 100, Where: `company.country == "GB"`, Order: store.Ascending},
+		{Name: "riskiest-in-britain", Size: 100, Where: `company.country == "GB"`, Order: leaderboards.Ascending},
 	} {
 		if _, err := d.Admin.Leaderboards.Create(ctx, demoAdmin, board); err != nil {
 			return err

@@ -5,18 +5,21 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/leaderboards"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/db"
 )
 
 func (s *Server) leaderboardRoutes() []route {
+	boards := s.admin.Leaderboards
 	return []route{
-		on("POST /admin/leaderboards", "createLeaderboard", admins, "Create a leaderboard, which fills from the stored evaluations", creating(s.admin.Leaderboards.Create), fiber.StatusCreated),
-		on("DELETE /admin/leaderboards/:name", "deleteLeaderboard", admins, "Delete a leaderboard", acting(s.admin.Leaderboards.Delete)),
-		on("GET /leaderboards", "listLeaderboards", anyRole, "List leaderboards", listing(s.admin.Leaderboards.List)),
+		on("POST /admin/leaderboards", "createLeaderboard", admins,
+			"Create a leaderboard, which fills from the stored evaluations", creating(boards.Create), fiber.StatusCreated),
+		on("DELETE /admin/leaderboards/:name", "deleteLeaderboard", admins, "Delete a leaderboard", acting(boards.Delete)),
+		on("GET /leaderboards", "listLeaderboards", anyRole, "List leaderboards", listing(boards.List)),
 		on("GET /leaderboards/:name", "getLeaderboard", anyRole, "Read a leaderboard from the top", s.getStandings),
-		on("GET /leaderboards/:name/companies/:company", "getRank", anyRole, "Get a company's rank, even one beyond the leaderboard's size", s.getRank),
+		on("GET /leaderboards/:name/companies/:company", "getRank", anyRole,
+			"Get a company's rank, even one beyond the leaderboard's size", s.getRank),
 	}
 }
 
@@ -26,7 +29,7 @@ type standingsInput struct {
 	Limit int `query:"limit" doc:"The most rows to give: the leaderboard's size unless told, at most 1000."`
 }
 
-func (s *Server) getStandings(ctx context.Context, _ auth.Identity, in standingsInput) (*admin.Standings, error) {
+func (s *Server) getStandings(ctx context.Context, _ auth.Identity, in standingsInput) (*leaderboards.Standings, error) {
 	return s.admin.Leaderboards.Standings(ctx, in.Name, db.Paging{Limit: in.Limit, Cursor: in.Cursor})
 }
 
@@ -35,6 +38,6 @@ type rankInput struct {
 	companyKey
 }
 
-func (s *Server) getRank(ctx context.Context, _ auth.Identity, in rankInput) (*admin.CompanyRank, error) {
+func (s *Server) getRank(ctx context.Context, _ auth.Identity, in rankInput) (*leaderboards.CompanyRank, error) {
 	return s.admin.Leaderboards.RankOf(ctx, in.Name, in.key())
 }

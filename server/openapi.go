@@ -16,6 +16,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/leaderboards"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/problem"
@@ -43,8 +44,8 @@ var enums = []openapi.Enum{
 	openapi.EnumOf(auth.Roles...),
 	openapi.EnumOf(source.HTTP, source.Postgres),
 	openapi.EnumOf(source.BearerAuth, source.BasicAuth, source.HeaderAuth, source.QueryAuth),
-	openapi.EnumOf(store.Descending, store.Ascending),
-	openapi.EnumOf(store.KeepLatest, store.KeepBest),
+	openapi.EnumOf(leaderboards.Descending, leaderboards.Ascending),
+	openapi.EnumOf(leaderboards.KeepLatest, leaderboards.KeepBest),
 	openapi.EnumOf(store.Delivered, store.Retrying, store.Abandoned),
 	openapi.EnumOf(store.BacktestWaiting, store.BacktestProcessing, store.BacktestProcessed, store.BacktestCancelled),
 	openapi.EnumOf(store.ReviewRequested, store.VersionApproved, store.Commented, store.Replied, store.VotedUp, store.VotedDown),

@@ -23,6 +23,14 @@ type Subject struct {
 // Key is the same for every submission of this company.
 func (s Subject) Key() CompanyKey { return KeyOf(s.Country, s.NationalID) }
 
+// Normalized gives the country as its [CountryCode], if it has one.
+func (s Subject) Normalized() Subject {
+	if code, ok := CountryCode(s.Country); ok {
+		s.Country = code
+	}
+	return s
+}
+
 // Company is a valid submission, parsed once for all its selectors and scripts.
 type Company struct {
 	Subject

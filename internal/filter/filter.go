@@ -78,7 +78,6 @@ func (f *Filter) Apply(rec record.Record) (Verdict, error) {
 	switch {
 	case f.readsCompany:
 		env.Evaluation, env.Company, err = rec.Open()
-		env.Company = env.Company.Normalized() // an old snapshot may spell its country otherwise
 	case f.readsRuns:
 		env.Evaluation, err = rec.Evaluation()
 	}
@@ -96,10 +95,13 @@ func (f *Filter) ApplyOpen(evaluation *score.Evaluation, company *score.Company)
 func (f *Filter) judge(env selector.Env, subject *score.Subject) Verdict {
 	verdict := Verdict{Complete: env.Evaluation.Complete, Subject: subject}
 	switch {
-	case !f.readsCompany || env.Company != nil:
+	case !f.readsCompany:
+		verdict.Matches, verdict.Score, verdict.Fault = f.evaluate(env)
+	case env.Company != nil:
+		env.Company = env.Company.Normalized() // an old snapshot may spell its country otherwise
 		verdict.Matches, verdict.Score, verdict.Fault = f.evaluate(env)
 	case subject != nil:
-		env.Erased = subject
+		env.Erased = new(subject.Normalized())
 		verdict.Matches, verdict.Score, verdict.Erased = f.evaluate(env)
 	}
 	return verdict

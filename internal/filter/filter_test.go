@@ -10,7 +10,8 @@ import (
 	"github.com/assay-engine/assay/internal/record"
 )
 
-const acme = `{"name":"Acme","national_id":"7","country":"GB","sector":"bank"}`
+// acme spells its country as an earlier release may have stored it.
+const acme = `{"name":"Acme","national_id":"7","country":"uk","sector":"bank"}`
 
 // stored gives a record of a company, after an edit such as an erasure makes.
 func stored(t *testing.T, snapshot string, edit func(*record.Heading)) record.Record {
@@ -37,7 +38,7 @@ func TestAFilterReadsWhatAnErasureLeavesAndGuessesNothing(t *testing.T) {
 		matches bool
 		failure string
 	}{
-		{intact, `company.sector == "bank"`, true, ""},
+		{intact, `company.country == "GB" && company.sector == "bank"`, true, ""},
 		{intact, `company.sales > 1`, false, "company.sales is missing"},
 		{memberErased, `company.country == "GB" && company.name == "Acme" && company.national_id == "7"`, true, ""},
 		{memberErased, `company.country == "BR" && company.sector == "bank"`, false, ""},

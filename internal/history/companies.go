@@ -70,6 +70,22 @@ func (h *History) Current(ctx context.Context, companies []record.CompanyRef) (m
 	return current, err
 }
 
+// CurrentFor gives the companies of which these evaluations are the current ones. It is the only way to the company of
+// one that has lost its subject, and stays current because older evaluations still name the company.
+func (h *History) CurrentFor(ctx context.Context, ids []record.ID) (map[record.ID]record.CompanyRef, error) {
+	type row struct {
+		ID      record.ID
+		Company record.CompanyRef
+	}
+	rows, err := db.AllIn[row](ctx, h.db, `SELECT r.id, c.company FROM evaluation_records r
+		JOIN current_evaluations c ON c.trust_score = r.trust_score AND c.seq = r.seq WHERE r.id IN`, ids)
+	companies := make(map[record.ID]record.CompanyRef, len(rows))
+	for _, row := range rows {
+		companies[row.ID] = row.Company
+	}
+	return companies, err
+}
+
 // Company gives the score that was current at a time: what a caller would have been told then.
 // The zero time stands for now.
 func (h *History) Company(ctx context.Context, company score.CompanyKey, asOf time.Time) (*CompanyScore, error) {

@@ -28,6 +28,7 @@ func (h *History) Identified(ctx context.Context, identifier string) ([]record.I
 type Erased struct {
 	record.Heading
 	Company record.CompanyRef // as it was; zero if it named none
+	Was     record.Record     // before the erasure
 }
 
 type erasable struct {
@@ -58,7 +59,7 @@ func (h *History) Erase(ctx context.Context, tx *db.Tx, ids []record.ID, erase f
 		if err := rewrite(tx, row.Seq, row.Revise(whole.Evaluation, whole.Subject)); err != nil {
 			return nil, err
 		}
-		if erased = append(erased, Erased{whole, row.Company}); whole.Subject == nil && !row.Company.IsZero() {
+		if erased = append(erased, Erased{whole, row.Company, row.Record}); whole.Subject == nil && !row.Company.IsZero() {
 			unnamed[row.Company] = true
 		}
 	}

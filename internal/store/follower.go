@@ -46,3 +46,11 @@ var dropFollowerScript = script("follower", "drop_follower")
 func (s *Store) DropFollower(ctx context.Context, follower Follower) error {
 	return s.commit(ctx, dropFollowerScript, invocation{keys: append([]string{follower.progressKey()}, follower.dataKeys()...)}).Err()
 }
+
+// ids writes a count, and then the IDs.
+func (in *invocation) ids(ids []record.ID) {
+	in.arg(len(ids))
+	for _, id := range ids {
+		in.arg(raw(id))
+	}
+}

@@ -68,11 +68,6 @@ func (f Follower) key(name string) string { return "assay:{" + string(f) + "}:" 
 
 func (f Follower) progressKey() string { return f.key("progress") } // hash: see Progress
 
-// Keys of a leaderboard.
-
-func (f Follower) ranksKey() string { return f.key("ranks") } // sorted set: row by score; see rowOf
-func (f Follower) rowsKey() string  { return f.key("rows") }  // hash: company → its row, or an ID that took the row away
-
 // Keys of a webhook.
 
 func (f Follower) pendingKey() string   { return f.key("pending") }   // sorted set: ID by the time of its retry; 0 if untried
@@ -81,8 +76,16 @@ func (f Follower) abandonedKey() string { return f.key("abandoned") } // index: 
 func (f Follower) attemptsKey() string  { return f.key("attempts") }  // index: time, ID and Attempt
 
 func (f Follower) dataKeys() []string {
-	return []string{f.ranksKey(), f.rowsKey(), f.pendingKey(), f.failuresKey(), f.abandonedKey(), f.attemptsKey()}
+	return []string{f.pendingKey(), f.failuresKey(), f.abandonedKey(), f.attemptsKey()}
 }
+
+// Keys of a leaderboard, which has a hash tag of its own.
+
+func (r Ranking) key(name string) string { return "assay:board:{" + r.board + "}:" + name }
+
+func (r Ranking) checkpointKey() string { return r.key("checkpoint") } // hash: checkpoint, revision
+func (r Ranking) ranksKey() string      { return r.key("ranks") }      // sorted set: entry by score
+func (r Ranking) entriesKey() string    { return r.key("entries") }    // hash: company → entry
 
 // Keys of the statistics. They are derived, so losing them loses no decision.
 

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/leaderboards"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/store"
 	"github.com/assay-engine/assay/server/console"
@@ -74,7 +75,7 @@ func furnish(t *testing.T, server *Server) {
 	ana.Call(version+"review_request", admin.NewReviewRequest{Note: markup})
 	ana.Call(version+"comments", admin.NewComment{Body: markup, Line: 2}).Want(http.StatusCreated)
 	server.Call(version+"approve", admin.NewApproval{Note: markup})
-	server.Call("POST /admin/leaderboards", admin.NewLeaderboard{Name: "top", Size: 5}).Want(http.StatusCreated)
+	server.Call("POST /admin/leaderboards", leaderboards.NewLeaderboard{Name: "top", Size: 5}).Want(http.StatusCreated)
 	server.Call("PUT /admin/lists/watch", fmt.Sprintf(`[{"name":%q}]`, markup)).Want(http.StatusCreated)
 	server.Call("PUT /admin/sources/self", fmt.Sprintf(`{"kind":"http","base_url":%q,"description":%q}`, server.URL, markup)).Want(http.StatusOK)
 	server.Call("POST /admin/webhooks", admin.NewWebhook{Name: "self", URL: server.URL}).Want(http.StatusCreated)

@@ -1,9 +1,8 @@
 package console
 
 import (
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/leaderboards"
 	"github.com/assay-engine/assay/internal/db"
-	"github.com/assay-engine/assay/internal/store"
 )
 
 func (c *console) leaderboardsPage(v *visit) error {
@@ -23,9 +22,9 @@ func (c *console) leaderboardPage(v *visit) error {
 }
 
 func (c *console) createLeaderboard(v *visit) error {
-	board, err := c.admin.Leaderboards.Create(v.ctx, v.who, admin.NewLeaderboard{
+	board, err := c.admin.Leaderboards.Create(v.ctx, v.who, leaderboards.NewLeaderboard{
 		Name: v.field("name"), Size: whole(v.field("size")), Where: v.field("where"), RankBy: v.field("rank_by"),
-		Order: store.Order(v.form("order")), Keep: store.Keep(v.form("keep")),
+		Order: leaderboards.Order(v.form("order")), Keep: leaderboards.Keep(v.form("keep")),
 	})
 	if err != nil {
 		return err

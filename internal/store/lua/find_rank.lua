@@ -1,8 +1,8 @@
--- Gives a company's row, its score and how many stand above it, or nothing.
-local ranks, rows = key(), key()
-local row = redis.call("HGET", rows, arg())
-local above = row and redis.call("ZREVRANK", ranks, row)
+-- Gives a company's entry, its score and how many stand above it, or nothing.
+local ranks, entries = key(), key()
+local entry = redis.call("HGET", entries, arg())
+local above = entry and redis.call("ZREVRANK", ranks, entry)
 if not above then
   return {}
 end
-return { row, redis.call("ZSCORE", ranks, row), tostring(above) }
+return { entry, redis.call("ZSCORE", ranks, entry), tostring(above) }

@@ -1,8 +1,13 @@
--- Changes a leaderboard's rows. Gives 1, or 0 if it came second.
-if not advance() then
+-- Edits a leaderboard's ranking and stores its checkpoint. Gives 1, or 0 if someone has written since the caller read,
+-- as this script itself has if it ran before and its reply was lost.
+local checkpoint, ranks, entries = key(), key(), key()
+local revision = redis.call("HGET", checkpoint, "revision") or ""
+if arg() ~= revision or revision == "dropped" then
   return 0
 end
-local ranks, rows = key(), key()
+
+-- The revision is random, because a count would repeat itself after a failover or a loss of the keys.
+redis.call("HSET", checkpoint, "revision", arg(), "checkpoint", arg())
 
 -- Passes on a count of arguments as they stand.
 local function call(command, target)
@@ -15,6 +20,7 @@ local function call(command, target)
 end
 
 call("ZREM", ranks)
-call("HSET", rows)
+call("HDEL", entries)
+call("HSET", entries)
 call("ZADD", ranks)
 return 1

@@ -1,8 +1,9 @@
-package admin_test
+package leaderboards_test
 
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"slices"
@@ -12,24 +13,23 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	gocmp "github.com/google/go-cmp/cmp"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/leaderboards"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/record"
-	"github.com/assay-engine/assay/internal/store"
 	. "github.com/assay-engine/assay/test/servertest"
 	"github.com/assay-engine/assay/test/testkit"
 )
 
-func createBoard(s *Server, board admin.NewLeaderboard) {
+func createBoard(s *Server, board leaderboards.NewLeaderboard) {
 	s.T.Helper()
 	s.Call("POST /admin/leaderboards", board).Want(http.StatusCreated)
 }
 
-func readBoard(s *Server, name string) (board admin.Standings) {
+func readBoard(s *Server, name string) (board leaderboards.Standings) {
 	s.T.Helper()
 	testkit.Eventually(s.T, "the board is up to date", func() bool {
-		board = Get[admin.Standings](s.Caller, "/leaderboards/"+name)
+		board = Get[leaderboards.Standings](s.Caller, "/leaderboards/"+name)
 		return board.UpToDate
 	})
 	return board
@@ -38,7 +38,7 @@ func readBoard(s *Server, name string) (board admin.Standings) {
 func wantBoard(s *Server, name string, companies ...int) {
 	s.T.Helper()
 	var got, want []string
-	for _, row := range Get[admin.Standings](s.Caller, "/leaderboards/"+name).Items {
+	for _, row := range readBoard(s, name).Items {
 		got = append(got, row.Name)
 	}
 	for _, number := range companies {
@@ -74,33 +74,38 @@ func (e *entrant) text() string {
 }
 
 // sorted is what a board should be, by brute force, with the count of evaluations on which it fails.
-func sorted(board admin.NewLeaderboard, entrants []*entrant) (rows []admin.LeaderboardRow, failures int) {
+func sorted(board leaderboards.NewLeaderboard, entrants []*entrant) (rows []leaderboards.LeaderboardRow, failures int) {
 	ahead := func(a, b float64) int {
-		return map[store.Order]int{"desc": 1, "asc": -1}[board.Order] * cmp.Compare(b, a)
+		return map[leaderboards.Order]int{"desc": 1, "asc": -1}[board.Order] * cmp.Compare(b, a)
 	}
-	byCompany := map[int]admin.LeaderboardRow{}
+	byCompany, best := map[int]leaderboards.LeaderboardRow{}, map[int]leaderboards.LeaderboardRow{}
 	slices.SortFunc(entrants, func(a, b *entrant) int { return strings.Compare(a.evaluation.ID, b.evaluation.ID) })
 	for _, e := range entrants {
-		row := admin.LeaderboardRow{Subject: score.Subject{Name: e.name, NationalID: fmt.Sprint("n-", e.company)}, Score: e.evaluation.TrustScore, Evaluation: record.IDOf(&e.evaluation)}
+		row := leaderboards.LeaderboardRow{
+			Subject: score.Subject{Name: e.name, NationalID: fmt.Sprint("n-", e.company)},
+			Score:   e.evaluation.TrustScore, Complete: e.evaluation.Complete, Evaluation: record.IDOf(&e.evaluation),
+		}
 		matches := board.Where == "" || e.sector == "bank"
 		if board.RankBy != "" {
 			row.Score = float64(e.sales) / 2
-			if matches && e.sales == 0 && e.evaluation.Complete {
+			if matches && e.sales == 0 {
 				matches, failures = false, failures+1
 			}
 		}
-		switch held, holds := byCompany[e.company]; {
-		case !e.evaluation.Complete:
-		case matches && (board.Keep == store.KeepLatest || !holds || ahead(row.Score, held.Score) <= 0):
-			byCompany[e.company] = row
-		case board.Keep == store.KeepLatest:
+		if byCompany[e.company] = row; !matches {
 			delete(byCompany, e.company)
 		}
+		if held, holds := best[e.company]; matches && row.Complete && (!holds || ahead(row.Score, held.Score) <= 0) {
+			best[e.company] = row
+		}
+	}
+	if board.Keep == leaderboards.KeepBest {
+		maps.Copy(byCompany, best)
 	}
 	for _, row := range byCompany {
 		rows = append(rows, row)
 	}
-	slices.SortFunc(rows, func(a, b admin.LeaderboardRow) int {
+	slices.SortFunc(rows, func(a, b leaderboards.LeaderboardRow) int {
 		return cmp.Or(ahead(a.Score, b.Score), strings.Compare(b.Name, a.Name), b.Evaluation.Compare(a.Evaluation))
 	})
 	for i := range rows {
@@ -109,11 +114,11 @@ func sorted(board admin.NewLeaderboard, entrants []*entrant) (rows []admin.Leade
 	return rows[:min(len(rows), board.Size)], failures
 }
 
-func everyKindOfBoard(random *rand.Rand) (boards []admin.NewLeaderboard) {
+func everyKindOfBoard(random *rand.Rand) (boards []leaderboards.NewLeaderboard) {
 	for kind := range 16 {
-		boards = append(boards, admin.NewLeaderboard{
+		boards = append(boards, leaderboards.NewLeaderboard{
 			Name: fmt.Sprint("board", kind), Size: 5 + random.IntN(40),
-			Order: []store.Order{"desc", "asc"}[kind%2], Keep: []store.Keep{"latest", "best"}[kind/2%2],
+			Order: []leaderboards.Order{"desc", "asc"}[kind%2], Keep: []leaderboards.Keep{"latest", "best"}[kind/2%2],
 			Where: []string{"", `company.sector == "bank"`}[kind/4%2], RankBy: []string{"", "company.sales / 2"}[kind/8],
 		})
 	}
@@ -173,7 +178,7 @@ func TestABoardShowsWhatItsReaderHasJustSubmitted(t *testing.T) {
 	t.Parallel()
 	s := Start(t, Options{NoWorkers: true})
 	s.Deploy(Threshold("size", 1))
-	createBoard(s, admin.NewLeaderboard{Name: "big", Size: 3, RankBy: "company.employees", Where: `results.size == "positive"`})
+	createBoard(s, leaderboards.NewLeaderboard{Name: "big", Size: 3, RankBy: "company.employees", Where: `results.size == "positive"`})
 	s.Score(staffed(1, 10), staffed(2, 20), staffed(3, 30), staffed(4, 40))
 	wantBoard(s, "big", 4, 3, 2)
 	s.Call("GET /leaderboards/big/companies/gb:0000-0001", nil).Want(http.StatusOK, `"rank":4`, `"score":10`)
@@ -184,8 +189,8 @@ func TestABoardShowsWhatItsReaderHasJustSubmitted(t *testing.T) {
 	wantBoard(s, "big", 3, 2, 1)
 	s.Call("GET /leaderboards/big/companies/GB:00000004", nil).Want(http.StatusNotFound, "has no rank")
 
-	s.Score(Company(3, `"employees":"many"`)) // its run fails
-	wantBoard(s, "big", 3, 2, 1)
+	s.Score(Company(3, `"employees":"many"`)) // its run fails, so it no longer matches
+	wantBoard(s, "big", 2, 1)
 }
 
 func TestABoardFillsByItselfAndLeavesNothingBehind(t *testing.T) {
@@ -197,24 +202,60 @@ func TestABoardFillsByItselfAndLeavesNothingBehind(t *testing.T) {
 		companies = append(companies, staffed(i, i+1))
 	}
 	s.Score(companies...)
-	createBoard(s, admin.NewLeaderboard{Name: "top", Size: 2, RankBy: "company.employees"})
+	createBoard(s, leaderboards.NewLeaderboard{Name: "top", Size: 2, RankBy: "company.employees"})
 	s.Score(staffed(5000, 5000))
-	var first admin.Leaderboard
+	var first leaderboards.Leaderboard
 	testkit.Eventually(t, "the job ranks every company", func() bool {
-		first = Get[db.Page[admin.Leaderboard]](s.Caller, "/leaderboards").Items[0]
+		first = listed(s)
 		return first.Ready && first.Companies == 1201
 	})
 	s.Call("POST /admin/leaderboards", `{"name":"top","size":1}`).Want(http.StatusConflict)
 
 	s.Call("DELETE /admin/leaderboards/top", nil).Want(http.StatusNoContent)
 	s.Call("GET /leaderboards/top", nil).Want(http.StatusNotFound, `there is no leaderboard \"top\"`)
-	createBoard(s, admin.NewLeaderboard{Name: "top", Size: 2, RankBy: "company.employees", Order: store.Ascending})
+	createBoard(s, leaderboards.NewLeaderboard{Name: "top", Size: 2, RankBy: "company.employees", Order: leaderboards.Ascending})
 	readBoard(s, "top")
 	wantBoard(s, "top", 0, 1)
-	testkit.Eventually(t, "only an expiring mark is left of the first board", func() bool {
-		keys := s.Queue.Tasks.Keys(t.Context(), "assay:{"+string(first.ID)+"}*").Val()
-		return len(keys) == 1 && s.Queue.Tasks.TTL(t.Context(), keys[0]).Val() > 0
-	})
+	testkit.Eventually(t, "only an expiring mark is left of the first board", func() bool { return isDropped(s, first.ID) })
+}
+
+func keysOf(s *Server, board string) []string {
+	return s.Queue.Tasks.Keys(s.T.Context(), "assay:*{"+board+"}*").Val()
+}
+
+func isDropped(s *Server, board string) bool {
+	keys := keysOf(s, board)
+	return len(keys) == 1 && s.Queue.Tasks.TTL(s.T.Context(), keys[0]).Val() > 0
+}
+
+func loseRows(s *Server, name string) {
+	Check(s.T, s.Queue.Tasks.Del(s.T.Context(), keysOf(s, readBoard(s, name).ID)...).Err())
+}
+
+// listed reads a board without doing any of its work.
+func listed(s *Server) leaderboards.Leaderboard {
+	return Get[db.Page[leaderboards.Leaderboard]](s.Caller, "/leaderboards").Items[0]
+}
+
+func TestABoardThatLosesItsRowsSaysSoAndFillsAgain(t *testing.T) {
+	t.Parallel()
+	s := Start(t, Options{NoWorkers: true})
+	s.Deploy(Threshold("size", 1))
+	createBoard(s, leaderboards.NewLeaderboard{Name: "top", Size: 5, RankBy: "company.employees"})
+	s.Score(staffed(1, 10), staffed(2, 20), Company(3))
+	loseRows(s, "top")
+	if board := listed(s); board.Ready || board.Companies != 0 {
+		t.Fatalf("without its rows the board is %+v", board)
+	}
+
+	Start(t, Options{Redis: s.Redis})
+	testkit.Eventually(t, "its job fills it", func() bool { return listed(s).Ready })
+	if board := listed(s); board.Companies != 2 || board.Errors != 1 {
+		t.Fatalf("the board is %+v, want 2 companies and 1 error", board)
+	}
+	loseRows(s, "top") // under the running job
+	testkit.Eventually(t, "its job fills it again", func() bool { return listed(s).Companies == 2 })
+	wantBoard(s, "top", 2, 1)
 }
 
 func TestABoardIsCheckedAndShowsItsErrors(t *testing.T) {
@@ -233,40 +274,8 @@ func TestABoardIsCheckedAndShowsItsErrors(t *testing.T) {
 	s.As("cleo", "client").Call("POST /admin/leaderboards", `{"name":"top","size":1}`).Want(http.StatusForbidden)
 
 	s.Deploy(Threshold("size", 1))
-	createBoard(s, admin.NewLeaderboard{Name: "top", Size: 5, Where: "let least = 5; company.sales > least // a comment"})
+	createBoard(s, leaderboards.NewLeaderboard{Name: "top", Size: 5, Where: "let least = 5; company.sales > least // a comment"})
 	failing := s.Score(staffed(1, 1), Company(2, `"employees":1`, `"sales":9`))[0]
 	wantBoard(s, "top", 2)
 	s.Call("GET /leaderboards/top", nil).Want(http.StatusOK, `"errors":1`, failing.ID, "where: company.sales")
-}
-
-func TestAnErasedEvaluationNeverPutsItsCompanyBack(t *testing.T) {
-	t.Parallel()
-	s, ctx := Start(t, Options{NoWorkers: true}), t.Context()
-	s.Deploy(Threshold("size", 1))
-	createBoard(s, admin.NewLeaderboard{Name: "read", Size: 5})
-	createBoard(s, admin.NewLeaderboard{Name: "behind", Size: 5, Where: `company.country == "GB"`})
-	erased, company := record.IDOf(&s.Score(staffed(1, 1), staffed(2, 1))[0]), record.RefOf("GB:00000001")
-	wantBoard(s, "read", 2, 1)
-
-	// A follower has read the evaluation, and writes only after the erasure.
-	behind, err := s.Store.Leaderboards().Get(ctx, "behind")
-	Check(t, err)
-	progress, err := s.Store.Progress(ctx, behind.ID)
-	Check(t, err)
-	_, err = s.Store.Update(ctx, store.Update{IDs: []record.ID{erased}, Change: func(e *score.Evaluation, _ *score.Company) (bool, error) {
-		e.Company, e.ErasedAt = jsontext.Value("null"), score.Now()
-		return true, nil
-	}})
-	Check(t, cmp.Or(err, s.Store.RemoveFromLeaderboards(ctx, company, []record.ID{erased})))
-	_, err = s.Store.Rank(ctx, behind, progress, []store.Candidate{{Evaluation: erased, Company: company, Name: "Company 1", Ranked: true}})
-	Check(t, err)
-
-	createBoard(s, admin.NewLeaderboard{Name: "later", Size: 5})
-	for _, name := range []string{"read", "behind", "later"} {
-		s.Call("GET /leaderboards/"+name, nil).Want(http.StatusOK, `"companies":1`, `"errors":0`, "Company 2")
-	}
-	s.Score(staffed(1, 1))
-	wantBoard(s, "read", 2, 1)
-	Check(t, s.Store.RemoveFromLeaderboards(ctx, company, []record.ID{erased}))
-	wantBoard(s, "read", 2, 1)
 }
