@@ -57,7 +57,8 @@ local function screen(context, world, company, member)
     if is_craft and entry.kind ~= kind then
       -- Its number is of another register altogether.
     elseif is_national and is_foreign(entry, stated(party.country)) and not may_be_person then
-      table.insert(context.foreign_numbers, match(entry, "identifier")) -- only its name can make it a match
+      -- Only its name can make it a match.
+      table.insert(context.foreign_numbers, match(entry, "identifier"))
     else
       local hit = match(entry, "identifier")
       hit.doubtful = is_national and is_foreign(entry, stated(party.country) or stated(company.country)) or nil
@@ -66,7 +67,8 @@ local function screen(context, world, company, member)
     end
   end
 
-  local options = { kind = kind or PERSON_OR_COMPANY, birth_date = birth_date_of(party, world.today), limit = MOST_MATCHES }
+  local born = birth_date_of(party, world.today)
+  local options = { kind = kind or PERSON_OR_COMPANY, birth_date = born, limit = MOST_MATCHES }
   for _, entry in ipairs(name and world.search(LIST, name, options) or {}) do
     if not found[key_of(entry)] then
       local hit = match(entry, "name")
@@ -81,7 +83,8 @@ local function describe(match)
   local who = match.member and "the member " .. match.subject or "the company"
   local how = match.score and string.format("by name (%.2f)", match.score) or "by identifier"
   local entry = match.entry ~= "" and match.entry or match.entry_id
-  return who .. " matches the entry " .. entry .. " " .. how .. (match.doubtful and ", which may be another country's" or "")
+  local doubt = match.doubtful and ", which may be another country's" or ""
+  return who .. " matches the entry " .. entry .. " " .. how .. doubt
 end
 
 return {
@@ -102,9 +105,13 @@ return {
 
   evaluate_context = function(context)
     if #context.matches == 0 then
-      local reason = context.screened == 0 and "the company is not listed" or "neither the company nor a member is listed"
+      local reason = context.screened == 0 and "the company is not listed"
+        or "neither the company nor a member is listed"
       local foreign = context.foreign_numbers[1]
-      return "positive", foreign and reason .. "; the foreign entry " .. foreign.entry .. " has an equal number" or reason
+      if foreign then
+        reason = reason .. "; the foreign entry " .. foreign.entry .. " has an equal number"
+      end
+      return "positive", reason
     end
     local parts = {}
     for i = 1, math.min(#context.matches, MOST_IN_REASON) do

@@ -31,7 +31,7 @@ var (
 	errThreshold = errors.New("the threshold of a search must be a number above 0 and at most 1")
 	errLimit     = fmt.Errorf("the limit of a search must be a whole number from 1 to %d", MaxLimit)
 	errOffset    = errors.New("the offset of a search must be a whole number, 0 or more")
-	errKind      = errors.New(`the kind of a search must be "person", "company", "vessel", "aircraft" or a list of them`)
+	errKind      = errors.New(`the kind of a search must be "person", "company", "vessel", "aircraft" or a list`)
 	errBirthDate = errors.New(`the birth_date of a search must be a string such as "1970", "1970-03" or "1970-03-25"`)
 )
 

@@ -106,7 +106,9 @@ type Cells struct {
 // Rows streams the rows below the header. Faults are as for [Companies].
 func (t *TextTable) Rows() iter.Seq2[Cells, error] {
 	return func(yield func(Cells, error) bool) {
-		err := t.table.scan(func(line int, cells []string, fault error) bool { return yield(Cells{line, cells}, fault) })
+		err := t.table.scan(func(line int, cells []string, fault error) bool {
+			return yield(Cells{line, cells}, fault)
+		})
 		if err != nil {
 			yield(Cells{}, err)
 		}

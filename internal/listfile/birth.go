@@ -38,7 +38,7 @@ func readBirthDate(text string, order dateOrder) ([]string, bool) {
 	if text = strings.TrimSpace(text); !hasDigit(text) || text == "00/00/0000" {
 		return nil, true
 	}
-	if lists.ValidBirthDate(text) && yearOf(text) > placeholderYear {
+	if isPlainBirthDate(text) {
 		return []string{text}, true
 	}
 	exact := circa.ReplaceAllString(text, "")
@@ -69,6 +69,10 @@ func readBirthDate(text string, order dateOrder) ([]string, bool) {
 
 // Dates up to this year are what databases write for "not known".
 const placeholderYear = 1900
+
+func isPlainBirthDate(text string) bool {
+	return lists.ValidBirthDate(text) && yearOf(text) > placeholderYear
+}
 
 func yearOf(date string) int {
 	year, _ := strconv.Atoi(date[:len("2006")]) // the date was checked

@@ -59,9 +59,13 @@ func (p *party) addCSLIdentifier(id string) {
 		return
 	}
 	parts := splitOn(strings.ReplaceAll(id, ", ", "\n"), "\n")
-	label := slices.IndexFunc(parts, func(part string) bool { return !hasDigit(part) && identifierLabel.MatchString(part) })
+	label := slices.IndexFunc(parts, func(part string) bool {
+		return !hasDigit(part) && identifierLabel.MatchString(part)
+	})
 	if label < 0 {
-		label = slices.IndexFunc(parts, func(part string) bool { return !hasDigit(part) && !countryCode.MatchString(part) })
+		label = slices.IndexFunc(parts, func(part string) bool {
+			return !hasDigit(part) && !countryCode.MatchString(part)
+		})
 	}
 	found := false
 	for i, part := range parts {

@@ -68,8 +68,9 @@ func readEURow(ps *parties, r row) error {
 		Regulations: []euRegulation{{r.get("Entity_Regulation_Programme", "Programme")}},
 		Names: []euName{{
 			ID: r.get("NameAlias_LogicalId", "Naal_logical_id"), Whole: r.get("NameAlias_WholeName", "Naal_wholename"),
-			First: r.get("NameAlias_FirstName", "Naal_firstname"), Middle: r.get("NameAlias_MiddleName", "Naal_middlename"),
-			Last: r.get("NameAlias_LastName", "Naal_lastname"), Remark: r.get("NameAlias_Remark"),
+			First:  r.get("NameAlias_FirstName", "Naal_firstname"),
+			Middle: r.get("NameAlias_MiddleName", "Naal_middlename"),
+			Last:   r.get("NameAlias_LastName", "Naal_lastname"), Remark: r.get("NameAlias_Remark"),
 		}},
 		Births: []euBirth{{
 			Date: r.get("BirthDate_BirthDate", "Birt_date"), Year: r.get("BirthDate_Year"),

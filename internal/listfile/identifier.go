@@ -91,7 +91,8 @@ func numbersIn(text string) (numbers []string) {
 }
 
 // labelled matches an identifier with its scheme and country, as in "Tax ID No. 7724244406 (Russia)".
-var labelled = regexp.MustCompile(`^(?:alt\. )?(?:[^\d(]*(?:Number|No\.|ID|#|R\.F\.C\.|SWIFT/BIC|D-U-N-S|Passport) +)?` +
+var labelled = regexp.MustCompile(`^(?:alt\. )?` +
+	`(?:[^\d(]*(?:Number|No\.|ID|#|R\.F\.C\.|SWIFT/BIC|D-U-N-S|Passport) +)?` +
 	`(.+?)(?: \(\D+\))?(?: (?:issued|expires) .*)?$`)
 
 // withoutLabel gives an identifier as a script will look it up.

@@ -4,6 +4,7 @@
 //   - Each publisher has a file: ofac.go and ofac_csv.go, csl.go, un.go, uk.go, eu.go and opensanctions.go.
 //     They read through table.go or xml.go, and gather each entry in a party.go.
 //   - own.go and own_row.go read a user's own rows, whose columns roles.go knows and whose cells values.go splits.
+//     own_finish.go settles what only the whole file shows.
 //   - birth.go and identifier.go read dates of birth and numbers as lists spell them, and ids.go makes ids distinct.
 package listfile
 
@@ -16,6 +17,13 @@ import (
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/files"
 )
+
+const (
+	mostEntries = 5_000_000
+	mostValues  = 5000 // of one sort, in one entry
+)
+
+var errTooManyEntries = fmt.Errorf("the list is past the limit of %d entries", mostEntries)
 
 // File is a whole list. Each entry has an id of its own, which the same party has in other editions.
 type File struct {
@@ -32,6 +40,13 @@ func Read(in io.ReadSeeker, options files.Options) (File, error) {
 	}
 	if len(file.Entries) == 0 {
 		return File{}, score.Invalid("", "the list has no entries, and would clear every company")
+	}
+	for i := range file.Entries {
+		e := &file.Entries[i]
+		most := max(len(e.Aliases), len(e.WeakAliases), len(e.Identifiers), len(e.BirthDates), len(e.Countries))
+		if most > mostValues {
+			return File{}, score.Invalid("", "%.60q is past the limit of %d values of one sort", e.Name, mostValues)
+		}
 	}
 	assignIDs(file.Entries)
 	file.Summary.count(file.Entries)

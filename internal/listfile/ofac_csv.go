@@ -34,8 +34,8 @@ var (
 	ofacWidths = map[ofacPart]int{ofacEntries: 12, ofacAliases: 5, ofacAddresses: 6, ofacComments: 2}
 
 	errOFACIncomplete = errors.New("OFAC's sdn.csv has no aliases, and alt.csv no entries: give one zip of sdn.csv, " +
-		"alt.csv, add.csv and sdn_comments.csv (or of cons_prim.csv, cons_alt.csv, cons_add.csv and cons_comments.csv), " +
-		"or else OFAC's XML")
+		"alt.csv, add.csv and sdn_comments.csv (or of cons_prim.csv, cons_alt.csv, cons_add.csv and " +
+		"cons_comments.csv), or else OFAC's XML")
 )
 
 // ofacPartOf knows a file by the width of its first row. The comments have nothing to be known by.
@@ -119,7 +119,8 @@ func (f *ofacFiles) read() (File, error) {
 			if p := ps.byID[cells[0]]; p != nil {
 				add(p, cells)
 			} else if part == ofacAliases {
-				return fmt.Errorf("there is no entry %.20s: the file of entries is cut short, or of another day", cells[0])
+				return fmt.Errorf("there is no entry %.20s: the file of entries is cut short, or of another day",
+					cells[0])
 			}
 			return nil
 		})
@@ -137,7 +138,8 @@ func (f *ofacFiles) read() (File, error) {
 	file, err := ps.file("OFAC CSV")
 	if cutShort > 0 {
 		file.Summary.Notes = append(file.Summary.Notes,
-			fmt.Sprintf("entries whose remarks, with their identifiers, go on in the missing %s: %d", ofacComments, cutShort))
+			fmt.Sprintf("entries whose remarks, with their identifiers, go on in the missing %s: %d",
+				ofacComments, cutShort))
 	}
 	return file, err
 }
@@ -216,11 +218,12 @@ func (p *party) addOFACRemarks(remarks string) {
 	}
 	for _, remark := range splitOn(strings.TrimSuffix(strings.TrimSpace(remarks), "."), ";") {
 		remark = strings.TrimPrefix(remark, "alt. ")
+		isAlias := strings.Contains(remark, ".k.a. ")
 		if date, ok := strings.CutPrefix(remark, "DOB "); ok {
 			p.addBirthDate(date)
 		} else if match := countryRemark.FindStringSubmatch(remark); match != nil {
 			p.addCountries(match[1])
-		} else if match := numberRemark.FindStringSubmatch(remark); match != nil && !strings.Contains(remark, ".k.a. ") {
+		} else if match := numberRemark.FindStringSubmatch(remark); match != nil && !isAlias {
 			end := labelEnd.FindString(match[2])
 			label, number := joinWords(match[1], end), strings.TrimPrefix(match[2], end)
 			if identifierLabel.MatchString(label) && isIdentifier(label, number) {

@@ -13,24 +13,28 @@ import (
 	"github.com/assay-engine/assay/internal/files"
 )
 
-const mostFaults = 100
+const (
+	mostFaults   = 100
+	chunkEntries = 4096
+)
 
 // ownReader reads a user's own file, in which each row is an entry.
 type ownReader struct {
 	order   dateOrder
 	columns []*ownColumn
-	entries []lists.Entry
+	chunks  [][]lists.Entry // one growing slice would be copied over and over
+	count   int
+	entries []lists.Entry // all chunks, at the end
 	faults  score.Diagnostics
 
 	// What only the whole file can settle.
-	births        map[int][]string // by entry, as written
-	plainAliases  bool             // some row shows how aliases are separated
-	suspect       *ownColumn       // a column that was not recognised, and seems to hold names
+	plainAliases  bool       // some row shows how aliases are separated
+	suspect       *ownColumn // a column that was not recognised, and seems to hold names
 	suspectSample string
 }
 
 func newOwnReader(options files.Options) *ownReader {
-	return &ownReader{order: dateOrder(options.DateOrder), births: map[int][]string{}}
+	return &ownReader{order: dateOrder(options.DateOrder)}
 }
 
 func readOwnTable(text *files.Text, options files.Options) (File, error) {
@@ -49,6 +53,9 @@ func readOwnTable(text *files.Text, options files.Options) (File, error) {
 	if !r.has(asName, asSpareName, asLastName, asIdentifiers) {
 		return File{}, faultAt(table.Line(), "there is no name or identifiers column among %.500q; "+
 			"rename one, or choose one with --map name=COLUMN", table.Names())
+	}
+	if !r.has(asAliases) && text.HasColumns([]string{"ent_num", "SDN_Name", "Call_Sign"}) { // sdn.csv, given a header
+		return File{}, errOFACIncomplete
 	}
 	values := make([]value, len(fields))
 	for cells, err := range table.Rows() {
@@ -106,7 +113,7 @@ func (r *ownReader) goOn(line int, err error) bool {
 			r.faults = append(r.faults, fault)
 		}
 	}
-	return len(r.faults) < mostFaults
+	return len(r.faults) < mostFaults && r.count <= mostEntries
 }
 
 func (r *ownReader) has(roles ...role) bool {
@@ -131,11 +138,15 @@ func (r *ownReader) add(columns []*ownColumn, values []value) error {
 	if entry.Fields, err = fieldsOf(columns, values); err != nil {
 		return errors.New(err.Error())
 	}
-	if row.births != nil {
-		r.births[len(r.entries)] = row.births
-	}
 	r.plainAliases = r.plainAliases || row.plainAliases
-	r.entries = append(r.entries, entry)
+	if r.count++; r.count > mostEntries {
+		return errTooManyEntries
+	}
+	if last := len(r.chunks) - 1; last < 0 || len(r.chunks[last]) == cap(r.chunks[last]) {
+		r.chunks = append(r.chunks, make([]lists.Entry, 0, min(r.count, chunkEntries)))
+	}
+	last := &r.chunks[len(r.chunks)-1]
+	*last = append(*last, entry)
 	return nil
 }
 
@@ -154,7 +165,7 @@ func (r *ownReader) lookForNames(columns []*ownColumn, values []value) {
 
 // fieldsOf gives the columns that scripts find in `fields`.
 func fieldsOf(columns []*ownColumn, values []value) (jsontext.Value, error) {
-	var object []byte
+	object := make([]byte, 0, 512) // on the stack; the result is a copy of the right size
 	put := func(key string, v value) {
 		object, _ = jsontext.AppendQuote(append(object, ','), key) // the text was checked to be UTF-8
 		if object = append(object, ':'); v.json == nil {
@@ -179,90 +190,15 @@ func fieldsOf(columns []*ownColumn, values []value) (jsontext.Value, error) {
 			put(column.field, v)
 		}
 	}
-	if object == nil {
+	if len(object) == 0 {
 		return nil, nil
 	}
 	object[0] = '{'
-	object = slices.Concat(object, []byte("}"))
+	fields := slices.Concat(object, []byte("}"))
 	if values[0].json != nil {
-		if _, err := score.DecodeJSON(object); err != nil { // as a script will read them
+		if _, err := score.DecodeJSON(fields); err != nil { // as a script will read them
 			return nil, err
 		}
 	}
-	return object, nil
-}
-
-// finish refuses a file whose names would be left unread, for such a list clears those whom it names.
-func (r *ownReader) finish(format string) (File, error) {
-	if r.faults != nil {
-		return File{}, r.faults
-	}
-	if r.suspect != nil && !r.has(asName, asSpareName, asLastName) {
-		return File{}, faultAt(0, `no column was taken for the name, but %q holds %.60q; call it "name" or give `+
-			`--map name=COLUMN, or call it "note" if it holds no names`, r.suspect.name, r.suspectSample)
-	}
-	file := File{Entries: r.entries, Summary: Summary{Format: format}}
-	for _, column := range r.columns {
-		if unclearNames.MatchString(squash(column.field)) {
-			return File{}, faultAt(0, `the column %q may hold whole names or parts of them; `+
-				`call it "alias", "first_name" or "last_name", or join the parts`, column.name)
-		}
-		file.Summary.Columns = append(file.Summary.Columns, Column{column.name, string(column.role)})
-	}
-	if !r.plainAliases {
-		r.splitAliasesAtCommas(&file.Summary)
-	}
-	r.settleBirthDates(&file.Summary)
-	return file, nil
-}
-
-// splitAliasesAtCommas reads "Globex Trading, Initech Exports" both as one alias and as two.
-func (r *ownReader) splitAliasesAtCommas(summary *Summary) {
-	split := false
-	for i := range r.entries {
-		entry := &r.entries[i]
-		for _, alias := range entry.Aliases {
-			for _, part := range commaParts(alias, isWholeName) {
-				entry.Aliases, split = appendNew(entry.Aliases, part), true
-			}
-		}
-	}
-	if split {
-		summary.Notes = append(summary.Notes, `aliases with commas were read both whole and in parts: separate them with "|"`)
-	}
-}
-
-// settleBirthDates lets one date such as 25/03/1970 decide the order of all. With none, 01/02/1970 is kept as both days.
-func (r *ownReader) settleBirthDates(summary *Summary) {
-	if r.order == eitherFirst {
-		var onlyDayFirst, onlyMonthFirst bool
-		for _, texts := range r.births {
-			for _, text := range texts {
-				dmy, mdy := files.Days(text)
-				onlyDayFirst = onlyDayFirst || dmy != "" && mdy == ""
-				onlyMonthFirst = onlyMonthFirst || mdy != "" && dmy == ""
-			}
-		}
-		if onlyDayFirst && !onlyMonthFirst {
-			r.order = dayFirst
-		} else if onlyMonthFirst && !onlyDayFirst {
-			r.order = monthFirst
-		}
-	}
-	unknown := 0
-	for i, texts := range r.births {
-		entry := &r.entries[i]
-		for _, text := range texts {
-			dates, ok := readBirthDate(text, r.order)
-			if !ok {
-				entry.BirthDates = nil
-				unknown++
-				break
-			}
-			for _, date := range dates {
-				entry.BirthDates = appendNew(entry.BirthDates, date)
-			}
-		}
-	}
-	summary.noteUnknownBirths(unknown)
+	return fields, nil
 }

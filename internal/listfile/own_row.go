@@ -14,7 +14,6 @@ type ownRow struct {
 	lists.Entry
 	names                      []string
 	spare, first, middle, last string
-	births                     []string
 	plainAliases               bool
 }
 
@@ -87,7 +86,7 @@ func (r *ownRow) takeSeveral(role role, texts []string, plain bool) error {
 		case asKind:
 			r.Kind = cmp.Or(r.Kind, kindOf(text))
 		case asBirthDates:
-			r.births = append(r.births, text)
+			r.BirthDates = append(r.BirthDates, text) // as written, until the whole file is read
 		default:
 			parts := commaParts(text, isCountry)
 			if parts == nil {

@@ -66,26 +66,31 @@ func TestLabelledIdentifiers(t *testing.T) {
 }
 
 func TestOwnColumnsAreRecognised(t *testing.T) {
-	for file, want := range map[string]string{
-		"id,Full Name,Document\n1,Viktor Dorokhin,P4410021":                                                      "Viktor Dorokhin # P4410021",
-		"Name,Aliases,Registration Number\nAcme Arms Ltd,\"Globex Trading; Initech Exports\",RN-555":             "Acme Arms Ltd = Globex Trading|Initech Exports # RN-555",
-		"tracking_number,last_name,first_name,middle_name,number,number_type\n1,Hallam,Ray,L,900000001,SSN/ITIN": "Ray L Hallam # 900000001",
-		"number,name\n1,Acme":             "Acme",
-		"Name,Surname\nJin,Na":            "Jin Na",
-		"Name,Surname\nRay Hallam,HALLAM": "Ray Hallam",
-		"Name,Company\nRay Hallam,Acme":   "Ray Hallam",
-		"Blocked\n\nCompany;AKA 1;AKA 2;Tax ID\nAcme;Globex;Initech;\"1234, 5678\"":         "Acme = Globex|Initech # 1234, 5678|1234|5678",
-		"name,aliases\nAcme,\"Globex Trading, Initech Exports\"":                            "Acme = Globex Trading, Initech Exports|Globex Trading|Initech Exports",
-		"name,aliases\nRay Hallam,\"Hallam, Raymond\"":                                      "Ray Hallam = Hallam, Raymond",
-		"document,reason\nP1,stolen passport":                                               "# P1",
-		"name,type,DOB,nationality,weak alias\nRay,Individual,01/02/1970,\"GB, Ireland\",R": "Ray ~ R : person * 1970-02-01|1970-01-02 @ GB|IE",
-		"name,DOB\nRay,01/02/1970\nJo,12/25/1970":                                           "Ray * 1970-01-02",
-		"name,DOB\nRay,1970|3/4/71":                                                         "Ray",
-		"name,DOB\nRay,1900-01-01":                                                          "Ray",
-		"name,DOB\nRay,circa 1970|Mar 1971|1960-1962|1975-00-00":                            "Ray * 1968/1972|1971-03|1960/1962|1975",
+	for _, c := range []struct{ file, want string }{
+		{"id,Full Name,Document\n1,Viktor Dorokhin,P4410021", "Viktor Dorokhin # P4410021"},
+		{"Name,Aliases,Registration Number\nAcme Arms Ltd,\"Globex Trading; Initech Exports\",RN-555",
+			"Acme Arms Ltd = Globex Trading|Initech Exports # RN-555"},
+		{"tracking_number,last_name,first_name,middle_name,number,number_type\n1,Hallam,Ray,L,900000001,SSN/ITIN",
+			"Ray L Hallam # 900000001"},
+		{"number,name\n1,Acme", "Acme"},
+		{"Name,Surname\nJin,Na", "Jin Na"},
+		{"Name,Surname\nRay Hallam,HALLAM", "Ray Hallam"},
+		{"Name,Company\nRay Hallam,Acme", "Ray Hallam"},
+		{"Blocked\n\nCompany;AKA 1;AKA 2;Tax ID\nAcme;Globex;Initech;\"1234, 5678\"",
+			"Acme = Globex|Initech # 1234, 5678|1234|5678"},
+		{"name,aliases\nAcme,\"Globex Trading, Initech Exports\"",
+			"Acme = Globex Trading, Initech Exports|Globex Trading|Initech Exports"},
+		{"name,aliases\nRay Hallam,\"Hallam, Raymond\"", "Ray Hallam = Hallam, Raymond"},
+		{"document,reason\nP1,stolen passport", "# P1"},
+		{"name,type,DOB,nationality,weak alias\nRay,Individual,01/02/1970,\"GB, Ireland\",R",
+			"Ray ~ R : person * 1970-02-01|1970-01-02 @ GB|IE"},
+		{"name,DOB\nRay,01/02/1970\nJo,12/25/1970", "Ray * 1970-01-02"},
+		{"name,DOB\nRay,1970|3/4/71", "Ray"},
+		{"name,DOB\nRay,1900-01-01", "Ray"},
+		{"name,DOB\nRay,circa 1970|Mar 1971|1960-1962|1975-00-00", "Ray * 1968/1972|1971-03|1960/1962|1975"},
 	} {
-		if got := brief(read(t, []byte(file)).Entries[0]); got != want {
-			t.Errorf("%s\n got %s\nwant %s", file, got, want)
+		if got := brief(read(t, []byte(c.file)).Entries[0]); got != c.want {
+			t.Errorf("%s\n got %s\nwant %s", c.file, got, c.want)
 		}
 	}
 }

@@ -42,6 +42,9 @@ func (ps *parties) get(id string) *party {
 }
 
 func (ps *parties) file(format string) (File, error) {
+	if len(ps.order) > mostEntries {
+		return File{}, errTooManyEntries
+	}
 	file := File{Entries: make([]lists.Entry, len(ps.order)), Summary: Summary{Format: format}}
 	unknownBirths := 0
 	for i, p := range ps.order {
@@ -72,7 +75,7 @@ func (p *party) finish() (lists.Entry, error) {
 		}
 	}
 	if p.Name == "" {
-		return lists.Entry{}, fmt.Errorf("the entry %q has no name; the file is damaged, or its layout has changed", p.ID)
+		return lists.Entry{}, fmt.Errorf("the entry %q has no name; the file is damaged, or of a new layout", p.ID)
 	}
 	if p.unknownBirth {
 		p.BirthDates = nil
@@ -95,8 +98,13 @@ func joinWords(parts ...string) string {
 	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
 }
 
+// has stops looking past the limit, where the list will be refused, so that the refusal comes quickly.
+func has(values []string, value string) bool {
+	return len(values) <= mostValues && slices.Contains(values, value)
+}
+
 func appendNew(values []string, value string) []string {
-	if value == "" || slices.Contains(values, value) {
+	if value == "" || has(values, value) {
 		return values
 	}
 	return append(values, strings.Clone(value))
@@ -122,7 +130,7 @@ func (p *party) addAlias(alias string, weak bool) {
 		if alias != p.Name {
 			p.WeakAliases = appendNew(p.WeakAliases, alias)
 		}
-	case alias == p.Name || slices.Contains(p.Aliases, alias):
+	case alias == p.Name || has(p.Aliases, alias):
 		p.repeats++
 	default:
 		p.Aliases = append(p.Aliases, strings.Clone(alias))

@@ -151,6 +151,9 @@ func TestIncompleteFilesAreRefused(t *testing.T) {
 	}{
 		{[]byte(sdn), "alt.csv"},
 		{[]byte(alt), "sdn.csv"},
+		{[]byte("ent_num,SDN_Name,SDN_Type,Call_Sign\n2,ZEPHYR BANK,,"), "alt.csv"},
+		{bytes.Replace(uk, []byte("WREN"), []byte("WR\xc9N"), 1), "line 8: the text is not UTF-8"},
+		{[]byte("name,aliases\nAcme," + strings.Repeat("A|", 5001)), "past the limit of 5000 values"},
 		{zipOf("sdn.csv", sdn), "alt.csv"},
 		{zipOf("sdn.csv", sdn, "alt.csv", "3"+alt), "there is no entry 31"},
 		{zipOf("sdn.csv", sdn[:len(sdn)-40], "alt.csv", alt), "cut short"},

@@ -42,10 +42,11 @@ var rolePatterns = []struct {
 	{asLastName, whole(`(last|family|sur)names?|nachname|sobrenome|apellidos?`)},
 	{asWeakAliases, whole(`(weak|lowquality)(alias(es)?|akas?)\d*`)},
 	{asAliases, whole(`((known|other|strong)?alias(es)?(names?)?|akas?(names?)?|fka|dba|(also|formerly)?knownas|` +
-		`tradingas|doingbusinessas|(alt|alternate|alternative|other|former|previous|trade|trading|maiden|native|local|` +
-		`english|arabic|chinese|russian)names?|name(in)?(originalscript|nonlatinscript|native|local|english|arabic|` +
-		`chinese|russian|cyrillic|variants?|variations?))\d*`)},
-	{asIdentifiers, whole(`(identifiers?|ids|documents?|passports?|(national|tax|vat|registration|company|business)ids?|` +
+		`tradingas|doingbusinessas|(alt|alternate|alternative|other|former|previous|trade|trading|maiden|native|` +
+		`local|english|arabic|chinese|russian)names?|name(in)?(originalscript|nonlatinscript|native|local|` +
+		`english|arabic|chinese|russian|cyrillic|variants?|variations?))\d*`)},
+	{asIdentifiers, whole(`(identifiers?|ids|documents?|passports?|` +
+		`(national|tax|vat|registration|company|business)ids?|` +
 		`((company|business)?(registration|reg)|company|business|register|tax(id)?|vat|passport|document|doc|` +
 		`(national)?(id|identity|identification)|national|imo|duns)(numbers?|no|nr|num|code)|` +
 		`lei(code)?|imo|duns|ssn|tin|ein|vat|crn|npi|cpf|cnpj|cpfcnpj|inn|ogrn|siren|abn|swift|bic|swiftbic)\d*`)},
@@ -100,7 +101,7 @@ var (
 	unclearNames = whole(`name\d+|(alias|aka)\d*(first|last|sur|given|family)name\d*`)
 
 	// These hold words, and yet no names.
-	prose = regexp.MustCompile(`reason|note|comment|remark|program|source|status|^list(name)?$|description|address|city|` +
-		`date|since|type|category|by$`)
+	prose = regexp.MustCompile(`reason|note|comment|remark|program|source|status|^list(name)?$|` +
+		`description|address|city|date|since|type|category|by$`)
 	twoWords = regexp.MustCompile(`\pL{2}[,.]? +\pL`)
 )

@@ -45,14 +45,20 @@ func (s *Summary) count(entries []lists.Entry) {
 func (s Summary) String() string {
 	parts := []string{fmt.Sprintf("%s: entries %d, names %d, weak aliases %d, identifiers %d, with a birth date %d",
 		s.Format, s.Entries, s.Names, s.WeakAliases, s.Identifiers, s.BirthDates)}
-	var taken []string
+	var taken, others []string
 	for _, column := range s.Columns {
 		if column.As != string(asField) {
 			taken = append(taken, fmt.Sprintf("%q as %s", column.Name, column.As))
+		} else {
+			others = append(others, column.Name)
 		}
 	}
 	if taken != nil {
 		parts = append(parts, "read "+strings.Join(taken, ", "))
+	}
+	if others != nil {
+		const most = 20
+		parts = append(parts, fmt.Sprintf("not searched: %.60q", others[:min(len(others), most)]))
 	}
 	return strings.Join(append(parts, s.Notes...), "; ")
 }

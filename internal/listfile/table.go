@@ -70,14 +70,20 @@ func windowsOrUnicode(content io.ReadSeeker, options files.Options) (string, err
 	if _, err := content.Seek(0, io.SeekStart); err != nil {
 		return "", err
 	}
+	// A stray byte in UTF-8 must be refused, not garble all the other names.
+	var valid, invalid int
 	for in := bufio.NewReader(content); ; {
 		switch r, size, err := in.ReadRune(); {
+		case errors.Is(err, io.EOF) && invalid > valid:
+			return "windows-1252", nil
 		case errors.Is(err, io.EOF):
 			return "", nil
 		case err != nil:
 			return "", err
-		case r == utf8.RuneError && size == 1:
-			return "windows-1252", nil
+		case size > 1:
+			valid++
+		case r == utf8.RuneError:
+			invalid++
 		}
 	}
 }

@@ -21,7 +21,8 @@ func readUKRow(ps *parties, r row) error {
 	p := ps.get(id)
 	p.Kind = kindOf(r.get("Designation Type", "Group Type"))
 
-	name := joinWords(r.get("Name 1"), r.get("Name 2"), r.get("Name 3"), r.get("Name 4"), r.get("Name 5"), r.get("Name 6"))
+	name := joinWords(r.get("Name 1"), r.get("Name 2"), r.get("Name 3"), r.get("Name 4"), r.get("Name 5"),
+		r.get("Name 6"))
 	nameType := strings.ToLower(r.get("Name type", "Alias Type"))
 	primary := nameType == "primary name" || nameType == "prime alias"
 	weak := !strings.HasPrefix(nameType, "prim") &&
@@ -39,7 +40,8 @@ func readUKRow(ps *parties, r row) error {
 		p.addBirthDate(date)
 	}
 	for _, countries := range []string{
-		r.get("Nationality(/ies)", "Nationality"), r.get("Address Country", "Country"), r.get("Current believed flag of ship"),
+		r.get("Nationality(/ies)", "Nationality"), r.get("Address Country", "Country"),
+		r.get("Current believed flag of ship"),
 	} {
 		for _, country := range numbered(countries) {
 			p.addCountries(strings.TrimSuffix(country, "."))

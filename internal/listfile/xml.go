@@ -49,7 +49,9 @@ func readXML(content io.ReadSeeker) (File, error) {
 }
 
 // xmlFormats are known by their root elements.
-var xmlFormats = map[string]string{"sdnList": "OFAC XML", "CONSOLIDATED_LIST": "UN consolidated list", "export": euFormat}
+var xmlFormats = map[string]string{
+	"sdnList": "OFAC XML", "CONSOLIDATED_LIST": "UN consolidated list", "export": euFormat,
+}
 
 func newXMLEntry(element string) xmlEntry {
 	switch element {
