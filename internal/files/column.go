@@ -44,8 +44,8 @@ var (
 
 func newColumn(p placement, want schema) *column {
 	c := &column{placement: p, kind: text, fixed: true}
-	switch {
-	case p.field == "members":
+	switch p.field {
+	case "members":
 		c.kind = structure
 	default:
 		c.known = slices.Contains(want.known, p.field)

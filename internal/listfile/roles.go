@@ -52,7 +52,7 @@ var rolePatterns = []struct {
 		`lei(code)?|imo|duns|ssn|tin|ein|vat|crn|npi|cpf|cnpj|cpfcnpj|inn|ogrn|siren|abn|swift|bic|swiftbic)\d*`)},
 	{asKind, whole(`kind|schema|(entity|party|subject|sdn)?type`)},
 	{asBirthDates, whole(`dobs?|dates?ofbirth|birth(dates?|day|year)|yearofbirth|born`)},
-	{asCountries, whole(`countr(y|ies)(codes?)?|nationalit(y|ies)|citizenships?|jurisdiction|` +
+	{asCountries, whole(`countr(y|ies)(codes?)?|nationality|nationalities|citizenships?|jurisdiction|` +
 		`countryof(registration|incorporation)`)},
 }
 
