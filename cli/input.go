@@ -22,6 +22,7 @@ type readingFlags struct {
 	Text      []string          `placeholder:"COLUMN" sep:"none" help:"Keep a column as text."`
 	Decimal   string            `placeholder:"point|comma" help:"The decimal mark, where the file leaves it open."`
 	DateOrder string            `placeholder:"dmy|mdy" help:"The order within dates, where the file leaves it open."`
+	Columns   []string          `placeholder:"NAME" help:"The columns in order, for a file that has no header."`
 	Sheet     string            `placeholder:"NAME" help:"The sheet to read, in a workbook with several."`
 	Entry     string            `placeholder:"NAME" help:"The file to read, in a zip with several."`
 }
@@ -32,7 +33,7 @@ const maxUnpacked = 64 << 30
 func (f readingFlags) companies(in *input) iter.Seq2[files.Row, error] {
 	return files.Companies(in, files.Options{
 		Encoding: f.Encoding, Map: f.Map, Set: f.Set, Text: f.Text, Decimal: f.Decimal, DateOrder: f.DateOrder,
-		Sheet: f.Sheet, Entry: f.Entry, MaxUnpacked: maxUnpacked,
+		Columns: f.Columns, Sheet: f.Sheet, Entry: f.Entry, MaxUnpacked: maxUnpacked,
 	})
 }
 

@@ -15,7 +15,7 @@ import (
 
 // companyFile is the arguments of a command that reads companies and prints their evaluations.
 type companyFile struct {
-	File   string `arg:"" help:"Companies as JSON, JSON Lines or CSV; - for standard input."`
+	File   string `arg:"" help:"Companies as JSON, JSON Lines, CSV or .xlsx, also in gzip or zip; - for standard input."`
 	Format string `enum:"table,jsonl,csv" default:"table" help:"How to print the results: table, jsonl or csv."`
 	readingFlags
 }

@@ -73,7 +73,7 @@ func (t *countryTable) add(code string, spellings ...string) {
 
 // foldCountry drops case, accents, punctuation and the small words that people write or leave out.
 func foldCountry(text string) string {
-	words := strings.FieldsFunc(strings.ToUpper(norm.NFD.String(text)), func(r rune) bool {
+	words := strings.FieldsFunc(strings.ToUpper(norm.NFKD.String(text)), func(r rune) bool {
 		return !isLetterOrDigit(r) && !unicode.IsMark(r)
 	})
 	for i, word := range words {

@@ -9,7 +9,7 @@ import (
 
 func TestCountryCode(t *testing.T) {
 	for want, spellings := range map[string]string{
-		"GB": "GB|gb| Gb |UK|u.k.|GBR|gbr|United Kingdom|the united kingdom|Great Britain|Scotland",
+		"GB": "GB|ＧＢ|gb| Gb |UK|u.k.|GBR|gbr|United Kingdom|the united kingdom|Great Britain|Scotland",
 		"US": "USA|U.S.|U.S.A.|United States|United States of America",
 		"NA": "NA|na|NAM|Namibia",
 		"CI": "Côte d’Ivoire|Cote d'Ivoire|Ivory Coast",

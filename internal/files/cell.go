@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/width"
 )
 
 // kind is what a cell looks like, and the type of a column.
@@ -47,9 +48,14 @@ func isBlank(cell string) bool {
 	return len(cell) <= len("null") && slices.ContainsFunc(noValueMarks, func(mark string) bool { return strings.EqualFold(cell, mark) })
 }
 
+func isWideDigit(r rune) bool { return '０' <= r && r <= '９' }
+
 // classify may give a kind with no reading: "$12" is meant as a number, but dropping its unit would be a guess.
 func classify(cell string) (kind, readings) {
 	const exactDigits = 15
+	if strings.ContainsFunc(cell, isWideDigit) && !strings.ContainsAny(cell, "[{") {
+		cell = width.Fold.String(cell) // as an East Asian keyboard types a number
+	}
 	switch {
 	case isBlank(cell):
 		return blank, readings{}

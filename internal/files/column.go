@@ -17,6 +17,8 @@ type column struct {
 	fixed      bool // its name or an option gave the type
 	known      bool // an empty cell is "" and not absent
 	identifier bool
+	label      bool
+	verbatim   bool // even a mark such as "n/a" stays
 	namesADate bool
 	seen       [kinds]tally
 }
@@ -38,8 +40,12 @@ type example struct {
 }
 
 var (
-	identifierField = regexp.MustCompile(`(^|_)(id|code|zip|zipcode|postcode|cep|phone|document|cnpj|cpf|cik)$`)
-	dateField       = regexp.MustCompile(`(^|_)(date|founded|incorporated|opening)(_|$)|date$|_(on|at)$`)
+	identifierField = regexp.MustCompile(`(^|_)(id|code|zip|zipcode|postcode|cep|phone|document|cnpj|cpf|cik|lei)$`)
+	// Numbers that are labels, in the spellings that registers use.
+	labelField = regexp.MustCompile(`(post|postal|zip)code$|po_?box$|` +
+		`(entity|company|tax|vat)id$|(^|_)(abn|acn|siren|siret)$|` +
+		`(^|_)(company|register|registration|address|house|street|building|tax|vat|phone|account)_?(number|no)$`)
+	dateField = regexp.MustCompile(`(^|_)(date|founded|incorporated|opening)(_|$)|date$|_(on|at)$`)
 )
 
 func newColumn(p placement, want schema) *column {
@@ -51,12 +57,13 @@ func newColumn(p placement, want schema) *column {
 		c.known = slices.Contains(want.known, p.field)
 		c.identifier = identifierField.MatchString(p.field)
 		c.namesADate = dateField.MatchString(p.field)
-		c.fixed = c.known || c.identifier
+		c.label = labelField.MatchString(p.field)
+		c.fixed = c.known || c.identifier || c.label
 	}
 	return c
 }
 
-func (c *column) keepAsText() { c.kind, c.fixed, c.identifier = text, true, false }
+func (c *column) keepAsText() { c.kind, c.fixed, c.identifier, c.verbatim = text, true, false, true }
 
 func (c *column) classify(cell string) (kind, readings) {
 	kind, values := classify(cell)
@@ -141,6 +148,10 @@ func (c *column) write(out object, line int, cell string) (object, error) {
 		switch kind, values := c.classify(cell); {
 		case kind == blank:
 			return out, nil
+		case c.kind == number && (kind != number || values == readings{}), c.kind == date && isWords(kind, cell):
+			// It fails only a script that takes it for a number or a date. In place of a boolean or a list,
+			// text would pass for true, or have a length, so there it is a fault.
+			return out.withText(c.field, cell), nil
 		case kind != c.kind || values[c.style] == "":
 			return nil, c.misfit(line, cell)
 		default:
@@ -152,10 +163,24 @@ func (c *column) write(out object, line int, cell string) (object, error) {
 		return nil, c.fault(line, "%s", mangled(cell))
 	case c.identifier && c.known && cell != "" && isBlank(cell):
 		return nil, c.fault(line, "%q is not an identifier", cell)
-	case cell == "" && !c.known:
+	case !c.known && c.hasNoValue(cell):
 		return out, nil
 	}
 	return out.withText(c.field, cell), nil
+}
+
+// isWords tells "unknown" from a date that is badly written, which would compare wrongly with the others.
+func isWords(k kind, cell string) bool { return k == text && !strings.ContainsAny(cell, digits) }
+
+// hasNoValue is for a column of text, where "NA" may be Namibia, and "none" an answer.
+func (c *column) hasNoValue(cell string) bool {
+	switch {
+	case c.verbatim || !isBlank(cell):
+		return cell == ""
+	case strings.EqualFold(cell, "na") || strings.EqualFold(cell, "nan") || strings.EqualFold(cell, "none"):
+		return (c.identifier || c.label) && !strings.HasSuffix(c.field, "code") && !strings.Contains(c.field, "country")
+	}
+	return true
 }
 
 func mangled(identifier string) string {

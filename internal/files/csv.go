@@ -1,9 +1,7 @@
 package files
 
 import (
-	"bufio"
 	"bytes"
-	"encoding/csv"
 	"errors"
 	"io"
 	"maps"
@@ -29,6 +27,9 @@ var lineOfJSON = regexp.MustCompile(`(?m)^[\[{]\s*[{"]`)
 
 func openTable(text *source, head []byte, expected []string) (table, error) {
 	t := table{text: text, header: findHeader(head, expected)}
+	if text.sheet && t.filled > 0 { // no cell of a sheet has been shifted, so one under no name is a column too
+		t.names = append(t.names, make([]string, t.maxCells-len(t.names))...)
+	}
 	if start := lineOfJSON.FindIndex(head); t.matches == 0 && start != nil {
 		return t, faultAt(1+bytes.Count(head[:start[0]], newline), "JSON starts here; remove the text above it")
 	}
@@ -40,8 +41,11 @@ func openTable(text *source, head []byte, expected []string) (table, error) {
 
 // readCSV reads the file twice: to type its columns, and then for its rows.
 func readCSV(text *source, head []byte, options Options, want schema, yield emit) error {
-	t, err := openTable(text, head, slices.AppendSeq(slices.Clone(want.known), maps.Values(options.Map)))
+	t, err := openCompanies(text, head, options)
 	if err != nil {
+		return err
+	}
+	if options, err = t.withUsualNames(options); err != nil {
 		return err
 	}
 	t.set, t.added = options.Set, maps.Clone(options.Set)
@@ -101,38 +105,34 @@ func (t *table) scan(visit func(line int, cells []string, fault error) bool) err
 	if err := t.text.rewind(); err != nil {
 		return err
 	}
-	buffer := bufio.NewReader(t.text)
-	in := newCSVReader(buffer, t.separator)
+	in := newRecordReader(t.text, t.separator)
+	in.sheet = t.text.sheet
+	named := cleaned(slices.Clone(t.names))
 	for {
 		t.text.nextRow()
-		unread, _ := buffer.Peek(buffer.Buffered())
-		start := t.text.lineBefore(unread) // the reader does not say where a row began that it could not finish
-		cells, err := in.Read()
-		var line int
+		cells, err := in.read()
 		var fault error
-		switch quoting, misquoted := errors.AsType[*csv.ParseError](err); {
+		switch {
 		case errors.Is(err, io.EOF):
 			return nil
-		case misquoted && quoting.Line > quoting.StartLine:
-			return faultAt(quoting.StartLine, "a quote is opened and not closed")
-		case misquoted:
-			line = quoting.StartLine
-			fault = faultAt(line, `a quote is out of place; a cell with quotes is written "the ""best"" one"`)
+		case errors.Is(err, errOpenQuote):
+			return faultAt(in.line, "%v", err)
+		case errors.Is(err, errStrayQuote):
+			fault = faultAt(in.line, "%v", err)
 		case err != nil:
-			return readFault(start, err)
+			return readFault(in.line, err)
 		default:
-			line, _ = in.FieldPos(0)
-			if err := t.checkEncoding(cells, line); err != nil {
+			if err := t.checkEncoding(cells, in.line); err != nil {
 				return err
 			}
 			filled := cleaned(cells)
 			// Files that were joined repeat their header.
-			if len(filled) == 0 || slices.Equal(filled, t.names) {
+			if len(filled) == 0 || slices.Equal(filled, named) {
 				continue
 			}
-			fault = t.checkWidth(line, len(cells), len(filled))
+			fault = t.checkWidth(in.line, len(cells), len(filled))
 		}
-		if line > t.line && !visit(line, cells, fault) {
+		if in.line > t.line && !visit(in.line, cells, fault) {
 			return nil
 		}
 	}

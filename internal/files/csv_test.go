@@ -49,7 +49,7 @@ func TestEverySavingGivesTheSameCompanies(t *testing.T) {
 func TestHeadersAndRows(t *testing.T) {
 	const top = "name,national_id,note\n"
 	runScenarios(t, []scenario{
-		{"missing column", "Report\nname;cnpj\nA;1", Options{}, []string{`line 2: there is no national_id column among "name", "cnpj"; choose one with --map national_id=COLUMN`}},
+		{"missing column", "Report\nname;ref\nA;1", Options{}, []string{`line 2: there is no national_id column among "name", "ref"; choose one with --map national_id=COLUMN`}},
 		{"unknown column", "name,cnpj\n", Options{Map: map[string]string{"national_id": "cpnj"}}, []string{`--map: there is no column "cpnj" among "name", "cnpj"; did you mean "cnpj"?`}},
 		{"unknown text column", top, Options{Text: []string{"notes"}}, []string{`--text: there is no column "notes"`}},
 		{"twins", "name,national_id,A b,a-B\n", Options{}, []string{`line 1: columns 3 ("A b") and 4 ("a-B") are both the field a_b`}},
@@ -57,7 +57,7 @@ func TestHeadersAndRows(t *testing.T) {
 		{"map and set", ",name,Trade Name,CIK,country\n0,A,B,01,\n", Options{
 			Map: map[string]string{"name": "tradename", "national_id": "cik"}, Set: map[string]string{"country": "US", "type": "Inc"},
 		}, []string{`2 {"column_1":0,"original_name":"A","name":"B","national_id":"01","country":"US","type":"Inc"}`}},
-		{"bad rows", top + "A,1\nB, Inc,2,\nC\"s,3,\n\"D\nE\",4,\nF,5,", Options{}, []string{
+		{"bad rows", top + "A,1\nB, Inc,2,\n\"C \"s\" t,3,\n\"D\nE\",4,\nF,5,", Options{}, []string{
 			"line 2: the row has 2 of the header's 3 cells", "line 3: the row has more cells", "line 4: a quote is out of place", `5 {"name":"D\nE"`, `7 {"name":"F"`,
 		}},
 		{"open quote", top + "A,1,\n\"B,2,\nC,3,\n", Options{}, []string{"line 3: a quote is opened and not closed"}},
@@ -79,13 +79,17 @@ func TestColumnTypes(t *testing.T) {
 		{"x", "1.300|12,5|1\u00a0234,5|1'000", Options{}, "1300|12.5|1234.5|1000"},
 		{"x", "7|1,300", Options{}, `line 3: x: "1,300" may be 1300 (--decimal point) or 1.300 (--decimal comma)`},
 		{"x", "1.5|1,5|1,300", Options{}, `line 4: x: "1,300" may be`},
+		{"x", "１２．５|３０", Options{}, "12.5|30"},
 		{"x", "7|1,300", Options{Decimal: "comma"}, "7|1.300"},
 		{"x", "1.5|2.5|1,5", Options{}, `1.5|2.5|line 4: x: "1,5" is not a plain number in the column's style (--decimal point)`},
 		{"x", "12|N/A|-||NaN", Options{}, "12|absent|absent|absent|absent"},
-		{"x", "12|about 5", Options{}, `12|line 3: x: "about 5" is not a plain number; correct it, or keep the column as written with --text x`},
+		{"x", "12|about 5", Options{}, `12|"about 5"`},
+		{"x", "12|7|$5|31/01/2024", Options{}, `12|7|"$5"|"31/01/2024"`},
+		{"x", "2024-01-31|unknown", Options{}, `"2024-01-31"|"unknown"`},
+		{"x", "2024-01-31|Feb 2024", Options{}, `"2024-01-31"|line 3: x: "Feb 2024" is not a full date`},
 		{"x", "12|about 5", Options{Text: []string{"X"}}, `"12"|"about 5"`},
 		{"x", "$12|R$ 5,00|7%|3", Options{}, `line 2: x: "$12" is not a plain number`},
-		{"x", "1.5|2|007", Options{}, `1.5|2|line 4: x: "007" is not`},
+		{"x", "1.5|2|007", Options{}, `1.5|2|"007"`},
 		{"x", "90210|01310", Options{}, `"90210"|"01310"`},
 		{"x", "90210|01310|1.2E+13", Options{}, `"90210"|"01310"|line 4: x: "1.2E+13" is an identifier`},
 		{"x", "1|12345678901234567", Options{}, `"1"|"12345678901234567"`},

@@ -3,7 +3,8 @@
 //   - [Companies] reads JSON, JSON Lines and CSV, each row as a JSON object. [OpenText] leaves the rows as text.
 //   - [Unpack] opens gzip and zip, and workbook.go turns a sheet of an .xlsx into CSV.
 //   - source.go turns bytes into text, and json.go and csv.go turn text into rows, which object.go builds.
-//   - header.go finds a table's header, and mapping.go names its columns.
+//   - records.go splits CSV into cells, header.go finds its header, and mapping.go names its columns.
+//   - company_header.go knows the usual names of a company's columns, and notices a file that has no header.
 //   - column.go gives each column one type, from the spellings that cell.go and date.go know.
 //   - [Writer] formats evaluations as a table, JSON Lines or CSV.
 package files
@@ -27,6 +28,7 @@ type Options struct {
 	Text      []string          // --text: columns that stay text, as written
 	Decimal   string            // --decimal: "point" or "comma"
 	DateOrder string            // --date-order: "dmy" or "mdy"
+	Columns   []string          // --columns: the names of the columns of a table that has no header
 	Sheet     string            // --sheet: which of a workbook's sheets to read
 	Entry     string            // --entry: which of a zip's files to read
 

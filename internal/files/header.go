@@ -3,7 +3,6 @@ package files
 import (
 	"bytes"
 	"cmp"
-	"encoding/csv"
 	"errors"
 	"io"
 	"maps"
@@ -11,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/assay-engine/assay/engine/score"
 )
 
 const (
@@ -54,23 +55,27 @@ func findHeader(head []byte, expected []string) header {
 }
 
 func candidateHeaders(head []byte, separator rune, expected []string) []header {
-	in := newCSVReader(bytes.NewReader(head), separator)
+	in := newRecordReader(bytes.NewReader(head), separator)
 	var rows []header
-	for range headerRows {
-		cells, err := in.Read()
+	for counted := 0; counted < headerRows; {
+		cells, err := in.read()
 		if errors.Is(err, io.EOF) {
 			break
 		}
-		if err != nil {
+		if len(cells) == 1 && cells[0] == "" && err == nil {
 			continue
 		}
-		row := header{separator: separator, names: slices.Clone(cleaned(cells)), maxCells: len(cells)}
-		row.line, _ = in.FieldPos(0)
+		if counted++; err != nil {
+			continue
+		}
+		row := header{separator: separator, line: in.line, names: slices.Clone(cleaned(cells)), maxCells: len(cells)}
+		folded := map[string]bool{}
 		for _, name := range row.names {
 			row.filled += min(len(name), 1)
+			folded[cmp.Or(score.FoldIdentifier(name), name)] = true
 		}
 		for _, name := range expected {
-			if findColumn(row.names, name) >= 0 {
+			if folded[cmp.Or(score.FoldIdentifier(name), name)] {
 				row.matches++
 			}
 		}
@@ -88,13 +93,6 @@ func (h *header) allowTrailingSeparators(rows []header) {
 		narrowest := slices.MinFunc(rows, func(a, b header) int { return a.maxCells - b.maxCells })
 		h.maxCells = max(h.maxCells, narrowest.maxCells)
 	}
-}
-
-func newCSVReader(in io.Reader, separator rune) *csv.Reader {
-	reader := csv.NewReader(in)
-	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord = separator, -1, true
-	reader.TrimLeadingSpace = separator != '\t' // it would swallow empty cells
-	return reader
 }
 
 // columns names the header's columns, and checks them against the options and the schema.
@@ -123,7 +121,8 @@ func (h header) columns(options Options, want schema) ([]*column, error) {
 	}
 	for _, group := range want.required {
 		if !slices.ContainsFunc(group, func(field string) bool { return byField[field] != nil || options.Set[field] != "" }) {
-			return nil, faultAt(h.line, "there is no %s column among %s; choose one with --map %s=COLUMN",
+			return nil, faultAt(h.line, "there is no %s column among %s; choose one with --map %s=COLUMN, "+
+				"or give --columns if the file has no header",
 				strings.Join(group, " or "), listed(h.names), group[0])
 		}
 	}

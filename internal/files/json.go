@@ -17,6 +17,9 @@ import (
 var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
 
 func readJSON(text *source, head []byte, options Options, yield emit) error {
+	if len(options.Columns) > 0 {
+		return score.Invalid("--columns", "is only for a table with no header, and this is JSON")
+	}
 	scan := scanValues
 	if isJSONLines(head) {
 		scan = scanLines

@@ -28,6 +28,7 @@ var (
 type source struct {
 	file     io.ReadSeeker
 	encoding encoding.Encoding
+	sheet    bool // it was made from a workbook
 
 	text     io.Reader
 	budget   int
@@ -37,6 +38,9 @@ type source struct {
 
 func newSource(file io.ReadSeeker, name string) (*source, error) {
 	s := &source{file: file, encoding: encoding.Nop}
+	if content, ok := file.(*Unpacked); ok {
+		s.sheet = content.Workbook
+	}
 	if name == "" {
 		return s, nil
 	}

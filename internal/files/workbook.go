@@ -74,9 +74,10 @@ func sheetAsCSV(book *excelize.File, sheet string, limit int64) ([]byte, error) 
 		return nil, err
 	}
 	defer rows.Close()
-	var text bytes.Buffer
+	const cellOverhead = 16 // what even an empty one takes in memory
+	var records [][]string
 	var typed map[string]bool
-	out, width := csv.NewWriter(&text), 2 // an empty row of one cell would be no record
+	size, width := 0, 2 // an empty row of one cell would be no record
 	for rows.Next() {
 		cells, err := rows.Columns()
 		if err != nil {
@@ -93,13 +94,22 @@ func sheetAsCSV(book *excelize.File, sheet string, limit int64) ([]byte, error) 
 				cells[i] += "0" // the workbook knows it for a number, and a fourth decimal says so
 			}
 		}
-		width = max(width, len(cells)) // a sheet leaves out the empty cells at the end of a row
-		if err := out.Write(append(cells, make([]string, width-len(cells))...)); err != nil {
-			return nil, err
+		records, width = append(records, cells), max(width, len(cells))
+		for _, cell := range cells {
+			size += len(cell) + cellOverhead
 		}
-		if int64(text.Len()) > limit { // many cells may share one long string
+		// Many cells may share one long string, and one far to the right widens every row.
+		if int64(size)+int64(width)*int64(len(records)) > limit {
 			return nil, unpacksTooLarge(limit)
 		}
+		if width > maxColumns {
+			return nil, faultAt(len(records), "the row is past the limit of %d columns", maxColumns)
+		}
+	}
+	var text bytes.Buffer
+	out := csv.NewWriter(&text)
+	for _, cells := range records { // a sheet leaves out the empty cells at the end of a row
+		_ = out.Write(append(cells, make([]string, width-len(cells))...)) // a buffer takes every write
 	}
 	out.Flush()
 	return text.Bytes(), rows.Error()

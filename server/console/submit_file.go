@@ -25,6 +25,7 @@ func fileOptions(v *visit) files.Options {
 	return files.Options{
 		Encoding: v.field("encoding"), Map: pairs("map"), Set: pairs("set"), Text: v.lines("text"),
 		Decimal: v.form("decimal"), DateOrder: v.form("date_order"),
+		Sheet: v.field("sheet"), Entry: v.field("entry"),
 	}
 }
 
@@ -41,6 +42,9 @@ const (
 	batchRows   = 500
 	batchBytes  = 1 << 20
 	shownFaults = 20
+
+	// maxFileBytes bounds a file once it is unpacked, and again as JSON, because all of it goes to the browser.
+	maxFileBytes = 256 << 20
 )
 
 func (c *console) checkFile(v *visit) error {
@@ -49,7 +53,12 @@ func (c *console) checkFile(v *visit) error {
 		return err
 	}
 	defer file.Close()
-	checked, err := batchesOf(files.Companies(file, fileOptions(v)))
+	options := fileOptions(v)
+	options.MaxUnpacked = maxFileBytes
+	if columns := v.field("columns"); columns != "" {
+		options.Columns = strings.Split(columns, ",")
+	}
+	checked, err := batchesOf(files.Companies(file, options))
 	if err != nil {
 		return err
 	}
@@ -69,6 +78,7 @@ func (c *console) checkFile(v *visit) error {
 func batchesOf(rows iter.Seq2[files.Row, error]) (checked checkedFile, err error) {
 	var faults score.Diagnostics
 	var batch bytes.Buffer
+	size := 0
 	for row, err := range rows {
 		if err == nil {
 			if _, err = score.ParseSubmission(row.JSON); err != nil {
@@ -80,6 +90,9 @@ func batchesOf(rows iter.Seq2[files.Row, error]) (checked checkedFile, err error
 				break
 			}
 			continue
+		}
+		if size += len(row.JSON); size > maxFileBytes {
+			return checked, score.Invalid("", "the companies are more than %d MiB as JSON; use assay submit", maxFileBytes>>20)
 		}
 		// A line end in JSON is only ever spacing.
 		batch.Write(append(bytes.ReplaceAll(row.JSON, []byte("\n"), nil), '\n'))
