@@ -1,7 +1,8 @@
 // Package engine scores companies in process, with no Redis and no HTTP.
 //
 //   - [Compile] turns a Lua file into an [Algorithm]; [CompileDir] does so for a folder. run.go takes one algorithm
-//     through its selector and both phases, and records its calls.
+//     through its selector and both phases, and records its calls. [CompileNew] is for a script that is to score
+//     new submissions, and also checks how it spells countries.
 //   - A [Release] is a set of algorithms and lists. [Release.Evaluate] scores one company with it.
 //     A service that spreads the work calls its two halves, [Release.Begin] and [Release.Run].
 //     restraint.go keeps an algorithm that hits its limits from slowing the others.
