@@ -5,7 +5,6 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
-	"unicode/utf8"
 )
 
 // pairing says that some adjacent words of one name are some of the other's.
@@ -19,12 +18,20 @@ type wordSet uint64
 
 func (s wordSet) has(i int) bool { return s&(1<<i) != 0 }
 
+func (s wordSet) first() int { return bits.TrailingZeros64(uint64(s)) }
+
+func (s wordSet) lowest() wordSet { return s & -s }
+
+func (s wordSet) highest() wordSet { return 1 << bits.Len64(uint64(s)) >> 1 }
+
 func (s wordSet) count() int { return bits.OnesCount64(uint64(s)) }
 
 // Likeness of words, out of [whole].
 const (
 	sameMeaning   = 990
 	sameSound     = 960
+	sameName      = 930 // a nickname, or another romanization
+	translation   = 760 // John and Juan
 	abbreviation  = 900
 	initial       = 720
 	leastLikeness = 720
@@ -34,17 +41,17 @@ const (
 )
 
 // align pairs the words of two names in any order, the most alike first, each word at most once.
-func align(a, b *name, space []pairing) []pairing {
+func (r rules) align(a, b *name, space []pairing) []pairing {
 	candidates := space
 	for i := range a.words {
 		for j := range b.words {
-			if likeness := wordLikeness(&a.words[i], &b.words[j]); likeness >= leastLikeness {
+			if likeness := r.wordLikeness(&a.words[i], &b.words[j]); likeness >= leastLikeness {
 				candidates = append(candidates, pairing{1 << i, 1 << j, likeness})
 			}
-			if span, likeness := joinLikeness(a.words[i:], &b.words[j]); likeness >= leastJoined {
+			if span, likeness := r.joinLikeness(a.words[i:], &b.words[j]); likeness >= leastJoined {
 				candidates = append(candidates, pairing{span << i, 1 << j, likeness})
 			}
-			if span, likeness := joinLikeness(b.words[j:], &a.words[i]); likeness >= leastJoined {
+			if span, likeness := r.joinLikeness(b.words[j:], &a.words[i]); likeness >= leastJoined {
 				candidates = append(candidates, pairing{1 << i, span << j, likeness})
 			}
 		}
@@ -60,8 +67,23 @@ func align(a, b *name, space []pairing) []pairing {
 	return chosen
 }
 
-func wordLikeness(a, b *word) int {
+// anchored reports whether an anchor of one name is paired with one of the other, by more than its first letter.
+// A match needs that, since it is how the index finds a name.
+func anchored(a, b *name, pairs []pairing) bool {
+	return slices.ContainsFunc(pairs, func(p pairing) bool {
+		return p.a&a.anchors != 0 && p.b&b.anchors != 0 && !p.byInitial(a, b)
+	})
+}
+
+func (p pairing) byInitial(a, b *name) bool {
+	return p.a.count() == 1 && p.b.count() == 1 && a.words[p.a.first()].isInitial() != b.words[p.b.first()].isInitial()
+}
+
+// wordLikeness may pair only words that [word.keys] bring together, or a word with its initial.
+func (r rules) wordLikeness(a, b *word) int {
 	switch {
+	case r == forPeople && a.isInitial() && b.isInitial() && a.text == b.text:
+		return initial + 1 // no better than the name that it stands for, which may come first
 	case a.text == b.text:
 		return whole
 	case a.meaning != "" && a.meaning == b.meaning:
@@ -70,31 +92,57 @@ func wordLikeness(a, b *word) int {
 		return 0 // Iran is not Iraq
 	case a.isDigits() || b.isDigits():
 		return 0
+	case r == forPeople && a.isInitial():
+		return initialLikeness(a, b)
+	case r == forPeople && b.isInitial():
+		return initialLikeness(b, a)
+	}
+	likeness := r.spellingLikeness(a, b)
+	if r == forPeople {
+		likeness = max(likeness, variantLikeness(a, b), sameStartLikeness(a, b))
 	}
 	if a.text[0] != b.text[0] {
-		return spellingLikeness(a, b)
+		return likeness
 	}
-	return max(spellingLikeness(a, b), shortening(a, b), shortening(b, a))
+	return max(likeness, shortening(a, b), shortening(b, a))
 }
 
 // spellingLikeness forgives one typo in four letters, and more edits only in long words.
-func spellingLikeness(a, b *word) int {
+func (r rules) spellingLikeness(a, b *word) int {
+	if r != runtime1 && a.text > b.text {
+		a, b = b, a // the index must get the same answer from either side
+	}
 	length := int(max(a.length, b.length))
 	switch {
+	case a.has(unvowelled) != b.has(unvowelled):
+		return consonantLikeness(a, b)
+	case a.has(syllabic) && b.has(syllabic):
+		return 0
 	case a.sound == b.sound && !hasVowel(a.sound):
 		return 0 // NPK is not NPC: initials are not pronounced
 	case a.sound == b.sound:
 		return max(leastLikeness, sameSound-120*max(0, 4-len(a.sound)))
+	case a.has(syllabic) || b.has(syllabic):
+		return syllableLikeness(a, b)
 	case !a.census.near(b.census, uint8(length)) || length < 4 || min(a.length, b.length) < 3:
+		return 0
+	case r != runtime1 && !akin(a, b):
 		return 0
 	}
 	distance, ok := editCost(a, b, length)
 	if !ok {
+		if r == forPeople && a.text[0] == b.text[0] && length > 4 && oneSlipApart(a.sound, b.sound) {
+			return leastLikeness
+		}
 		return 0
 	}
 	// Past the first edit, each costs more than the last.
 	cost := max(distance, distance*(fullEdit+distance)/(2*fullEdit))
-	return min(sameSound, whole-cost*whole/(fullEdit*length))
+	likeness := min(sameSound, whole-cost*whole/(fullEdit*length))
+	if r == forPeople {
+		return amendForPeople(a, b, distance, likeness)
+	}
+	return likeness
 }
 
 // editCost is the lesser of the costs by sound and by letter, if words of this length may differ by that much.
@@ -124,15 +172,18 @@ func shortening(short, long *word) int {
 	}
 	isPrefix, isCommon := strings.HasPrefix(long.text, short.text), long.class.isCommon()
 	switch {
-	case len(short.text) == 1 && long.class == distinctive:
+	case short.isInitial() && long.class == distinctive:
 		return initial
-	case short.dotted && short.length >= 3 && isPrefix,
-		isCommon && short.length >= 4 && (isPrefix || !hasVowel(short.text[1:]) && isSubsequence(short.text, long.text)):
+	case short.has(dotted) && short.length >= 3 && isPrefix,
+		isCommon && short.length >= 4 && isPrefix,
+		isCommon && short.isContraction() && isSubsequence(short.text, long.text):
 		return abbreviation
 	default:
 		return 0
 	}
 }
+
+func (w *word) isContraction() bool { return w.length >= 4 && !hasVowel(w.text[1:]) }
 
 func hasVowel(text string) bool { return strings.ContainsAny(text, "aeiou") }
 
@@ -146,22 +197,42 @@ func isSubsequence(short, long string) bool {
 }
 
 // joinLikeness finds how many of the parts, written as one word, are most like the other word.
-func joinLikeness(parts []word, other *word) (span wordSet, likeness int) {
-	length, letters := int(parts[0].length), parts[0].census
-	for n := 2; n <= min(maxJoined, len(parts)) && length < int(other.length); n++ {
-		length, letters = length+int(parts[n-1].length), letters+parts[n-1].census
-		if length < int(other.length)-2 || length > int(other.length)+2 || !letters.near(other.census, other.length) || !shareAnEnd(parts[:n], other) {
+func (r rules) joinLikeness(parts []word, other *word) (span wordSet, likeness int) {
+	ends := joinEnds(parts, other)
+	for n := 2; ends != 0 && n <= maxJoined; n++ {
+		if !ends.has(n - 1) {
 			continue
 		}
 		joined := joinWords(parts[:n])
 		if joined.text == other.text {
 			return 1<<n - 1, sameMeaning
 		}
-		if alike := spellingLikeness(&joined, other); alike > likeness && parts[0].class != legalForm && parts[n-1].class != legalForm {
+		if parts[0].class == legalForm || parts[n-1].class == legalForm ||
+			r != runtime1 && joinKeyOf(joined.sound) != joinKeyOf(other.sound) {
+			continue
+		}
+		if alike := r.spellingLikeness(&joined, other); alike > likeness {
 			span, likeness = 1<<n-1, alike
 		}
 	}
 	return span, likeness
+}
+
+// joinEnds gives the parts that end a run of about the length and letters of the other word.
+func joinEnds(parts []word, other *word) (ends wordSet) {
+	slack := 2
+	if other.has(unvowelled) != parts[0].has(unvowelled) {
+		slack = 4
+	}
+	length, letters := int(parts[0].length), parts[0].census
+	for n := 2; n <= min(maxJoined, len(parts)) && length < int(other.length); n++ {
+		length, letters = length+int(parts[n-1].length), letters+parts[n-1].census
+		gap := length - int(other.length)
+		if gap >= -slack && gap <= slack && letters.near(other.census, other.length) && shareAnEnd(parts[:n], other) {
+			ends |= 1 << (n - 1)
+		}
+	}
+	return ends
 }
 
 // shareAnEnd spares the cost of joining words that both begin and end unlike the other.
@@ -172,12 +243,5 @@ func shareAnEnd(parts []word, other *word) bool {
 }
 
 func joinWords(parts []word) word {
-	return spelled(word{text: runTogether(parts, every)})
-}
-
-// spelled fills in what follows from a word's text.
-func spelled(w word) word {
-	w.sound, w.length = soundOf(w.text), uint8(min(utf8.RuneCountInString(w.text), 255))
-	w.census = censusOf(w.sound)
-	return w
+	return spelled(word{text: runTogether(parts, every), marks: parts[0].marks & (unvowelled | syllabic)})
 }

@@ -3,6 +3,7 @@ package names
 import (
 	"cmp"
 	_ "embed"
+	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -41,8 +42,13 @@ type sense struct {
 }
 
 var sections = map[string]sense{
-	"[names]": {class: distinctive}, "[numbers]": {class: numeral}, "[places]": {class: place}, "[common]": {class: common},
-	"[structure]": {class: structure}, "[particles]": {class: particle}, "[fillers]": {class: filler},
+	"[names]":         {class: distinctive},
+	"[numbers]":       {class: numeral},
+	"[places]":        {class: place},
+	"[common]":        {class: common},
+	"[structure]":     {class: structure},
+	"[particles]":     {class: particle},
+	"[fillers]":       {class: filler},
 	"[anywhere]":      {class: legalForm},
 	"[first or last]": {class: legalForm, onlyAtEnds: true},
 	"[last]":          {class: legalForm, onlyAtEnds: true, onlyLast: true},
@@ -69,25 +75,47 @@ const (
 	endLetters        = 3
 )
 
-var known = sync.OnceValue(func() *dictionary {
-	d := &dictionary{spellings: map[string][]word{}, spelled: map[string]bool{}}
-	d.forms, d.words = d.read(legalFormsFile, ""), d.read(wordsFile, " ")
-	return d
-})
+var (
+	currentDictionary  = sync.OnceValue(func() *dictionary { return newDictionary(legalFormsFile, wordsFile) })
+	runtime1Dictionary = sync.OnceValue(func() *dictionary {
+		const additions = "\n# Since runtime 2"
+		forms, _, _ := strings.Cut(legalFormsFile, additions)
+		words, _, _ := strings.Cut(wordsFile, additions)
+		return newDictionary(forms, words)
+	})
+)
 
-// read takes sections of groups. A line or a semicolon ends a group, and commas separate its synonyms.
-func (d *dictionary) read(file, separator string) phrasebook {
-	book := phrasebook{separator, map[string]sense{}, map[string]bool{}}
-	var current sense
-	for line := range strings.Lines(file) {
-		line = strings.TrimSpace(line)
-		if section, ok := sections[line]; ok {
-			current = section
-		} else if line != "" && line[0] != '#' {
-			for group := range strings.SplitSeq(line, ";") {
-				d.addGroup(book, group, current)
+func newDictionary(forms, words string) *dictionary {
+	d := &dictionary{spellings: map[string][]word{}, spelled: map[string]bool{}}
+	d.forms, d.words = d.read(forms, ""), d.read(words, " ")
+	return d
+}
+
+// groupsIn gives each group of a file with the heading of its section. A line or a semicolon ends a group.
+func groupsIn(file string) iter.Seq2[string, string] {
+	return func(yield func(heading, group string) bool) {
+		heading := ""
+		for line := range strings.Lines(file) {
+			switch line = strings.TrimSpace(line); {
+			case line == "" || line[0] == '#':
+			case line[0] == '[':
+				heading = line
+			default:
+				for group := range strings.SplitSeq(line, ";") {
+					if !yield(heading, group) {
+						return
+					}
+				}
 			}
 		}
+	}
+}
+
+// read takes groups in which commas separate synonyms.
+func (d *dictionary) read(file, separator string) phrasebook {
+	book := phrasebook{separator, map[string]sense{}, map[string]bool{}}
+	for heading, group := range groupsIn(file) {
+		d.addGroup(book, group, sections[heading])
 	}
 	return book
 }

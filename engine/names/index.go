@@ -1,37 +1,42 @@
 package names
 
 import (
-	"cmp"
+	"hash/maphash"
 	"iter"
-	"slices"
 	"sync"
 )
 
 // Index finds similar names in a list without scoring them all. It is safe for concurrent use.
+//
+// It keeps a record for each reading of each name: one, unless the name is of unknown kind and reads otherwise as a
+// person's. The record for a person then follows that for a company. It does not keep the text of the names.
 type Index struct {
-	names   []name
-	kinds   []Kind
-	anchors []uint8 // how many each name has
+	vocabulary vocabulary
+	records    []record // with one more at the end, where the words of the last one stop
+	words      []uint32 // the terms of all records
+	flags      []flags  // one for each of words
 
-	terms  []term
-	ofTerm postings // from the keys of a word to terms
-	ofName postings // from the keys of a run of words, or of a whole spelling, to positions
+	holders rows     // for each term, the records that have it
+	leads   rows     // for each term, the records of which it is the rarest anchor
+	byRun   postings // from the join key of a run of words to its record
+	byText  postings // from a digest, or a slip key of a whole spelling, to its record
 
-	tallies sync.Pool
+	searches sync.Pool
 }
 
-// term is an anchor, and the positions of the names that have it.
-type term struct {
-	word    *word
-	holders []int32
+type record struct {
+	digest        uint64
+	start         uint32 // in words
+	position      uint32
+	spelled, core parity
+	kind          Kind
+	second        bool // it is the person's reading of the name before it
 }
 
-// Hit is a name that was found: its position in the list, and its score against the name sought.
-type Hit struct {
-	Position int
-	Score    float64
-	Kind     Kind // as which the two were compared: give it to [Explain]
-}
+// flags are a word's [positionMarks], and whether it is needed.
+type flags uint8
+
+const isNeeded flags = 1 << 7
 
 // NewIndex indexes a list of names of unknown kind.
 func NewIndex(list []string) *Index {
@@ -47,141 +52,139 @@ func NewIndex(list []string) *Index {
 // NewIndexOf indexes names, each with its kind. It reads them once, and their positions count from 0.
 func NewIndexOf(list iter.Seq2[string, Kind]) *Index {
 	x := &Index{}
+	x.searches.New = func() any { return &search{Index: x} }
+	terms := interner{&x.vocabulary, maphash.MakeSeed(), map[uint64]uint32{}}
+	var position uint32
 	for text, kind := range list {
-		x.names, x.kinds = append(x.names, parse(text)), append(x.kinds, kind)
+		digest, company, person := read(text, kind)
+		r := record{digest: digest, position: position, kind: kind}
+		if kind == Person {
+			company = person
+		}
+		x.add(r, company, &terms)
+		if r.second = true; !sameSlice(company, person) {
+			x.add(r, person, &terms)
+		}
+		position++
 	}
-	x.anchors = make([]uint8, len(x.names))
-	x.tallies.New = func() any { return &tally{shared: make([]wordSet, len(x.names))} }
-	termOf := map[word]int{}
-	for position := range x.names {
-		x.file(position, termOf)
-	}
-	x.ofTerm.seal()
-	x.ofName.seal()
+	x.records = append(x.records, record{start: uint32(len(x.words))})
+	x.records, x.words, x.flags = exact(x.records), exact(x.words), exact(x.flags)
+	x.vocabulary.seal()
+	x.fileByWords()
+	x.fileBySpelling()
 	return x
 }
 
-func (x *Index) file(position int, termOf map[word]int) {
-	n := &x.names[position]
-	x.anchors[position] = uint8(n.anchorCount())
-	for w := range n.eachAnchor {
-		id, seen := termOf[*w]
-		if !seen {
-			id = len(x.terms)
-			termOf[*w], x.terms = id, append(x.terms, term{word: w})
-			w.keys(func(k key) { x.ofTerm.add(k, id) })
+func (x *Index) add(r record, words []word, terms *interner) {
+	r.start = uint32(len(x.words))
+	for i := range words {
+		w := &words[i]
+		f := flags(w.marks & positionMarks)
+		if w.class <= common {
+			f |= isNeeded
 		}
-		x.terms[id].holders = append(x.terms[id].holders, int32(position))
+		x.words, x.flags = append(x.words, terms.id(*w)), append(x.flags, f)
+		r.spelled ^= parityOf(w.text)
+		if isCore(w) {
+			r.core ^= parityOf(w.text)
+		}
 	}
-	for run, anchors := range n.eachRun {
-		run.runKeys(func(k key) { x.ofName.add(k.ofRun(anchors.count() > 1), position) })
-	}
-	n.spellingKeys(0, func(k key) { x.ofName.add(k, position) })
+	x.records = append(x.records, r)
 }
 
-// Search is [Index.SearchAs] for a name of unknown kind.
-func (x *Index) Search(text string, threshold float64) []Hit {
-	return x.SearchAs(text, Unknown, threshold)
+func (x *Index) count() uint32 { return uint32(len(x.records) - 1) }
+
+func (x *Index) termsOf(r uint32) []uint32 { return x.words[x.records[r].start:x.records[r+1].start] }
+
+// appendWords gives the words of a record as they were read.
+func (x *Index) appendWords(words []word, r uint32) []word {
+	for i := x.records[r].start; i < x.records[r+1].start; i++ {
+		w := x.vocabulary.word(x.words[i])
+		w.marks |= marks(x.flags[i]) & positionMarks
+		words = append(words, w)
+	}
+	return words
 }
 
-// SearchAs gives the names that score at least the threshold, best first and then in the order of the list.
-// Below [Match] it finds only names that share a distinctive word with the one sought.
-//
-// Each pair is scored as [SimilarityAs] does: by the kind stated here, or else by that of the listed name.
-// No name is left out for being of another kind.
-func (x *Index) SearchAs(text string, kind Kind, threshold float64) []Hit {
-	sought := parse(text)
-	t := x.tallies.Get().(*tally)
-	defer x.tallies.Put(t)
-	x.gather(&sought, t)
-
-	// Names that each have a word of their own do not match, so all the anchors of one of the two must be shared.
-	needed := sought.anchorCount()
-	if threshold < Match {
-		needed = 1
+// eachName gives every record as a name, which lasts until the next.
+func (x *Index) eachName(yield func(uint32, *name) bool) {
+	var n name
+	for r := range x.count() {
+		if n = nameOf(x.appendWords(n.words[:0], r)); !yield(r, &n) {
+			return
+		}
 	}
-	var hits []Hit
-	for _, position := range t.touched {
-		if t.shared[position].count() >= min(needed, int(x.anchors[position])) {
-			a, b, as := sought, x.names[position], cmp.Or(kind, x.kinds[position])
-			a.isFirm, b.isFirm = a.isFirm && as != Person, b.isFirm && as != Person
-			if score := similarity(&a, &b); score >= threshold {
-				hits = append(hits, Hit{position, score, as})
+}
+
+func (x *Index) fileByWords() {
+	x.holders = newRows(len(x.vocabulary.terms), func(add func(term, r uint32)) {
+		for r := range x.count() {
+			for _, term := range x.termsOf(r) {
+				add(term, r)
 			}
 		}
-		t.shared[position] = 0
-	}
-	t.touched = t.touched[:0]
-	slices.SortFunc(hits, func(a, b Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), a.Position-b.Position) })
-	return hits
-}
-
-// gather tallies the names that have a word like one of those sought, or that are spelled nearly the same.
-func (x *Index) gather(sought *name, t *tally) {
-	for w, place := range sought.eachAnchor {
-		x.gatherHolders(w, leastLikeness, place, t)
-		w.keys(func(k key) {
-			x.ofName.each(k.ofRun(false), func(position int) { t.add(position, place) })
-			x.ofName.each(k.ofRun(true), func(position int) { t.add(position, allWords) })
-		})
-	}
-	for run, anchors := range sought.eachRun {
-		x.gatherHolders(run, leastJoined, anchors, t)
-	}
-	sought.spellingKeys(1, func(k key) {
-		x.ofName.each(k, func(position int) {
-			if sought.spelledNearly(&x.names[position]) {
-				t.add(position, allWords)
+	})
+	x.leads = newRows(len(x.vocabulary.terms), func(add func(term, r uint32)) {
+		for r, n := range x.eachName {
+			terms := x.termsOf(r)
+			leads := n.leads(func(i int) int { return len(x.holders.at(terms[i])) })
+			for i, term := range terms {
+				if leads.has(i) {
+					add(term, r)
+				}
 			}
-		})
+		}
 	})
 }
 
-func (x *Index) gatherHolders(w *word, least int, place wordSet, t *tally) {
-	var ids []int
-	w.keys(func(k key) { x.ofTerm.each(k, func(id int) { ids = append(ids, id) }) })
-	slices.Sort(ids)
-	for _, id := range slices.Compact(ids) {
-		if wordLikeness(w, x.terms[id].word) >= least {
-			for _, position := range x.terms[id].holders {
-				t.add(int(position), place)
+// leads gives words of which one at least is paired in any match that pairs all that the name needs.
+// That is any one anchor, so the cheapest, unless the anchors are only stand-ins. A vague name matches only itself.
+func (n *name) leads(cost func(word int) int) wordSet {
+	switch {
+	case n.isVague():
+		return 0
+	case !n.hasOwnAnchors():
+		return n.anchors
+	}
+	cheapest := n.anchors.first()
+	for i := cheapest + 1; i < len(n.words); i++ {
+		if n.anchors.has(i) && cost(i) < cost(cheapest) {
+			cheapest = i
+		}
+	}
+	return 1 << cheapest
+}
+
+func (n *name) hasOwnAnchors() bool {
+	return n.anchors != 0 && n.needed.has(n.anchors.first()) && !n.words[n.anchors.first()].isInitial() &&
+		n.anchors&^n.needed == 0
+}
+
+func (x *Index) fileBySpelling() {
+	x.byRun = newPostings(len(x.records), 4, func(add func(key, uint32)) {
+		for r, n := range x.eachName {
+			eachRun(n.words, func(_ int, sound []byte) { add(joinKeyOf(string(sound)), r) })
+		}
+	})
+	x.byText = newPostings(len(x.records), 5, func(add func(key, uint32)) {
+		var keys []key
+		for r, n := range x.eachName {
+			n.spell()
+			keys = n.appendTextKeys(keys[:0], x.records[r].digest, filing)
+			for _, k := range keys {
+				add(k, r)
 			}
 		}
+	})
+}
+
+// appendTextKeys gives keys that a name shares with itself, and with all that [bySpelling] can match to it.
+func (n *name) appendTextKeys(keys []key, digest uint64, slack int) []key {
+	if n.isVague() || n.core == "" {
+		return append(keys, digestKey^key(digest))
 	}
-}
-
-// tally holds, for each name of the list, which words of the name sought it shares.
-type tally struct {
-	shared  []wordSet
-	touched []int
-}
-
-// allWords marks a name that is worth scoring whatever else it shares.
-const allWords = ^wordSet(0)
-
-func (t *tally) add(position int, words wordSet) {
-	if t.shared[position] == 0 {
-		t.touched = append(t.touched, position)
+	if n.core != n.spelled {
+		keys = appendSlipKeys(keys, n.core, slack)
 	}
-	t.shared[position] |= words
-}
-
-// postings maps keys to numbers in eight bytes each: the key is the upper half of an item, and the items are sorted.
-type postings []uint64
-
-func (p *postings) add(k key, number int) { *p = append(*p, uint64(k)<<32|uint64(number)) }
-
-func (p *postings) seal() {
-	slices.Sort(*p)
-	*p = slices.Clone(slices.Compact(*p))
-}
-
-func (p *postings) each(k key, do func(number int)) {
-	start, _ := slices.BinarySearch(*p, uint64(k)<<32)
-	for _, item := range (*p)[start:] {
-		if key(item>>32) != k {
-			break
-		}
-		do(int(uint32(item)))
-	}
+	return appendSlipKeys(keys, n.spelled, slack)
 }

@@ -1,12 +1,19 @@
 package names
 
 import (
+	"cmp"
+	"flag"
 	"math/rand/v2"
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/assay-engine/assay/test/testkit"
 )
 
 // variant makes up to three changes of the kinds that real lists and applications differ by.
@@ -17,7 +24,7 @@ func variant(random *rand.Rand, name string) string {
 			return typo(random, name)
 		}
 		at := random.IntN(len(words) - 1)
-		switch random.IntN(7) {
+		switch random.IntN(8) {
 		case 0:
 			words = []string{typo(random, name)}
 		case 1:
@@ -30,6 +37,8 @@ func variant(random *rand.Rand, name string) string {
 			words = slices.Delete(words, at, at+1)
 		case 5:
 			words[at] = strings.NewReplacer("I", "Y", "U", "OU", "K", "Q", "E", "A").Replace(words[at])
+		case 6:
+			words[at+1] = string([]rune(words[at+1])[0]) + "."
 		default:
 			words = append(words, []string{"Group", "(UK)", "Trading", "Ivanovich"}[random.IntN(4)])
 		}
@@ -38,79 +47,184 @@ func variant(random *rand.Rand, name string) string {
 	return name
 }
 
+// listed is a name of a list, with its kind.
+type listed struct {
+	text string
+	kind Kind
+}
+
+func indexOf(list []listed) *Index {
+	return NewIndexOf(func(yield func(string, Kind) bool) {
+		for _, l := range list {
+			if !yield(l.text, l.kind) {
+				return
+			}
+		}
+	})
+}
+
+// scanner scores every name of a list.
+type scanner struct {
+	list   []listed
+	parsed []readings
+}
+
+func scannerOf(list []listed) scanner {
+	s := scanner{list: list}
+	for _, l := range list {
+		s.parsed = append(s.parsed, parse(l.text, l.kind))
+	}
+	return s
+}
+
+func (s scanner) search(text string, kind Kind, threshold float64) (hits []Hit) {
+	sought := parse(text, Unknown)
+	for i := range s.list {
+		as := cmp.Or(s.list[i].kind, kind)
+		if score := float64(compare(&sought, &s.parsed[i], as).score) / whole; score >= threshold {
+			hits = append(hits, Hit{i, score, as})
+		}
+	}
+	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.Score, a.Score) })
+	return hits
+}
+
+var scans = flag.Int("scans", 500, "how many searches of the real lists to check against a full scan")
+
 func TestIndexFindsWhatAFullScanFinds(t *testing.T) {
-	_, list := sanctioned(t)
-	random := rand.New(rand.NewPCG(3, 4))
-	list = append(list[:4000], people(random, list, 1000)...)
-	index, scanned, found := NewIndex(list), 0, 0
-	for range 1500 {
-		text := variant(random, list[random.IntN(len(list))])
-		sought, hits := parse(text), index.Search(text, Match)
-		for i := range index.names {
-			if score := similarity(&sought, &index.names[i]); score >= Match {
-				if scanned++; slices.Contains(hits, Hit{i, score, Unknown}) {
-					found++
-				} else {
-					t.Logf("missed at %v: %s | %s", score, text, list[i])
+	random, list := rand.New(rand.NewPCG(3, 4)), ofac(t)
+	random.Shuffle(len(list), func(i, j int) { list[i], list[j] = list[j], list[i] })
+	list = list[:5000]
+	for i := range len(list) / 2 {
+		list[i].kind = Unknown
+	}
+	index, scanner, found := indexOf(list), scannerOf(list), 0
+	for range *scans {
+		text, kind := variant(random, list[random.IntN(len(list))].text), Kind(random.IntN(3))
+		got, want := index.SearchAs(text, kind, Match), scanner.search(text, kind, Match)
+		if found += len(want); !slices.Equal(got, want) {
+			t.Errorf("%q of kind %d: the index finds %v, and a scan %v", text, kind, got, want)
+		}
+	}
+	if t.Logf("%d searches have %d hits", *scans, found); found < *scans/2 {
+		t.Error("too few hits to tell")
+	}
+}
+
+// awkward are words that pair in every way that there is, or nearly do.
+var awkward = strings.Fields(`
+	a b e j y J. V. R.L. JP Ю. 3 3M iii three 21st twenty first al el de la bin ben van the and of Dr sheikh Le
+	Ltd Limited SA S.A. co Corp Corporaton me ООО group holdings intl bank banks banco trading Transp transport Prtnrs
+	partners Refin. refinery Petrol. petroleum iran iraq usa united states blue sky bluesky blu skye john jon jack
+	johnny juan smith smyth smit Ivan Yvan ana anna maria annamaria abd abdul rahman Abdurrahman abdelrahman mohammed
+	Md muhamad محمد عبد الرحمن عبدالرحمن علي ali aly Yevgeniy evgeni Wladimir vladimir vova Khodorkovsky Khordorovsky
+	习近平 习 近平 xi hsi jin ping jinping 김정은 kim jong un lee ri I9or igor npk npc abc acb ! , , ( ) -`)
+
+func TestIndexAgreesWithSimilarity(t *testing.T) {
+	testkit.Property(t, func(t *rapid.T) {
+		// Few words for each list, so that many of its names nearly match.
+		words := rapid.SliceOfN(rapid.SampledFrom(awkward), 3, 8).Draw(t, "words")
+		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		start := random.IntN(len(awkward) - 8)
+		words = append(words, awkward[start:start+8]...)
+		draw := func() listed {
+			text := ""
+			for range 1 + random.IntN(4) {
+				text += words[random.IntN(len(words))] + []string{" ", " ", " ", " ", "", "-"}[random.IntN(6)]
+			}
+			if random.IntN(4) == 0 {
+				text = typo(random, text)
+			}
+			return listed{text, Kind(random.IntN(3))}
+		}
+		list := make([]listed, 150)
+		for i := range list {
+			list[i] = draw()
+		}
+		index, scanner := indexOf(list), scannerOf(list)
+		for range 30 {
+			sought := draw()
+			want := scanner.search(sought.text, sought.kind, Match)
+			got := index.SearchAs(sought.text, sought.kind, Match)
+			for _, hit := range slices.Concat(got, want) {
+				if !slices.Contains(got, hit) || !slices.Contains(want, hit) {
+					t.Fatalf("%+v and %+v: only one of the index and a scan gives %v", sought, list[hit.Position], hit)
+				}
+			}
+			below := index.SearchAs(sought.text, sought.kind, 0.5)
+			if len(below) < len(want) || !slices.Equal(below[:len(want)], want) {
+				t.Fatalf("%+v: a lower threshold loses hits", sought)
+			}
+			for _, hit := range below {
+				if score := SimilarityAs(list[hit.Position].text, sought.text, hit.Kind); score != hit.Score {
+					t.Fatalf("%+v and %+v: the index gives %v, not %v", sought, list[hit.Position], hit.Score, score)
 				}
 			}
 		}
-	}
-	if t.Logf("the index found %d of %d", found, scanned); scanned < 1000 || found*1000 < scanned*995 {
-		t.Error("want at least 99.5%")
-	}
+	})
 }
 
-// people makes names from few given names and many surnames, some of which are frequent.
-func people(random *rand.Rand, source []string, count int) (list []string) {
-	given := strings.Fields("Mohammed Ali Ahmad Hassan Jose Maria Juan Carlos Luis Ana Ivan Sergey Olga Vladimir John Wei Kim Omar Fatima David")
-	surname := func() string { return strings.Fields(source[random.IntN(len(source))])[0] }
-	for range count {
-		list = append(list, surname()+", "+given[random.IntN(len(given))]+" "+[]string{"", surname(), given[random.IntN(len(given))]}[random.IntN(3)])
+// largeList is OFAC's list, and then names of unknown kind made from real ones: half are people, with the given names
+// of one and the surname of another, and half are companies with another's first word. One in four has a typo,
+// which makes a new word.
+func largeList(b *testing.B, size int) []listed {
+	list, random := ofac(b), rand.New(rand.NewPCG(5, 6))
+	_, companies := sanctioned(b)
+	companies = append(companies, registered(b)...)
+	people := column(b, "unlisted_people.csv", 0)
+	for _, l := range list {
+		if surname, given, ok := strings.Cut(l.text, ", "); ok && l.kind == Person {
+			people = append(people, given+" "+surname)
+		}
 	}
-	return list
-}
-
-// largeList is 100,000 names: real ones, people, and real ones with their first word taken from another.
-func largeList(b *testing.B) []string {
-	_, source := sanctioned(b)
-	source = append(source, registered(b)...)
-	random := rand.New(rand.NewPCG(5, 6))
-	list := slices.Concat(source, people(random, source, 25_000))
-	for len(list) < 100_000 {
+	for len(list) < size {
+		source := [][]string{people, companies}[random.IntN(2)]
+		first, _, _ := strings.Cut(source[random.IntN(len(source))], " ")
 		_, rest, _ := strings.Cut(source[random.IntN(len(source))], " ")
-		list = append(list, strings.Fields(source[random.IntN(len(source))])[0]+" "+rest)
+		text := first + " " + rest
+		if random.IntN(4) == 0 {
+			text = typo(random, text)
+		}
+		list = append(list, listed{text, Unknown})
 	}
 	return list
 }
 
-func BenchmarkSearch(b *testing.B) {
-	list, random := largeList(b), rand.New(rand.NewPCG(7, 8))
-	index, sought := NewIndex(list), make([]string, 2000)
-	for i := range sought {
-		sought[i] = variant(random, list[random.IntN(len(list))])
+// BenchmarkIndex reports processor time, which other work on the machine changes less than it does the clock.
+func BenchmarkIndex(b *testing.B) {
+	for title, size := range map[string]int{"OFAC": 0, "million": 1_000_000} {
+		b.Run(title, func(b *testing.B) {
+			list, random := largeList(b, size), rand.New(rand.NewPCG(7, 8))
+			heap, started := heapInUse(), processorTime()
+			index := indexOf(list)
+			building := processorTime() - started
+			kept := heapInUse() - heap
+			// A third are listed names with changes, and the others real companies and made-up people.
+			sought := slices.Concat(registered(b)[:5000], column(b, "unlisted_people.csv", 0))
+			for range 5000 {
+				sought = append(sought, variant(random, list[random.IntN(len(list))].text))
+			}
+			random.Shuffle(len(sought), func(i, j int) { sought[i], sought[j] = sought[j], sought[i] })
+			b.ReportAllocs()
+			started = processorTime()
+			hits := 0
+			for i := 0; b.Loop(); i++ {
+				hits += len(index.Search(sought[i%len(sought)], Match))
+			}
+			b.ReportMetric(float64((processorTime()-started).Microseconds())/float64(b.N), "cpu-µs/op")
+			b.ReportMetric(float64(hits)/float64(b.N), "hits/op")
+			b.ReportMetric(building.Seconds(), "cpu-s-to-build")
+			b.ReportMetric(kept/1e6, "MB-kept")
+			b.ReportMetric(float64(len(index.vocabulary.terms)), "words")
+			b.ReportMetric(float64(len(list)), "names")
+		})
 	}
-	var times []time.Duration
-	b.ReportAllocs()
-	for i := 0; b.Loop(); i++ {
-		start := time.Now()
-		index.Search(sought[i%len(sought)], Match)
-		times = append(times, time.Since(start))
-	}
-	slices.Sort(times)
-	b.ReportMetric(float64(times[len(times)/2]), "median-ns")
-	b.ReportMetric(float64(times[len(times)*99/100]), "p99-ns")
 }
 
-func BenchmarkNewIndex(b *testing.B) {
-	list := largeList(b)
-	var index *Index
-	before := heapInUse()
-	for b.Loop() {
-		index = NewIndex(list)
-	}
-	b.ReportMetric((heapInUse()-before)/(1<<20), "MiB-kept")
-	runtime.KeepAlive(index)
+func processorTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only for a bad argument
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 func heapInUse() float64 {

@@ -1,16 +1,29 @@
 package names
 
-import "slices"
+import (
+	"math/bits"
+	"slices"
+	"unicode/utf8"
+)
 
-// key is a hash of something that similar names share. It is FNV-1a, so an index is the same in every process.
+// key is a hash of something that similar names share. It is FNV-1a, so it is the same in every process.
 type key uint32
 
 // Each sort of key starts from its own value.
 const (
-	meaningKey key = 2166136261 + iota<<8
-	textKey
+	meaningKey key = 2166136261 + iota<<24 - 1<<30
+	variantKey
 	skeletonKey
-	spellingKey
+	omissionKey
+	slipKey
+	soundKey
+	initialKey
+	startKey
+	sameStartKey
+	dottedKey
+	commonKey
+	contractionKey
+	digestKey
 )
 
 func (k key) with(r rune) key { return (k ^ key(r)) * 16777619 }
@@ -22,120 +35,158 @@ func (k key) withAll(runes []rune) key {
 	return k
 }
 
-// anchors are the words by which a name is filed: the distinctive ones, or failing that the most telling it has.
-func (n *name) anchors() (set wordSet) {
-	for _, weakest := range [...]class{numeral, structure, legalForm} {
-		for i := range n.words {
-			if w := &n.words[i]; w.class <= weakest && (len(w.text) > 1 || w.class == numeral) {
-				set |= 1 << i
-			}
-		}
-		if set != 0 {
-			break
-		}
+func (k key) withText(text string) key {
+	for i := range len(text) {
+		k = k.with(rune(text[i]))
 	}
-	return set
+	return k
 }
 
-// anchorCount leaves out abbreviations, which share no key with the words that they stand for.
-func (n *name) anchorCount() int {
-	anchors := n.anchors()
-	for i := range n.words {
-		if n.words[i].dotted {
-			anchors &^= 1 << i
-		}
-	}
-	return anchors.count()
-}
-
-func (n *name) eachAnchor(yield func(*word, wordSet) bool) {
-	anchors := n.anchors()
-	for i := range n.words {
-		if anchors.has(i) && !yield(&n.words[i], 1<<i) {
-			return
-		}
-	}
-}
-
-// eachRun gives, as one word, each run of words that another name may write so, with the anchors in it.
-func (n *name) eachRun(yield func(*word, wordSet) bool) {
-	anchors := n.anchors()
-	for i := range n.words {
-		for end := i + 2; end <= min(i+maxJoined, len(n.words)); end++ {
-			if within := wordSet(1<<end-1<<i) & anchors; within != 0 && !yield(new(joinWords(n.words[i:end])), within) {
-				return
-			}
-		}
-	}
-}
-
-// runKeys are the main ones of [word.keys]: a name has many more runs than words.
-func (w *word) runKeys(yield func(key)) {
-	yield(textKey.withAll([]rune(w.sound)))
-	skeletonKeys(w.sound, yield)
-}
-
-// ofRun is the key under which a run is filed. Runs are kept apart because they pair only with single words.
-func (k key) ofRun(severalAnchors bool) key {
-	if severalAnchors {
-		return k.with(2)
-	}
-	return k.with(1)
-}
-
-// keys are shared by words with one meaning, with the same consonants, or a typo apart.
-func (w *word) keys(yield func(key)) {
-	if w.meaning != "" {
-		yield(meaningKey.withAll([]rune(w.meaning)))
-	}
-	if w.isDigits() {
-		return
-	}
-	withOmissions(textKey, []rune(w.sound), w.length >= 4, yield)
-	if w.text != w.sound {
-		withOmissions(textKey, []rune(w.text), w.length >= 4, yield)
-	}
-	if w.length >= 5 {
-		skeletonKeys(w.sound, yield)
-	}
-}
-
-// skeletonKeys go by the families of a sound's firm letters, which faint edits leave as they are.
-func skeletonKeys(sound string, yield func(key)) {
-	skeleton := make([]rune, 0, 32)
+// appendSkeleton gives the families of a sound's firm letters, which faint edits leave as they are.
+// It leaves out v too, which Arabic script cannot tell from u.
+func appendSkeleton(skeleton []rune, sound string) []rune {
 	for i, r := range sound {
-		if !isFaint(r) {
-			skeleton = append(skeleton, familyOf(r))
-		} else if i == 0 {
-			skeleton = append(skeleton, vowel)
-		}
-	}
-	if skeleton = slices.Compact(skeleton); len(skeleton) >= 3 {
-		withOmissions(skeletonKey, skeleton, len(skeleton) >= 5, yield)
-	}
-}
-
-// withOmissions gives the key of some letters and, if asked, the keys of the same less each one.
-func withOmissions(start key, letters []rune, omit bool, yield func(key)) {
-	yield(start.withAll(letters))
-	for i := 0; omit && i < len(letters); i++ {
-		yield(start.withAll(letters[:i]).withAll(letters[i+1:]))
-	}
-}
-
-// spellingKeys gives a key for each part of a name that one slip may have hit, made of the letters outside that part.
-// A name is filed with no slack, and sought with a slack of one letter in its length.
-func (n *name) spellingKeys(slack int, yield func(key)) {
-	const parts = 8
-	for _, text := range slices.Compact([]string{n.spelled, n.core}) {
-		letters := []rune(text)
-		count := len(letters)
-		for length := max(0, count-slack); length <= count+slack; length++ {
-			for part := range parts {
-				// The gap takes one letter more, for a swap across its edge.
-				before, after := part*length/parts, max(0, length-(part+1)*length/parts-1)
-				yield(spellingKey.with(rune(parts*length + part)).withAll(letters[:before]).withAll(letters[count-after:]))
+		family := familyOf(r)
+		if isFaint(r) || r == 'v' {
+			if i > 0 {
+				continue
 			}
+			family = vowel
+		}
+		if len(skeleton) == 0 || skeleton[len(skeleton)-1] != family {
+			skeleton = append(skeleton, family)
 		}
 	}
+	return skeleton
+}
+
+func skeletonKeyOf(sound string) key {
+	return skeletonKey.withAll(appendSkeleton(make([]rune, 0, 32), sound))
+}
+
+// joinKeyOf is shared by a word and the words that it joins: their skeleton, or their sound if that says too little.
+func joinKeyOf(sound string) key {
+	if skeleton := appendSkeleton(make([]rune, 0, 32), sound); len(skeleton) >= 3 {
+		return skeletonKey.withAll(skeleton)
+	}
+	return soundKey.withText(sound)
+}
+
+// eachRun gives each run of words that another name may write as one: where it starts, and its sound.
+func eachRun(words []word, yield func(start int, sound []byte)) {
+	text, sound := make([]byte, 0, 64), make([]byte, 0, 64)
+	for i := range words {
+		text = append(text[:0], words[i].text...)
+		for end := i + 1; end < min(i+maxJoined, len(words)); end++ {
+			text = append(text, words[end].text...)
+			sound = appendSound(sound[:0], string(text))
+			yield(i, sound)
+		}
+	}
+}
+
+// akin reports whether two words are near in one of the ways that [word.keys] cover. No others pair by spelling.
+func akin(a, b *word) bool {
+	if a.skeleton == b.skeleton || oneSlipApart(a.text, b.text) || oneSlipApart(a.sound, b.sound) {
+		return true
+	}
+	if min(a.length, b.length) < longWord {
+		return false
+	}
+	ofA := a.appendOmissionKeys(make([]key, 0, 16))
+	return slices.ContainsFunc(b.appendOmissionKeys(make([]key, 0, 16)), func(k key) bool {
+		return slices.Contains(ofA, k)
+	})
+}
+
+// appendOmissionKeys gives the keys of a long word's skeleton, whole and less each letter.
+func (w *word) appendOmissionKeys(keys []key) []key {
+	const fewestLetters, mostLetters = 4, 15
+	if w.length < longWord {
+		return keys
+	}
+	skeleton := appendSkeleton(make([]rune, 0, 32), w.sound)
+	if len(skeleton) < fewestLetters || len(skeleton) > mostLetters {
+		return keys
+	}
+	keys = append(keys, omissionKey.withAll(skeleton))
+	for i := 0; len(skeleton) > fewestLetters && i < len(skeleton); i++ {
+		keys = append(keys, omissionKey.withAll(skeleton[:i]).withAll(skeleton[i+1:]))
+	}
+	return keys
+}
+
+// Each slack is how far the length of a text may be from that of another whose slip keys it shares.
+const filing, seeking = 0, 1
+
+// appendSlipKeys gives a key for each third of a text, made of the letters outside it. One slip spares one key.
+func appendSlipKeys(keys []key, text string, slack int) []key {
+	const parts = 3
+	letters := make([]rune, 0, 64)
+	for _, r := range text {
+		letters = append(letters, r)
+	}
+	count := len(letters)
+	for length := max(1, count-slack); length <= count+slack; length++ {
+		for part := range parts {
+			// The gap takes one letter more, for a swap across its edge.
+			before, after := part*length/parts, max(0, length-(part+1)*length/parts-1)
+			start := slipKey.with(rune(parts*length + part))
+			keys = append(keys, start.withAll(letters[:before]).withAll(letters[count-after:]))
+		}
+	}
+	return keys
+}
+
+// parity has a bit for each letter that a text has an odd number of. One slip flips two bits at most.
+type parity uint32
+
+func parityOf(text string) (p parity) {
+	for _, r := range text {
+		p ^= 1 << (r % 32)
+	}
+	return p
+}
+
+func (p parity) near(other parity) bool { return bits.OnesCount32(uint32(p^other)) <= 2 }
+
+// keys gives the keys by which a word is filed, or seeks its partners, other than those of [appendSlipKeys].
+// Some are lopsided: an abbreviation is filed where a full word seeks, and the other way round.
+func (w *word) keys(keys []key, slack int) []key {
+	if w.meaning != "" {
+		keys = append(keys, meaningKey.withText(w.meaning))
+	}
+	keys = w.appendOmissionKeys(append(keys, w.skeleton))
+	for _, group := range knownPeople().variants[w.variants] {
+		keys = append(keys, variantKey.with(rune(group>>8)).with(rune(group&0xff)))
+	}
+	add := func(sort key, text string, filed, seeks bool) {
+		if slack == filing && filed || slack == seeking && seeks {
+			keys = append(keys, sort.withText(text))
+		}
+	}
+	for _, letter := range initialsOf(w.text, w.marks) {
+		add(initialKey, string(rune(letter)), w.isInitial(), true)
+	}
+	isCommon, mayBeShort := w.class.isCommon(), w.class == distinctive
+	add(commonKey, w.text[:1], isCommon, w.isContraction())
+	add(contractionKey, w.text[:1], mayBeShort && w.isContraction(), isCommon)
+	if w.length >= 3 {
+		start := firstLetters(w.text, 3)
+		add(startKey, start, true, w.has(dotted) || isCommon)
+		add(dottedKey, start, w.has(dotted) || isCommon, true)
+	}
+	for length := int(w.length) - 2*slack; w.mayDifferLate() && length <= int(w.length)+2*slack; length++ {
+		keys = append(keys, sameStartKey.withText(w.text[:startLetters]).with(rune(length)))
+	}
+	return keys
+}
+
+func firstLetters(text string, count int) string {
+	end := 0
+	for range count {
+		_, size := utf8.DecodeRuneInString(text[end:])
+		end += size
+	}
+	return text[:end]
 }

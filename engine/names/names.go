@@ -1,15 +1,21 @@
 // Package names compares the names of companies and people, and finds them in long lists. See docs/names.md.
 //
-//   - fold.go, split.go and parse.go turn text into words, classed by dictionary.go from the two text files.
+//   - fold.go, split.go and parse.go read text as a company's name, by dictionary.go and its two text files.
+//   - people.go reads it as a person's, by people.txt and the scripts of romanize.go.
 //   - sound.go measures edits, and align.go pairs the words of two names.
-//   - names.go scores a pair by its words, and spelling.go by its letters; the better score stands.
-//   - index.go picks the few names of a list that are worth scoring, by the keys of keys.go.
+//   - company.go and person.go score a pair by its words, and spelling.go by its letters. names.go chooses among
+//     them, and explain.go says why a pair scored as it did.
+//   - index.go and vocabulary.go file a list under the keys of keys.go, in the tables of postings.go.
+//     search.go picks from it the few names that are worth scoring.
 //
 // All arithmetic is on integers, so a score is the same on every processor. Stored decisions depend on these
-// scores: the table in docs/names.md pins some, and a change to them is a change to the script runtime.
+// scores: the files in testdata pin them, and a change to them is a new script runtime.
 package names
 
-import "slices"
+import (
+	"hash/fnv"
+	"slices"
+)
 
 // Match is the recommended threshold: names that score at least this are likely the same.
 const Match = 0.85
@@ -27,142 +33,125 @@ const (
 	Company
 )
 
+// rules choose how words pair.
+type rules uint8
+
+const (
+	forCompanies rules = iota
+	forPeople
+	runtime1 // those for companies, before every pairing had to be one that the index can find
+)
+
 // Similarity scores two names of unknown kind from 0 to 1. It is symmetric, and 0 if either is blank.
 func Similarity(a, b string) float64 { return SimilarityAs(a, b, Unknown) }
 
 // SimilarityAs is [Similarity] for names of a stated kind.
 func SimilarityAs(a, b string, kind Kind) float64 {
-	x, y := parseAs(a, kind), parseAs(b, kind)
-	return similarity(&x, &y)
+	x, y := parse(a, kind), parse(b, kind)
+	return float64(compare(&x, &y, kind).score) / whole
 }
 
-func parseAs(text string, kind Kind) name {
-	n := parse(text)
-	n.isFirm = n.isFirm && kind != Person
-	return n
-}
-
-func similarity(a, b *name) float64 {
-	if a.folded == b.folded && a.folded != "" {
+// Runtime1Similarity is [Similarity] as script runtime 1 had it. It serves to replay that runtime's decisions.
+func Runtime1Similarity(a, b string) float64 {
+	a, b = foldName(a), foldName(b)
+	if a == b && a != "" {
 		return 1
 	}
-	if a.folded > b.folded {
+	read := func(folded string) *name {
+		raw := split(folded)
+		n := prepared(runtime1.companyWords(raw))
+		n.spelled = runTogether(raw, func(w *word) bool { return w.text != "and" })
+		return &n
+	}
+	x, y := read(min(a, b)), read(max(a, b))
+	return float64(unlessVague(x, y, max(runtime1.byWords(x, y), bySpelling(x, y)))) / whole
+}
+
+// readings are a name read as a company's and as a person's. One that the kind rules out may be empty.
+type readings struct {
+	digest          uint64 // of the folded text, or 0 if that is blank
+	company, person name
+}
+
+// read gives the words of each reading that the kind needs. They are the same slice where they do not differ.
+func read(text string, kind Kind) (digest uint64, company, person []word) {
+	folded := foldName(text)
+	if folded == "" {
+		return 0, nil, nil
+	}
+	hash := fnv.New64a()
+	hash.Write([]byte(folded))
+	raw := split(folded)
+	company = forCompanies.companyWords(raw)
+	if kind == Company || surelyCompany(company) {
+		return hash.Sum64(), company, company
+	}
+	if person = personWords(raw); slices.EqualFunc(company, person, sameWord) {
+		person = company
+	}
+	return hash.Sum64(), company, person
+}
+
+func sameWord(a, b word) bool {
+	return a.text == b.text && a.meaning == b.meaning && a.class == b.class &&
+		(a.marks^b.marks)&(positionMarks|wordMarks) == 0
+}
+
+func sameSlice(a, b []word) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) }
+
+func parse(text string, kind Kind) readings {
+	digest, company, person := read(text, kind)
+	r := readings{digest: digest, company: prepared(company)}
+	if r.person = r.company; !sameSlice(company, person) {
+		r.person = prepared(person)
+	}
+	return r
+}
+
+// verdict is a score, and how it came about.
+type verdict struct {
+	score      int
+	rules      rules
+	bySpelling bool
+}
+
+func (v verdict) orBetter(other verdict) verdict {
+	if other.score > v.score {
+		return other
+	}
+	return v
+}
+
+func compare(a, b *readings, kind Kind) verdict {
+	asPeople := kind == Person || kind == Unknown && mayBePeople(a, b)
+	if a.digest == b.digest && a.digest != 0 {
+		return verdict{score: whole}
+	}
+	if a.digest > b.digest {
 		a, b = b, a // ties between pairings then fall the same way in both directions
 	}
-	score := max(byWords(a, b), bySpelling(a, b))
+	var best verdict
+	if asPeople {
+		best = comparePeople(&a.person, &b.person)
+	}
+	if kind == Person {
+		return best
+	}
+	// Where nothing speaks of a company, the rules for people have the last word on how words pair.
+	x, y := &a.company, &b.company
+	plain := asPeople && x.isPlain() && y.isPlain()
+	if !plain {
+		best = best.orBetter(verdict{score: unlessVague(x, y, forCompanies.byWords(x, y))})
+	}
+	if !plain || !initialsDiffer(x, y) {
+		best = best.orBetter(verdict{score: unlessVague(x, y, bySpelling(x, y)), bySpelling: true})
+	}
+	return best
+}
+
+func unlessVague(a, b *name, score int) int {
 	if a.isVague() || b.isVague() {
-		score = score * vague / whole
+		return score * vague / whole
 	}
-	return float64(score) / whole
+	return score
 }
-
-// Factors by which a score shrinks.
-const (
-	formOnOneSide  = 990
-	differentForms = 970
-	conflict       = 800 // each name has a word that the other lacks
-	vague          = 600
-)
-
-// weights say how much a word of each class tells about who is meant.
-var weights = [...]int{distinctive: 100, numeral: 100, place: 60, common: 50, structure: 25, particle: 20, filler: 2, legalForm: 0}
-
-func (w *word) weight() int {
-	if w.class == distinctive && len(w.text) == 1 {
-		return weights[common]
-	}
-	return weights[w.class]
-}
-
-// isVague reports whether a name is no more than legal forms and one common word.
-func (n *name) isVague() bool {
-	telling := 0
-	for i := range n.words {
-		switch n.words[i].class {
-		case distinctive, numeral, place:
-			return false
-		case common, structure, particle:
-			telling++
-		default:
-		}
-	}
-	return telling < 2
-}
-
-// side is how the words of one name fared.
-type side struct {
-	paired, credit int // the weight of the paired words, and that times their likeness
-	unpaired       int
-	fullWords      int // paired words that could be a person's name
-	distinctive    bool
-	lacksPartner   bool // a word that matters is unpaired
-}
-
-func (n *name) tally(pairs []pairing, own func(pairing) wordSet) (s side) {
-	for i := range n.words {
-		w := &n.words[i]
-		at := slices.IndexFunc(pairs, func(p pairing) bool { return own(p).has(i) })
-		if at < 0 {
-			s.lacksPartner = s.lacksPartner || w.class <= common
-			if w.bracketed {
-				s.unpaired += w.weight() / 2
-			} else {
-				s.unpaired += w.weight()
-			}
-			continue
-		}
-		s.paired += w.weight()
-		s.credit += w.weight() * pairs[at].likeness
-		s.distinctive = s.distinctive || w.class <= numeral && w.length > 2
-		if w.class <= place && w.length > 1 {
-			s.fullWords++
-		}
-	}
-	return s
-}
-
-// byWords is the share of the two names' weight that is paired.
-func byWords(a, b *name) int {
-	var space [16]pairing
-	pairs := align(a, b, space[:0])
-	x, y := a.tally(pairs, func(p pairing) wordSet { return p.a }), b.tally(pairs, func(p pairing) wordSet { return p.b })
-	if x.paired == 0 || y.paired == 0 {
-		return 0
-	}
-	paired, credit, unpaired := x.paired+y.paired, x.credit+y.credit, x.unpaired+y.unpaired
-	if max(x.paired, y.paired) <= weights[distinctive] {
-		credit -= (paired*whole - credit) * 2 / 3 // a lone word has no other to bear it out
-	}
-	switch {
-	case x.lacksPartner && y.lacksPartner:
-		return credit / (paired + unpaired) * conflict / whole
-	case !a.isFirm && !b.isFirm && min(x.fullWords, y.fullWords) >= 2:
-		unpaired = unpaired * 3 / 10 // people drop middle names and second surnames
-	case !x.distinctive && !y.distinctive:
-		unpaired *= 2 // common words tell firms apart only when all of them agree
-	}
-	return credit / (paired + unpaired) * formFactor(a, b) / whole
-}
-
-func formFactor(a, b *name) int {
-	isForm := func(w word) bool { return w.class == legalForm }
-	inA, inB := slices.ContainsFunc(a.words, isForm), slices.ContainsFunc(b.words, isForm)
-	switch {
-	case inA != inB:
-		return formOnOneSide
-	case disagree(a, b, legalForm):
-		return differentForms
-	default:
-		return whole
-	}
-}
-
-// within reports whether the other name has all that this one has of a class.
-func (n *name) within(other *name, c class) bool {
-	return !slices.ContainsFunc(n.words, func(w word) bool {
-		return w.class == c && !slices.ContainsFunc(other.words, func(o word) bool { return o.meaning == w.meaning })
-	})
-}
-
-// disagree reports whether each name has a word of the class that the other lacks.
-func disagree(a, b *name, c class) bool { return !a.within(b, c) && !b.within(a, c) }

@@ -1,6 +1,7 @@
 package names
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,45 +11,136 @@ import (
 // word is a word of a name, or a phrase that the dictionary knows.
 type word struct {
 	text    string // folded and romanized
-	sound   string
 	meaning string // shared by synonyms; empty if the dictionary does not know the word
-	census  census
-	length  uint8 // in letters, at most 255
 	class   class
+	marks   marks
 
-	bracketed bool
-	dotted    bool // a dot follows, as after an abbreviation
-	acronym   bool // written with dots, as S.A. is
+	// These follow from the text: see [spelled].
+	length   uint8  // in letters, at most 255
+	variants uint16 // an index into [people.variants]
+	skeleton key
+	sound    string
+	census   census
 }
+
+// marks say how a word was written.
+type marks uint16
+
+const (
+	bracketed  marks = 1 << iota
+	afterComma       // somewhere after one, as the given names are in "PUTIN, Vladimir"
+
+	dotted     // a dot follows, as after an abbreviation
+	inCode     // a letter that touches a number, and so is no initial
+	unvowelled // romanized from Arabic script, which leaves out short vowels
+	syllabic   // romanized from Chinese or Korean, where one letter makes another name
+	respelled  // from Wade-Giles to pinyin
+
+	// Only parsing reads these.
+	acronym  // written with dots, as S.A. is
+	attached // at most dots and hyphens part it from the word before
+	touching // nothing does
+
+	positionMarks = bracketed | afterComma
+	wordMarks     = dotted | inCode | unvowelled | syllabic | respelled
+)
+
+func (w *word) has(m marks) bool { return w.marks&m != 0 }
 
 func (w *word) isDigits() bool { return w.class == numeral && w.text == w.meaning }
 
-// name is a name made ready to compare.
+func (w *word) isInitial() bool { return len(w.text) == 1 && w.class == distinctive && !w.has(inCode) }
+
+// spelled fills in what follows from a word's text.
+func spelled(w word) word {
+	w.sound, w.length = soundOf(w.text), uint8(min(utf8.RuneCountInString(w.text), 255))
+	w.census, w.skeleton, w.variants = censusOf(w.sound), skeletonKeyOf(w.sound), knownPeople().variantsOf[variantName(w.text, w.sound)]
+	return w
+}
+
+// name is one reading of a name, ready to compare.
 type name struct {
-	folded  string
 	words   []word
 	spelled string // every word, run together
 	core    string // the same without legal forms and fillers
 
-	isFirm bool // something in it shows that it is no person's name
+	needed  wordSet // the words that say who is meant
+	anchors wordSet // the needed words but initials; failing those, all but legal forms
+	isFirm  bool    // something in it shows that it is no person's name
 }
 
-func parse(text string) name {
-	text = text[:min(len(text), maxInputBytes)]
-	n := name{folded: strings.TrimSpace(Fold(symbols.Replace(text)))}
-	raw := split(n.folded)
-	n.spelled = runTogether(raw, func(w *word) bool { return w.text != "and" })
-	n.words = classify(raw, known().corrected)
-	if n.isVague() {
-		n.words = classify(raw, func(text string) string { return text }) // Leverage Ltd is no typo for Beverage Ltd
-	}
-	n.words = joinNumbers(joinLetters(n.words))
-	n.core = runTogether(n.words, func(w *word) bool { return w.class < filler })
-	for i, w := range n.words {
-		n.words[i] = spelled(w)
+// nameOf takes words that are [spelled].
+func nameOf(words []word) name {
+	n := name{words: words}
+	var others wordSet
+	for i := range words {
+		w := &words[i]
 		n.isFirm = n.isFirm || w.class.isCommon() || w.class == legalForm || w.isDigits()
+		if w.class <= common {
+			n.needed |= 1 << i
+		}
+		if w.class <= common && !w.isInitial() {
+			n.anchors |= 1 << i
+		} else if w.class != legalForm {
+			others |= 1 << i
+		}
 	}
+	n.anchors = cmp.Or(n.anchors, others)
 	return n
+}
+
+// spell prepares a name for [bySpelling].
+func (n *name) spell() {
+	n.spelled, n.core = runTogether(n.words, every), runTogether(n.words, isCore)
+}
+
+func isCore(w *word) bool { return w.class < filler }
+
+// prepared makes a name of the words that [rules.companyWords] or [personWords] gave, and changes them.
+func prepared(words []word) name {
+	for i, w := range words {
+		words[i] = spelled(w)
+	}
+	n := nameOf(words)
+	n.spell()
+	return n
+}
+
+func foldName(text string) string {
+	return strings.TrimSpace(Fold(symbols.Replace(text[:min(len(text), maxInputBytes)])))
+}
+
+// companyWords reads the words that [split] gave as a company's name.
+func (r rules) companyWords(raw []word) []word {
+	d := currentDictionary
+	if r == runtime1 {
+		d = runtime1Dictionary
+	}
+	words := d().classify(raw, d().corrected)
+	if (&name{words: words}).isVague() {
+		words = d().classify(raw, func(text string) string { return text }) // Leverage Ltd is no typo for Beverage Ltd
+	}
+	words = joinNumbers(joinLetters(words))
+	if r != runtime1 {
+		readCodes(words)
+	}
+	return words
+}
+
+// readCodes finds the M of "3M", which is no initial, and the ends of "ID.me" and "SA-ID", which are no legal forms.
+func readCodes(words []word) {
+	for i := 1; i < len(words); i++ {
+		if w := &words[i]; len(w.text) == 1 && w.has(touching) && words[i-1].isDigits() {
+			w.marks |= inCode
+		}
+	}
+	if len(words) == 2 && words[1].has(attached) && len(words[0].text) <= 3 && len(words[1].text) <= 3 {
+		for i := range words {
+			if w := &words[i]; w.class == legalForm && len(w.text) == 2 {
+				w.class, w.meaning = distinctive, ""
+			}
+		}
+	}
 }
 
 func runTogether(words []word, keep func(*word) bool) string {
@@ -64,17 +156,16 @@ func runTogether(words []word, keep func(*word) bool) string {
 func every(*word) bool { return true }
 
 // classify looks the words up, and makes one word of each phrase that it finds.
-func classify(raw []word, corrected func(string) string) []word {
-	d := known()
-	texts := make([]string, len(raw))
-	for i, w := range raw {
-		texts[i] = corrected(w.text)
+func (d *dictionary) classify(raw []word, corrected func(string) string) []word {
+	texts := make([]string, 0, 8)
+	for i := range raw {
+		texts = append(texts, corrected(raw[i].text))
 	}
-	tail := legalTail(texts)
+	tail := d.legalTail(texts)
 	words := make([]word, 0, len(raw))
 	for i := 0; i < len(raw); {
 		s, span := d.forms.longest(texts[i:], func(s sense, span int) bool {
-			inPlace := !s.onlyAtEnds || i == 0 && !s.onlyLast || i > 0 && raw[i].acronym
+			inPlace := !s.onlyAtEnds || i == 0 && !s.onlyLast || i > 0 && raw[i].has(acronym)
 			return i >= tail || inPlace && !cutsInitials(texts, i) && !cutsInitials(texts, i+span)
 		})
 		if phrase, length := d.words.longest(texts[i:], func(sense, int) bool { return true }); length > span {
@@ -92,8 +183,7 @@ func classify(raw []word, corrected func(string) string) []word {
 }
 
 // legalTail finds where the legal forms that end a name begin, as in "Acme | S.A. de C.V.". It spares the first word.
-func legalTail(texts []string) int {
-	d := known()
+func (d *dictionary) legalTail(texts []string) int {
 	var reachesEnd [maxWords + 2]bool
 	reachesEnd[len(texts)] = true
 	tail := len(texts)
@@ -120,7 +210,7 @@ func joinLetters(words []word) []word {
 		isLetter := utf8.RuneCountInString(w.text) == 1 && w.class != legalForm && w.class != numeral
 		if isLetter && inRun {
 			last := &joined[len(joined)-1]
-			*last = word{text: last.text + w.text, bracketed: last.bracketed}
+			*last = word{text: last.text + w.text, marks: last.marks & positionMarks}
 		} else {
 			joined = append(joined, w)
 		}

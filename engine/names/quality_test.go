@@ -1,28 +1,31 @@
 package names
 
 import (
+	"bytes"
 	"encoding/csv"
-	"errors"
-	"io/fs"
 	"math/rand/v2"
 	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/assay-engine/assay/test/testkit"
 )
 
-// rows reads a file of public data, less its header. The data is not ours to ship, so it lies beside the checkout.
-func rows(t testing.TB, file string) [][]string {
+// sharedRows reads a file of public data, less its header.
+func sharedRows(t testing.TB, file string) [][]string {
 	t.Helper()
-	data, err := os.ReadFile("../../../shared/data/" + file)
-	if errors.Is(err, fs.ErrNotExist) {
-		t.Skipf("the public data in shared/data, beside the checkout, is absent: %v", err)
-	}
+	return rowsOf(t, testkit.SharedData(t, file))
+}
+
+func rowsOf(t testing.TB, path string) [][]string {
+	t.Helper()
+	data, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	all, err := csv.NewReader(strings.NewReader(string(data))).ReadAll()
+	all, err := csv.NewReader(bytes.NewReader(data)).ReadAll()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -30,7 +33,7 @@ func rows(t testing.TB, file string) [][]string {
 }
 
 func column(t testing.TB, file string, i int) (values []string) {
-	for _, row := range rows(t, file) {
+	for _, row := range sharedRows(t, file) {
 		values = append(values, row[i])
 	}
 	return values
@@ -51,19 +54,30 @@ func registered(t testing.TB) []string {
 }
 
 func TestLabelledPairs(t *testing.T) {
-	var right, wrong float64
-	for _, row := range rows(t, "company_name_pairs.csv") {
-		score, same := Similarity(row[0], row[1]), row[2] == "true"
-		if score >= Match != same {
-			wrong++
-			t.Logf("%.3f, labelled %v: %s | %s", score, same, row[0], row[1])
-		} else if same {
-			right++
+	for _, c := range []struct {
+		file  string
+		kind  Kind
+		least float64
+	}{
+		{"company_name_pairs.csv", Unknown, 0.9435},
+		{"company_name_pairs.csv", Company, 0.9435},
+		{"person_name_pairs.csv", Person, 0.92},
+		{"person_name_pairs.csv", Unknown, 0.90},
+	} {
+		var right, wrong float64
+		for _, row := range sharedRows(t, c.file) {
+			score, same := SimilarityAs(row[0], row[1], c.kind), row[2] == "true"
+			if score >= Match != same {
+				wrong++
+				t.Logf("%.3f, labelled %v: %s | %s", score, same, row[0], row[1])
+			} else if same {
+				right++
+			}
 		}
-	}
-	f1 := 2 * right / (2*right + wrong)
-	if t.Logf("F1 %.3f", f1); f1 < 0.90 {
-		t.Error("want at least 0.90")
+		f1 := 2 * right / (2*right + wrong)
+		if t.Logf("%s as kind %d: F1 %.3f", c.file, c.kind, f1); f1 < c.least {
+			t.Errorf("want at least %v", c.least)
+		}
 	}
 }
 

@@ -7,23 +7,49 @@ import (
 )
 
 // spellings merges the ways in which languages and romanizations write one sound. Capitals stand for sh, ch and zh.
-var spellings = strings.NewReplacer(
+var spellings = byFirstLetter(
 	"shch", "S", "tsch", "C", "sch", "S", "tch", "C", "dzh", "i", "sh", "S", "ch", "C", "zh", "Z", "dj", "i",
 	"kh", "h", "gh", "g", "ph", "f", "th", "t", "dh", "d", "ck", "k", "ts", "s", "tz", "s",
 	"ce", "se", "ci", "si", "cy", "si", "c", "k", "q", "k", "x", "ks", "w", "v", "z", "s",
 	"ou", "u", "oo", "u", "ee", "i", "ae", "a", "oe", "o", "ue", "u", "ye", "e", "y", "i", "j", "i",
 )
 
+type respelling struct{ from, to string }
+
+func byFirstLetter(pairs ...string) (table [256][]respelling) {
+	for i := 0; i < len(pairs); i += 2 {
+		table[pairs[i][0]] = append(table[pairs[i][0]], respelling{pairs[i], pairs[i+1]})
+	}
+	return table
+}
+
 // soundOf spells a word so that Yevgeniy equals Evgenij, and Mueller equals Muller.
 func soundOf(text string) string {
-	previous := rune(0)
-	return strings.Map(func(r rune) rune {
-		if r == previous && r < utf8.RuneSelf {
-			return -1
+	sound := appendSound(make([]byte, 0, 32), text)
+	if string(sound) == text {
+		return text
+	}
+	return string(sound)
+}
+
+// appendSound takes the first of [spellings] that fits at each letter, and writes a doubled letter once.
+func appendSound(sound []byte, text string) []byte {
+	for text != "" {
+		next := respelling{text[:1], text[:1]}
+		for _, s := range spellings[text[0]] {
+			if strings.HasPrefix(text, s.from) {
+				next = s
+				break
+			}
 		}
-		previous = r
-		return r
-	}, spellings.Replace(text))
+		for i := range len(next.to) {
+			if letter := next.to[i]; len(sound) == 0 || letter != sound[len(sound)-1] || letter >= utf8.RuneSelf {
+				sound = append(sound, letter)
+			}
+		}
+		text = text[len(next.from):]
+	}
+	return sound
 }
 
 const vowel = 'a'

@@ -26,8 +26,8 @@ type splitter struct {
 
 	current   []byte
 	isDigits  bool
-	bracketed bool
-	inAcronym bool // the last word is letters such as "S.A." and a dot came just now
+	marks     marks // of the word being read
+	inAcronym bool  // the last word is letters such as "S.A." and a dot came just now
 }
 
 // split takes folded text. Dotted letters make one word, and so does each Chinese character.
@@ -46,22 +46,40 @@ func split(folded string) []word {
 func (s *splitter) read(r rune) {
 	switch {
 	case r >= utf8.RuneSelf && unicode.Is(unicode.Han, r):
-		s.endWord(' ')
+		s.endWord(noGap)
 		s.add(r, false)
-		s.endWord(' ')
+		s.endWord(noGap)
 	case unicode.IsLetter(r) || unicode.IsMark(r):
 		s.add(r, false)
 	case unicode.IsDigit(r):
 		s.add(r, true)
 	default:
 		s.endWord(r)
-		s.bracketed = r == '(' || s.bracketed && r != ')'
+		s.separate(r)
+	}
+}
+
+// noGap ends a word where nothing stands between it and the next, as in "3M".
+const noGap = 0
+
+func (s *splitter) separate(r rune) {
+	s.marks &^= touching
+	if r != '-' && r != '.' {
+		s.marks &^= attached
+	}
+	switch {
+	case r == '(':
+		s.marks |= bracketed
+	case r == ')':
+		s.marks &^= bracketed
+	case (r == ',' || r == '،') && len(s.words) > 0:
+		s.marks |= afterComma
 	}
 }
 
 func (s *splitter) add(r rune, isDigit bool) {
 	if isDigit != s.isDigits && len(s.current) > 0 {
-		s.endWord(' ')
+		s.endWord(noGap)
 	}
 	s.isDigits = isDigit
 	if r >= utf8.RuneSelf {
@@ -78,13 +96,19 @@ func (s *splitter) endWord(next rune) {
 	switch {
 	case isLetter && s.inAcronym:
 		last := &s.words[len(s.words)-1]
-		last.text, last.dotted, last.acronym = last.text+string(s.current), false, true
+		last.text, last.marks = last.text+string(s.current), last.marks&^dotted|acronym
 	case len(s.current) > 0:
-		w := word{text: string(s.current), bracketed: s.bracketed, dotted: next == '.'}
+		w := word{text: string(s.current), marks: s.marks}
+		if next == '.' {
+			w.marks |= dotted
+		}
 		if s.isDigits {
 			w.class, w.meaning = numeral, w.text
 		}
 		s.words = append(s.words, w)
+	}
+	if len(s.current) > 0 {
+		s.marks |= attached | touching
 	}
 	s.current, s.inAcronym = s.current[:0], isLetter && next == '.'
 }
