@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -22,13 +23,26 @@ type Algorithm struct {
 
 	program  *sandbox.Program
 	selector *selector.Expression
+
+	under [sandbox.Runtime]func() (*Algorithm, error) // for each runtime, the script compiled for it at first need
 }
 
 // Compile checks and compiles a Lua file as the given version. The error is [score.Diagnostics], with every fault.
 // It takes every version that was ever stored; a script that is new goes through [CompileNew].
 func Compile(source string, version int) (*Algorithm, error) {
+	algorithm, err := compileUnder(sandbox.Runtime, source, version)
+	// A top level that depends on an earlier runtime's answers keeps that runtime, or its decisions would be lost.
+	for runtime := sandbox.Runtime - 1; err != nil && runtime > 0; runtime-- {
+		if earlier, err := compileUnder(runtime, source, version); err == nil {
+			return earlier, nil
+		}
+	}
+	return algorithm, err
+}
+
+func compileUnder(runtime int, source string, version int) (*Algorithm, error) {
 	algorithm := &Algorithm{Version: version, Source: source}
-	program, err := sandbox.Compile(source, func(text string) (err error) {
+	program, err := sandbox.CompileUnder(runtime, source, func(text string) (err error) {
 		algorithm.selector, err = selector.Compile(text)
 		return err
 	})
@@ -36,7 +50,22 @@ func Compile(source string, version int) (*Algorithm, error) {
 		return nil, err
 	}
 	algorithm.Declaration, algorithm.program = program.Declaration, program
+	for i := range algorithm.under {
+		algorithm.under[i] = sync.OnceValues(func() (*Algorithm, error) { return compileUnder(i+1, source, version) })
+	}
 	return algorithm, nil
+}
+
+// Under gives the algorithm as a version of the script runtime ran it, to repeat a run that was recorded with that.
+func (a *Algorithm) Under(runtime int) (*Algorithm, error) {
+	switch {
+	case runtime == a.program.Runtime:
+		return a, nil
+	case runtime < 1 || runtime > sandbox.Runtime:
+		return nil, fmt.Errorf("it ran on script runtime %d, and this build has 1 to %d", runtime, sandbox.Runtime)
+	default:
+		return a.under[runtime-1]()
+	}
 }
 
 // CompileDir compiles the scripts that [ScriptsIn] finds, as [CompileFiles] does.

@@ -11,7 +11,7 @@ import (
 // CompileNew is [Compile] for a script that is to score new submissions, so it must also pass
 // [Algorithm.CheckCountries]. A stored version, which has past decisions to replay, need not.
 func CompileNew(source string, version int) (*Algorithm, error) {
-	algorithm, err := Compile(source, version)
+	algorithm, err := compileUnder(sandbox.Runtime, source, version)
 	if err != nil {
 		return nil, err
 	}

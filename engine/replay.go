@@ -31,7 +31,7 @@ type ReplayedRun struct {
 }
 
 // Replay re-runs every selector and both phases of every run, and compares all that they give with the record.
-// The release must hold the algorithms that the evaluation names.
+// Each run gets the script runtime that it was recorded with. The release must hold the algorithms that the evaluation names.
 func (r *Release) Replay(evaluation *score.Evaluation) (*Replay, error) {
 	company, err := CompanyOf(evaluation)
 	if err != nil {
@@ -41,7 +41,7 @@ func (r *Release) Replay(evaluation *score.Evaluation) (*Replay, error) {
 	for _, id := range evaluation.NotSelected {
 		if algorithm := r.Algorithm(id.Name); algorithm == nil {
 			replay.differs(id.Name, "is not among the algorithms")
-		} else if _, selected := algorithm.open(company); selected {
+		} else if !algorithm.everPassedOver(company) {
 			replay.differs(id.Name, "is now selected")
 		}
 	}
@@ -57,6 +57,19 @@ func (r *Release) Replay(evaluation *score.Evaluation) (*Replay, error) {
 	}
 	replay.Matches = len(replay.Differences) == 0
 	return replay, nil
+}
+
+// everPassedOver reports whether some runtime leaves the algorithm unselected. Only runs record their runtime, and a
+// script's top level may make its selector from answers that have changed.
+func (a *Algorithm) everPassedOver(company *score.Company) bool {
+	for runtime := a.program.Runtime; runtime > 0; runtime-- {
+		if then, err := a.Under(runtime); err == nil {
+			if _, selected := then.open(company); !selected {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // CompanyOf decodes an evaluation's snapshot, or gives [ErrErased].
@@ -78,6 +91,11 @@ func (r *Replay) run(algorithm *Algorithm, stored score.Run, recording Recording
 		return ReplayedRun{Run: stored, Matches: true, Skipped: "the run did not finish"}
 	case stored.Error != nil && !stored.Error.Repeatable():
 		return ReplayedRun{Run: stored, Matches: true, Skipped: "a backstop ended the run, and no decision came of it"}
+	}
+	algorithm, err := algorithm.Under(stored.Runtime)
+	if err != nil {
+		r.differs(stored.Name, "cannot be replayed: "+err.Error())
+		return ReplayedRun{Run: stored}
 	}
 	rerun := algorithm.Rerun(recording, nil)
 	rerun.Run.AlgorithmVersion, rerun.Run.ListVersions = stored.AlgorithmVersion, stored.ListVersions

@@ -32,12 +32,13 @@ func (a *Algorithm) open(company *score.Company) (run score.Run, selected bool) 
 }
 
 func (a *Algorithm) waiting() score.Run {
-	return score.Run{AlgorithmVersion: a.ID(), Weight: a.Weight, Runtime: sandbox.Runtime, Status: score.Waiting}
+	return score.Run{AlgorithmVersion: a.ID(), Weight: a.Weight, Runtime: a.program.Runtime, Status: score.Waiting}
 }
 
 // execute takes a waiting run through both phases.
 func (a *Algorithm) execute(run *score.Run, company *score.Company, now time.Time, answer answerer, trace *sandbox.Trace) {
 	run.Start()
+	run.Runtime = a.program.Runtime // the run may have waited through an upgrade
 	world := sandbox.World{Now: now, Ask: func(request score.Request) (jsontext.Value, error) {
 		if err := a.allows(request); err != nil {
 			return nil, err

@@ -2,6 +2,7 @@ package names
 
 import (
 	"fmt"
+	"hash/crc32"
 	"os"
 	"regexp"
 	"strings"
@@ -167,4 +168,43 @@ func FuzzSimilarity(f *testing.F) {
 			t.Errorf("the index scores %v, and Similarity %v", hits[0].Score, score)
 		}
 	})
+}
+
+// Stored decisions depend on these scores. The column for runtime 1 was made by the source of commit dcf0557.
+func TestGoldenScores(t *testing.T) {
+	for _, row := range rowsOf(t, "testdata/golden.csv") {
+		a, b := row[0], row[1]
+		got := fmt.Sprint(Runtime1Similarity(a, b), Similarity(a, b), SimilarityAs(a, b, Person), SimilarityAs(a, b, Company))
+		if want := strings.Join(row[2:], " "); got != want {
+			t.Errorf("%s | %s: got %s, want %s", a, b, got, want)
+		}
+	}
+}
+
+// A new version of the library that reads one character otherwise would change stored decisions.
+func TestPinyinIsUnchanged(t *testing.T) {
+	sum := crc32.NewIEEE()
+	for r := range rune(0x32000) {
+		if text := string(r); isHan(text) {
+			addChinese([]word{{text: text}}, func(w word) { sum.Write([]byte(w.text)) })
+		}
+	}
+	if got := sum.Sum32(); got != 0x1de647ae {
+		t.Errorf("the checksum is %#x", got)
+	}
+}
+
+func TestExplain(t *testing.T) {
+	for _, c := range [][3]string{
+		{"Dr Sasha V. Dorokin", "DOROKHIN, Aleksandr Viktorovich", "[{sasha aleksandr variant} {v viktorovich initial} " +
+			"{dorokin dorokhin spelling} {dr  unpaired}]"},
+		{"BlueSky Transp Intl Mueller", "Blue Sky Transport International Muller Ltd", "[{bluesky blue sky spacing} " +
+			"{transp transport abbreviation} {intl international synonym} {mueller muller sound} { ltd unpaired}]"},
+		{"ارنستو Pardo", "Ernesto Pardo", "[{arnstu ernesto consonants} {pardo pardo same}]"},
+		{"NorvexxAG", "Norvex AG", "[{norvexxag norvex ag whole spelling}]"},
+	} {
+		if got := fmt.Sprint(Explain(c[0], c[1], Unknown)); got != c[2] {
+			t.Errorf("%s | %s: %s", c[0], c[1], got)
+		}
+	}
 }

@@ -12,7 +12,8 @@ import (
 
 const (
 	// Runtime is stored with every run. It goes up with any change that could alter a script's outcome.
-	Runtime = 1
+	// Runtime 2 changed names.similarity: its answers, its third argument, and its price for Chinese and Korean.
+	Runtime = 2
 
 	// MaxSourceBytes is the longest script.
 	MaxSourceBytes = compile.MaxSourceBytes
@@ -22,6 +23,7 @@ const (
 type Program struct {
 	Declaration  score.Declaration
 	SelectorLine int
+	Runtime      int
 
 	script *compile.Script
 }
@@ -30,10 +32,16 @@ type Program struct {
 // checkSelector, which may be nil, is given the text of should_run_for.
 // The error is [score.Diagnostics] with every fault, by line; but parsing cannot go on past a syntax error.
 func Compile(source string, checkSelector func(string) error) (*Program, error) {
+	return CompileUnder(Runtime, source, checkSelector)
+}
+
+// CompileUnder is [Compile] for a runtime from 1 to [Runtime]. The whole program keeps to it, even its top level.
+func CompileUnder(runtime int, source string, checkSelector func(string) error) (*Program, error) {
 	script, faults := compile.Source(source, library.Globals)
 	if script == nil {
 		return nil, faults
 	}
+	script.Runtime = runtime
 	m := vm.Acquire(&script.Chunk, nil)
 	defer m.Release()
 	reader := declarationReader{machine: m, script: script, checkSelector: checkSelector}
@@ -47,7 +55,9 @@ func Compile(source string, checkSelector func(string) error) (*Program, error) 
 		slices.SortStableFunc(faults, func(a, b score.Diagnostic) int { return cmp.Compare(a.Line, b.Line) })
 		return nil, faults
 	}
-	return &Program{Declaration: reader.declaration, SelectorLine: lineOf(script, "should_run_for"), script: script}, nil
+	return &Program{
+		Declaration: reader.declaration, SelectorLine: lineOf(script, "should_run_for"), Runtime: runtime, script: script,
+	}, nil
 }
 
 // lineOf gives the line of a key of the algorithm's table.

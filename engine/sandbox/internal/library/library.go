@@ -1,7 +1,7 @@
 // Package library is all that a script can call: the pure part of Lua 5.1's standard library, written anew so that it
 // pays for its work and gives Lua's answers, and Assay's helpers.
 //
-// Each table has a file of its name, and so has `world`; `names` shares text.go. The bare functions are in base.go,
+// Each table has a file of its name, and so has `world`. The bare functions are in base.go,
 // and match.go and format.go belong to string.
 package library
 

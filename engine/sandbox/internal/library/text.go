@@ -24,10 +24,6 @@ var textFunctions = functions{
 	"upper":       convert(strings.ToUpper, 3),
 }
 
-var nameFunctions = functions{"similarity": namesSimilarity}
-
-var nameConstants = map[string]vm.Value{"MATCH": lua.LNumber(names.Match)}
-
 func affix(has func(text, part string) bool) func(vm.Call) int {
 	return func(c vm.Call) int {
 		text, part := c.Text(1), c.Text(2)
@@ -80,17 +76,4 @@ func textSplit(c vm.Call) int {
 		c.Append(list, substring(c, part))
 	}
 	return c.Return(list)
-}
-
-func namesSimilarity(c vm.Call) int {
-	a, b := c.Text(1), c.Text(2)
-	c.Burn(100 + 4*(len(a)+len(b)))
-	c.Burn(lettersCompared(a) * lettersCompared(b) / 2)
-	return c.Return(vm.Number(names.Similarity(a, b)))
-}
-
-// lettersCompared follows package names, which folds the start of a name and reads no further.
-func lettersCompared(name string) int {
-	const mostBytes, mostLetters = 2048, 256
-	return min(utf8.RuneCountInString(names.Fold(name[:min(len(name), mostBytes)])), mostLetters)
 }

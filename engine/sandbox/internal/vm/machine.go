@@ -19,6 +19,7 @@ type Chunk struct {
 	Main    *lua.LFunction
 	Strings *Table // the methods of strings
 	Globals int    // how many globals the script assigns
+	Runtime int    // the version of the script runtime whose answers and prices it gets
 
 	// Lines has the line of each instruction. A prototype's "source position" is an index into it,
 	// which lets a traced run tell instructions apart with no instrumented copy of the code.
@@ -135,6 +136,9 @@ func (m *Machine) pop() Value {
 	m.state.Pop(1)
 	return value
 }
+
+// Runtime is that of the script that is running.
+func (m *Machine) Runtime() int { return m.chunk.Runtime }
 
 // Log is what the script has printed.
 func (m *Machine) Log() []string { return m.log }
