@@ -98,6 +98,18 @@ func heapBytes() int {
 	return int(stats.HeapAlloc)
 }
 
+func TestSizeIsNearTheHeap(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	lists.New(inventedList(random, 1, 1)).Prepare() // loads the dictionaries
+	before := heapBytes()
+	list := lists.New(inventedList(random, 20_000, 5000))
+	size := lists.Size(list)
+	if held := heapBytes() - before; size < held*2/3 || size > held*3/2 {
+		t.Errorf("the size is %d, and the heap grew by %d", size, held)
+	}
+	runtime.KeepAlive(list)
+}
+
 func BenchmarkAMillionNames(b *testing.B) {
 	const count, words = 1_000_000, 100_000
 	random := rand.New(rand.NewPCG(7, 8))

@@ -22,7 +22,6 @@ type segment struct {
 // nameIndex indexes the names of all entries, laid end to end.
 type nameIndex struct {
 	*names.Index
-	count  int
 	firsts []int32 // the position of each entry's first name
 }
 
@@ -90,7 +89,7 @@ func (s *segment) indexNames() nameIndex {
 			}
 		}
 	})
-	return nameIndex{index, int(count), firsts}
+	return nameIndex{index, firsts}
 }
 
 // owner gives the position of the entry that has an indexed name, and which of its names that is.
@@ -99,13 +98,10 @@ func (x nameIndex) owner(name int) (position, nth int) {
 	return after - 1, name - int(x.firsts[after-1])
 }
 
-// indexBytesPerName is what a name of three words was measured to take.
-const indexBytesPerName = 800
-
 func (s *segment) size() int {
 	index := s.index()
 	return len(s.data) + 8*(len(s.starts)+len(s.byID)+len(s.byIdentifier)) + 4*(len(s.ranks)+len(index.firsts)) +
-		indexBytesPerName*index.count
+		index.Size()
 }
 
 // hashIndex maps texts to positions in eight bytes each: half of an item is the text's hash, and half the position.

@@ -1,0 +1,18 @@
+package names
+
+import "unsafe"
+
+// Size is the bytes that the index holds.
+func (x *Index) Size() int {
+	v := &x.vocabulary
+	return bytesOf(x.records) + bytesOf(x.words) + bytesOf(x.flags) +
+		x.holders.size() + x.leads.size() + x.byRun.size() + x.byText.size() +
+		bytesOf(v.terms) + bytesOf(v.parities) + v.letters.Cap() + v.byKey.size()
+}
+
+func (r rows) size() int { return bytesOf(r.starts) + bytesOf(r.items) }
+
+func bytesOf[T any](items []T) int {
+	var item T
+	return cap(items) * int(unsafe.Sizeof(item))
+}
