@@ -72,7 +72,10 @@ func TestOnlySubmissionsGetTheCode(t *testing.T) {
 		}
 		all := []*Company{stored.Normalized()}
 		submitted, _ := ParseSubmission([]byte(start + given))
-		for listed := range ParseCompanies([]byte("[ " + start + " " + given + "]")) {
+		for listed, err := range ParseCompanies([]byte("[ " + start + " " + given + "]")) {
+			if err != nil {
+				t.Fatal(err)
+			}
 			all = append(all, submitted, listed)
 		}
 		for _, company := range all {

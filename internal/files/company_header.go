@@ -39,7 +39,8 @@ var usualSpellings = func() map[string][]string {
 }()
 
 // companyColumns are the names by which a header is told from other rows.
-var companyColumns = slices.Concat(companySchema.known, usualSpellings["name"], usualSpellings["national_id"], []string{"lei"})
+var companyColumns = slices.Concat(
+	companySchema.known, usualSpellings["name"], usualSpellings["national_id"], []string{"lei"})
 
 // openCompanies finds or makes the header of a table of companies.
 func openCompanies(text *source, head []byte, options Options) (table, error) {

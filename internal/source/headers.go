@@ -10,7 +10,8 @@ var (
 	credentialName = regexp.MustCompile(`(?i)token|secret|passw|credential|signature|cookie|session|jwt|bearer|` +
 		`(key|keyid|key[-_]id|auth|authorization|authentication|pass|pwd)$`)
 	innocentKey     = regexp.MustCompile(`(?i)(idempotency|partition|routing|cache)[-_]?key$`)
-	credentialValue = regexp.MustCompile(`^\s*(?i:bearer|basic|token|apikey|api-key)\s+\S|\beyJ[\w-]+\.|^[sr]k_(live|test)_`)
+	credentialValue = regexp.MustCompile(`^\s*(?i:bearer|basic|token|apikey|api-key)\s+\S|` +
+		`\beyJ[\w-]+\.|^[sr]k_(live|test)_`)
 
 	// These say how to talk to a service, and never who is talking.
 	harmlessHeader = regexp.MustCompile(`(?i)^(accept|accept-language|content-type|user-agent|.*version)$`)

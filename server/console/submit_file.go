@@ -92,7 +92,8 @@ func batchesOf(rows iter.Seq2[files.Row, error]) (checked checkedFile, err error
 			continue
 		}
 		if size += len(row.JSON); size > maxFileBytes {
-			return checked, score.Invalid("", "the companies are more than %d MiB as JSON; use assay submit", maxFileBytes>>20)
+			return checked, score.Invalid("", "the companies are more than %d MiB as JSON; use assay submit",
+				maxFileBytes>>20)
 		}
 		// A line end in JSON is only ever spacing.
 		batch.Write(append(bytes.ReplaceAll(row.JSON, []byte("\n"), nil), '\n'))

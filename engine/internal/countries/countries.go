@@ -63,7 +63,8 @@ func (c Comparisons) Faults() score.Diagnostics {
 	for literal, code := range c {
 		covered := compared[place{code, cmp.Or(literal.List, anywhere)}] || compared[place{code, 0}]
 		if !covered {
-			message := fmt.Sprintf("the country is always its two-letter code, so it is never %q; write %q", literal.Text, code)
+			message := fmt.Sprintf("the country is always its two-letter code, so it is never %q; write %q",
+				literal.Text, code)
 			faults = append(faults, score.Diagnostic{Line: literal.Line, Column: literal.Column, Message: message})
 		}
 	}

@@ -122,7 +122,8 @@ func (t *tracer) table(e *ast.TableExpr) traced {
 }
 
 func (t *tracer) callExpression(e *ast.FuncCallExpr) traced {
-	callee, name, arguments := traced{}, e.Method, t.expressions(e.Args...)
+	var callee traced
+	name, arguments := e.Method, t.expressions(e.Args...)
 	if e.Receiver != nil {
 		arguments = slices.Insert(arguments, 0, t.expression(e.Receiver))
 		callee = t.field(arguments[0], name)
