@@ -9,7 +9,7 @@ import (
 
 func TestCountryCode(t *testing.T) {
 	for want, spellings := range map[string]string{
-		"GB": "GB|gb| Gb |UK|u.k.|GBR|gbr|United Kingdom|the united kingdom|Great Britain|Scotland",
+		"GB": "GB|ＧＢ|gb| Gb |UK|u.k.|GBR|gbr|United Kingdom|the united kingdom|Great Britain|Scotland",
 		"US": "USA|U.S.|U.S.A.|United States|United States of America",
 		"NA": "NA|na|NAM|Namibia",
 		"CI": "Côte d’Ivoire|Cote d'Ivoire|Ivory Coast",
@@ -72,7 +72,10 @@ func TestOnlySubmissionsGetTheCode(t *testing.T) {
 		}
 		all := []*Company{stored.Normalized()}
 		submitted, _ := ParseSubmission([]byte(start + given))
-		for listed := range ParseCompanies([]byte("[ " + start + " " + given + "]")) {
+		for listed, err := range ParseCompanies([]byte("[ " + start + " " + given + "]")) {
+			if err != nil {
+				t.Fatal(err)
+			}
 			all = append(all, submitted, listed)
 		}
 		for _, company := range all {
