@@ -49,12 +49,15 @@ type commands struct {
 
 	Notifications notificationsCommand `cmd:"" group:"Review" help:"Show your latest notifications."`
 
-	User   userCommand   `cmd:"" group:"Operate" help:"Manage people and their roles."`
-	Key    keyCommand    `cmd:"" group:"Operate" help:"Issue and revoke API keys."`
-	Audit  auditCommand  `cmd:"" group:"Operate" help:"Read and check the audit log, and see what was live when."`
-	Doctor doctorCommand `cmd:"" group:"Operate" help:"Check Redis, the database, the workers and the backlog."`
-	Pair   pairCommand   `cmd:"" group:"Operate" help:"Go on with an empty Redis, once the database has lost its own."`
-	Erase  eraseCommand  `cmd:"" group:"Operate" help:"Erase a company or a person from all that is stored."`
+	User    userCommand    `cmd:"" group:"Operate" help:"Manage people and their roles."`
+	Key     keyCommand     `cmd:"" group:"Operate" help:"Issue and revoke API keys."`
+	Audit   auditCommand   `cmd:"" group:"Operate" help:"Read and check the audit log, and see what was live when."`
+	Doctor  doctorCommand  `cmd:"" group:"Operate" help:"Check Redis, the database, the workers and the backlog."`
+	Backup  backupCommand  `cmd:"" group:"Operate" help:"Copy everything to one file, while the service runs."`
+	Restore restoreCommand `cmd:"" group:"Operate" help:"Load a backup into an empty Redis and database, or a new data directory."`
+	Upgrade upgradeCommand `cmd:"" group:"Operate" help:"Move an earlier release's data into the database."`
+	Pair    pairCommand    `cmd:"" group:"Operate" help:"Go on with an empty Redis, once the database has lost its own."`
+	Erase   eraseCommand   `cmd:"" group:"Operate" help:"Erase a company or a person from all that is stored."`
 }
 
 // Exit codes, apart from 0.

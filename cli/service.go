@@ -106,8 +106,11 @@ func (s *Service) Close() error {
 	return errors.Join(s.Queue.Tasks.Close(), s.Stores.Close())
 }
 
-// openDurable is [OpenService] for a Redis that must keep what it is given.
+// openDurable is [OpenService] for stores that must keep what they are given, and may be of an earlier release.
 func openDurable(ctx context.Context, storage Storage, settings Settings, log *slog.Logger) (*Service, error) {
+	if err := storage.Upgrade(ctx, func(line string) { log.Info("upgrade: " + line) }); err != nil {
+		return nil, err
+	}
 	service, err := OpenService(ctx, storage, settings, log)
 	if err != nil {
 		return nil, err

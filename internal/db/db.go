@@ -35,7 +35,14 @@ func Open(ctx context.Context, url string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := d.Migrate(ctx, SchemaVersion); err != nil {
+	loader, err := d.Loader(ctx)
+	if err == nil && loader != "" {
+		err = ErrLoading
+	}
+	if err == nil {
+		err = d.Migrate(ctx, SchemaVersion)
+	}
+	if err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
 	return d, nil

@@ -163,12 +163,12 @@ func (h *History) fileBatch(ctx context.Context, skipFiled bool) (batch *store.B
 	return batch, err
 }
 
-func withoutFiled(ctx context.Context, tx *db.Tx, events []store.Event) ([]store.Event, error) {
+func withoutFiled(ctx context.Context, q db.Querier, events []store.Event) ([]store.Event, error) {
 	ids := make([]record.ID, len(events))
 	for i, event := range events {
 		ids[i] = event.ID
 	}
-	filed, err := db.AllIn[record.ID](ctx, tx, "SELECT id FROM evaluation_records WHERE id IN", ids)
+	filed, err := db.AllIn[record.ID](ctx, q, "SELECT id FROM evaluation_records WHERE id IN", ids)
 	seen := make(map[record.ID]bool, len(events))
 	for _, id := range filed {
 		seen[id] = true

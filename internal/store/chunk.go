@@ -127,8 +127,8 @@ func (s *Store) copyKey(ctx context.Context, key, kind string, emit func(Chunk) 
 	}
 }
 
-// eachKey gives visit, one call at a time, the keys of every master that match a pattern. A key may come twice.
-func (s *Store) eachKey(ctx context.Context, pattern string, visit func(keys []string) error) error {
+// EachKey gives visit, one call at a time, the keys of every master that match a pattern. A key may come twice.
+func (s *Store) EachKey(ctx context.Context, pattern string, visit func(keys []string) error) error {
 	var turn sync.Mutex
 	return s.eachMaster(ctx, func(ctx context.Context, master *redis.Client) (err error) {
 		turn.Lock()
@@ -148,7 +148,7 @@ func (s *Store) eachKey(ctx context.Context, pattern string, visit func(keys []s
 // lastingKeys gives the type of each wanted key that matches a pattern and does not expire.
 func (s *Store) lastingKeys(ctx context.Context, pattern string, wanted func(key string) bool) (map[string]string, error) {
 	types := map[string]string{}
-	return types, s.eachKey(ctx, pattern, func(keys []string) error {
+	return types, s.EachKey(ctx, pattern, func(keys []string) error {
 		keys = slices.DeleteFunc(keys, func(key string) bool { return !wanted(key) })
 		pipe := s.redis.Pipeline()
 		kinds, lives := make([]*redis.StatusCmd, len(keys)), make([]*redis.DurationCmd, len(keys))

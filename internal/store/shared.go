@@ -41,7 +41,7 @@ func (s *Store) DropAnswers(ctx context.Context) error {
 	if err := s.redis.Set(ctx, cachePausedKey, "", longest+time.Second).Err(); err != nil {
 		return err
 	}
-	return s.eachKey(ctx, everyAnswer, func(keys []string) error {
+	return s.EachKey(ctx, everyAnswer, func(keys []string) error {
 		pipe := s.redis.Pipeline()
 		for _, key := range keys {
 			pipe.Unlink(ctx, key)

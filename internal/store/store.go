@@ -5,6 +5,7 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"strconv"
 	"sync"
 
 	"github.com/redis/go-redis/v9"
@@ -25,20 +26,12 @@ type Store struct {
 
 // Open connects to the Redis at a URL, which [Connect] describes, and refuses data of a newer format.
 func Open(ctx context.Context, url string) (*Store, error) {
-	client, address, err := connect(ctx, url)
+	s, err := Unchecked(ctx, url)
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{redis: client, address: address}
-	s.health.state.Store(new(state))
-	client.AddHook(&s.health)
-	found, err := s.probe(ctx)
-	if err == nil {
-		s.health.state.Store(found)
-		err = s.checkFormat(ctx)
-	}
-	if err != nil {
-		return nil, errors.Join(err, client.Close())
+	if err := s.checkFormat(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
 }
@@ -46,21 +39,22 @@ func Open(ctx context.Context, url string) (*Store, error) {
 // Close ends the connections.
 func (s *Store) Close() error { return s.redis.Close() }
 
-// ErrOldFormat refuses a Redis that holds all the data of an earlier release.
-var ErrOldFormat = errors.New("this Redis holds data of an earlier release: run assay upgrade")
-
 func (s *Store) checkFormat(ctx context.Context) error {
-	stored := s.redis.Get(ctx, formatKey())
-	switch format, err := stored.Int(); {
-	case errors.Is(err, redis.Nil):
-		return s.redis.SetNX(ctx, formatKey(), Format, 0).Err()
-	case err == nil && format > Format:
-		return fmt.Errorf("this Redis holds data of format %d, and this binary reads up to format %d: upgrade Assay", format, Format)
-	case err == nil && format < Format:
-		return ErrOldFormat
-	default:
+	stored, err := s.StoredFormat(ctx)
+	if err != nil {
 		return err
 	}
+	switch format, notNumber := strconv.Atoi(stored); {
+	case stored == "":
+		return s.redis.SetNX(ctx, formatKey(), Format, 0).Err()
+	case notNumber != nil:
+		return errors.New(stored)
+	case format > Format:
+		return fmt.Errorf("this Redis holds data of format %d, and this binary reads up to format %d: upgrade Assay", format, Format)
+	case format < Format:
+		return errors.New("this Redis holds data of an earlier release: run assay upgrade")
+	}
+	return nil
 }
 
 //go:embed lua

@@ -1,0 +1,57 @@
+package upgrade
+
+import (
+	"context"
+
+	"github.com/assay-engine/assay/admin/algorithms"
+	"github.com/assay-engine/assay/admin/review"
+	"github.com/assay-engine/assay/internal/catalog"
+	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/source"
+)
+
+func (u *upgrade) copyAlgorithms(ctx context.Context, tx *db.Tx) error {
+	err := each(ctx, u.old, "version", func(id string, version *catalog.Version) error {
+		tests, err := get[algorithms.Tests](ctx, u.old, "tests", id)
+		if err != nil {
+			return err
+		}
+		tests.Name, tests.Version = version.Name, version.Version
+		if err := algorithms.PutTests(tx, tests); err != nil {
+			return err
+		}
+		return catalog.AddVersion(tx, version)
+	})
+	if err != nil {
+		return err
+	}
+	err = each(ctx, u.old, "release", func(_ string, release *catalog.Release) error { return tx.Insert("releases", release) })
+	if err != nil {
+		return err
+	}
+	return each(ctx, u.old, "source", func(_ string, config *source.Config) error { return catalog.PutSource(tx, config) })
+}
+
+type oldReview struct {
+	Approvals []review.Approval `json:"approvals"`
+}
+
+func (u *upgrade) copyReviews(ctx context.Context, tx *db.Tx) error {
+	err := each(ctx, u.old, "review", func(id string, row *oldReview) error {
+		for _, approval := range row.Approvals {
+			approval.Name, approval.Version = splitRowID(id)
+			if err := tx.Insert("approvals", approval); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	err = each(ctx, u.old, "review request", func(_ string, row *review.Request) error { return tx.Insert("review_requests", row) })
+	if err != nil {
+		return err
+	}
+	return each(ctx, u.old, "activation", func(_ string, row *review.Activation) error { return tx.Insert("activations", row) })
+}

@@ -1,0 +1,3 @@
+-- Stores the format.
+redis.call("SET", key(), arg())
+return 1
