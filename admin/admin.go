@@ -11,9 +11,14 @@ package admin
 import (
 	"regexp"
 
+	"github.com/assay-engine/assay/admin/access"
+	"github.com/assay-engine/assay/admin/comments"
 	"github.com/assay-engine/assay/admin/leaderboards"
+	"github.com/assay-engine/assay/admin/notifications"
+	"github.com/assay-engine/assay/admin/status"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/catalog"
+	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/store"
 	"github.com/assay-engine/assay/queue"
 )
@@ -30,8 +35,8 @@ type Admin struct {
 	Backtests     Backtests
 	Shadows       Shadows
 	Reviews       Reviews
-	Comments      Comments
-	Notifications Notifications
+	Comments      *comments.Comments
+	Notifications *notifications.Notifications
 	Releases      Releases
 
 	// What they consult, and what is made of their scores.
@@ -41,14 +46,12 @@ type Admin struct {
 	Webhooks     Webhooks
 
 	// People, and their data.
-	Users     Users
-	Keys      Keys
-	Sessions  Sessions
+	access.Access
 	Erasures  Erasures
 	Holds     Holds
 	Retention Retention
 
-	Statistics Statistics
+	Statistics *status.Statistics
 }
 
 // Policy is the operator's choices about who may do what.
@@ -76,28 +79,27 @@ func New(q *queue.Queue, policy Policy) *Admin {
 		Backtests:     Backtests{shared},
 		Shadows:       Shadows{shared},
 		Reviews:       Reviews{shared},
-		Comments:      Comments{shared},
-		Notifications: Notifications{shared},
+		Comments:      comments.New(q),
+		Notifications: notifications.New(q),
 		Releases:      Releases{shared},
 		Lists:         Lists{shared},
 		Sources:       Sources{shared},
 		Leaderboards:  leaderboards.New(q),
 		Webhooks:      newWebhooks(shared),
-		Users:         Users{shared},
-		Keys:          Keys{shared, new(knownKeys)},
-		Sessions:      Sessions{shared},
+		Access:        access.New(q),
 		Erasures:      Erasures{shared},
 		Holds:         Holds{shared},
 		Retention:     Retention{shared},
-		Statistics:    Statistics{shared},
+		Statistics:    status.New(q),
 	}
 	q.Handle(backtestKind, newBacktester(shared).run)
-	q.Handle(deleteRepliesKind, a.Comments.deleteReplies)
-	q.Handle(notifyKind, a.Notifications.deliver)
 	q.Handle(erasureKind, a.Erasures.run)
 	q.Handle(retentionKind, a.Retention.run)
 	return a
 }
+
+// systemActor is for the features that have yet to move to the database.
+const systemActor = db.System
 
 var validName = regexp.MustCompile(`^[a-z0-9][a-z0-9._@-]{0,63}$`)
 

@@ -51,7 +51,6 @@ func (r Reviews) Approve(ctx context.Context, who auth.Identity, name string, nu
 func (r Reviews) addApproval(tx *store.Tx, version *store.Version, review *store.Review, approval *store.Approval) {
 	others := slices.DeleteFunc(review.Approvals, func(earlier store.Approval) bool { return earlier.CreatedBy == approval.CreatedBy })
 	if len(others) == len(review.Approvals) {
-		r.notify(tx, store.Notice{Kind: store.VersionApproved, Name: version.Name, Version: version.Version}, version.CreatedBy)
 	}
 	review.Approvals = append(others, *approval)
 	row := store.RowID(version.Name, version.Version)

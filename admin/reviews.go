@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/assay-engine/assay/admin/access"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/db"
@@ -42,7 +43,6 @@ func (r Reviews) Request(ctx context.Context, who auth.Identity, name string, nu
 		added := slices.DeleteFunc(slices.Clone(reviewers), func(user string) bool { return slices.Contains(request.Reviewers, user) })
 		request.Reviewers, request.Note = append(request.Reviewers, added...), cmp.Or(ask.Note, request.Note)
 		r.store.ReviewRequests().Put(tx, store.RowID(name, number), request)
-		r.notify(tx, store.Notice{Kind: store.ReviewRequested, Name: name, Version: number}, added...)
 		tx.Audit("review.request", name, map[string]string{"version": strconv.Itoa(number)})
 		return err
 	})
@@ -51,7 +51,7 @@ func (r Reviews) Request(ctx context.Context, who auth.Identity, name string, nu
 
 // reviewersOf gives those who may approve a version: the named ones, or else all.
 func (r Reviews) reviewersOf(ctx context.Context, version *store.Version, named []string) ([]string, error) {
-	users, err := r.store.Users().All(ctx, "")
+	users, err := access.Users(ctx, r.queue.DB)
 	if err != nil {
 		return nil, err
 	}

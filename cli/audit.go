@@ -11,7 +11,6 @@ import (
 
 	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/internal/db"
-	"github.com/assay-engine/assay/internal/store"
 )
 
 type auditCommand struct {
@@ -23,7 +22,7 @@ type auditCommand struct {
 type auditVerifyCommand struct{ remote }
 
 func (c *auditVerifyCommand) Run(ctx context.Context) error {
-	var verdict store.AuditVerdict
+	var verdict db.AuditVerdict
 	if err := c.get(ctx, "/admin/audit/verify", &verdict); err != nil {
 		return err
 	}
@@ -40,7 +39,7 @@ type auditLogCommand struct {
 }
 
 func (c *auditLogCommand) Run(ctx context.Context) error {
-	var page db.Page[store.AuditEntry]
+	var page db.Page[db.AuditEntry]
 	if err := c.get(ctx, "/admin/audit?limit="+strconv.Itoa(c.Limit), &page); err != nil {
 		return err
 	}

@@ -10,10 +10,9 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/comments"
 	"github.com/assay-engine/assay/cli/client"
 	"github.com/assay-engine/assay/engine/score"
-	"github.com/assay-engine/assay/internal/store"
 )
 
 type commentCommand struct {
@@ -37,11 +36,11 @@ func (c *commentAddCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	body, err := json.Marshal(admin.NewComment{Body: score.ValidText(c.Text), Line: c.Line, Parent: c.ReplyTo})
+	body, err := json.Marshal(comments.NewComment{Body: score.ValidText(c.Text), Line: c.Line, Parent: c.ReplyTo})
 	if err != nil {
 		return err
 	}
-	var comment store.Comment
+	var comment comments.Comment
 	request := client.Request{Method: http.MethodPost, Path: c.path("/comments"), Body: body, IdempotencyKey: rand.Text()}
 	if _, err := api.Persist(ctx, request, &comment); err != nil {
 		return err
@@ -63,13 +62,13 @@ func (c *commentListCommand) Run(ctx context.Context) error {
 		return err
 	}
 	query := url.Values{"parent": {strconv.Itoa(c.Parent)}, "depth": {strconv.Itoa(c.Depth)}}
-	return eachItem(ctx, api, c.path("/comments"), query, func(thread *admin.Thread) error {
+	return eachItem(ctx, api, c.path("/comments"), query, func(thread *comments.Thread) error {
 		printThread("", thread)
 		return nil
 	})
 }
 
-func printThread(indent string, thread *admin.Thread) {
+func printThread(indent string, thread *comments.Thread) {
 	fmt.Printf("%s#%d %s at %s", indent, thread.ID, thread.CreatedBy, timeText(thread.CreatedAt))
 	if thread.Line != 0 {
 		fmt.Printf(", on line %d", thread.Line)

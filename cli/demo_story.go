@@ -13,6 +13,8 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/access"
+	"github.com/assay-engine/assay/admin/comments"
 	"github.com/assay-engine/assay/admin/leaderboards"
 	"github.com/assay-engine/assay/cli/client"
 	"github.com/assay-engine/assay/cli/demo"
@@ -33,7 +35,7 @@ type demoStory struct {
 }
 
 var (
-	demoAdmin    = auth.Identity{User: admin.FirstAdmin, Roles: []auth.Role{auth.Admin}}
+	demoAdmin    = auth.Identity{User: access.FirstAdmin, Roles: []auth.Role{auth.Admin}}
 	demoAuthor   = auth.Identity{User: "ana", Roles: []auth.Role{auth.Author}}
 	demoReviewer = auth.Identity{User: "rui", Roles: []auth.Role{auth.Reviewer}}
 )
@@ -77,7 +79,7 @@ func (d demoStory) trickle(ctx context.Context, companies []demo.Company) error 
 
 func (d demoStory) setUpWorld(ctx context.Context) error {
 	for _, person := range []auth.Identity{demoAuthor, demoReviewer} {
-		if _, err := d.Admin.Users.Create(ctx, demoAdmin, admin.NewUser{Name: person.User, Roles: person.Roles}); err != nil {
+		if _, err := d.Admin.Users.Create(ctx, demoAdmin, access.NewUser{Name: person.User, Roles: person.Roles}); err != nil {
 			return err
 		}
 	}
@@ -138,13 +140,13 @@ func (d demoStory) proposeChange(ctx context.Context) error {
 	_, backtestErr := d.Admin.Backtests.Start(ctx, demoAuthor, name, version, admin.NewBacktest{})
 	_, _, shadowErr := d.Admin.Shadows.Start(ctx, demoAuthor, name, version)
 	_, requestErr := d.Admin.Reviews.Request(ctx, demoAuthor, name, version, admin.NewReviewRequest{})
-	question, _, err := d.Admin.Comments.Post(ctx, demoReviewer, name, version, admin.NewComment{
+	question, _, err := d.Admin.Comments.Post(ctx, demoReviewer, name, version, comments.NewComment{
 		Line: 1, Body: "The backtest turns a fair number of companies negative. Would 18 months catch the same defaults?",
 	})
 	if err := errors.Join(backtestErr, shadowErr, requestErr, err); err != nil {
 		return err
 	}
-	_, _, err = d.Admin.Comments.Post(ctx, demoAuthor, name, version, admin.NewComment{
+	_, _, err = d.Admin.Comments.Post(ctx, demoAuthor, name, version, comments.NewComment{
 		Parent: question.ID, Body: "About half of them. The rest came between months 18 and 24, so I would keep two years.",
 	})
 	return err
@@ -152,7 +154,7 @@ func (d demoStory) proposeChange(ctx context.Context) error {
 
 func (d demoStory) invite(ctx context.Context) error {
 	password := strings.ToLower(rand.Text())
-	if _, err := d.Admin.Users.Update(ctx, demoAdmin, demoAdmin.User, admin.UserChange{Password: password}); err != nil {
+	if _, err := d.Admin.Users.Update(ctx, demoAdmin, demoAdmin.User, access.UserChange{Password: password}); err != nil {
 		return err
 	}
 	link, err := d.Admin.Sessions.NewLink(ctx, demoAdmin.User)

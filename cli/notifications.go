@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"strconv"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/notifications"
 )
 
 type notificationsCommand struct {
@@ -15,7 +15,7 @@ type notificationsCommand struct {
 }
 
 func (c *notificationsCommand) Run(ctx context.Context) error {
-	var page admin.NotificationPage
+	var page notifications.NotificationPage
 	if err := c.get(ctx, "/me/notifications", &page); err != nil {
 		return err
 	}

@@ -10,9 +10,8 @@ import (
 	"os"
 	"strings"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/access"
 	"github.com/assay-engine/assay/internal/auth"
-	"github.com/assay-engine/assay/internal/store"
 )
 
 type userCommand struct {
@@ -25,7 +24,7 @@ type userCommand struct {
 type userListCommand struct{ remote }
 
 func (c *userListCommand) Run(ctx context.Context) error {
-	return printList(ctx, c.remote, "/admin/users", []string{"USER", "ROLES", "CREATED"}, func(user *store.User) []string {
+	return printList(ctx, c.remote, "/admin/users", []string{"USER", "ROLES", "CREATED"}, func(user *access.User) []string {
 		return []string{user.Name, strings.Trim(fmt.Sprint(user.Roles), "[]"), timeText(user.CreatedAt)}
 	})
 }
@@ -55,7 +54,7 @@ func (c *userAddCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.call(ctx, http.MethodPost, "/admin/users", admin.NewUser{Name: c.Name, Roles: c.Roles, Password: password}, nil)
+	return c.call(ctx, http.MethodPost, "/admin/users", access.NewUser{Name: c.Name, Roles: c.Roles, Password: password}, nil)
 }
 
 type userUpdateCommand struct{ userSettings }
@@ -65,7 +64,7 @@ func (c *userUpdateCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.call(ctx, http.MethodPatch, "/admin/users/"+url.PathEscape(c.Name), admin.UserChange{Roles: c.Roles, Password: password}, nil)
+	return c.call(ctx, http.MethodPatch, "/admin/users/"+url.PathEscape(c.Name), access.UserChange{Roles: c.Roles, Password: password}, nil)
 }
 
 type userDeleteCommand struct {
@@ -86,7 +85,7 @@ type keyCommand struct {
 type keyListCommand struct{ remote }
 
 func (c *keyListCommand) Run(ctx context.Context) error {
-	return printList(ctx, c.remote, "/admin/keys", []string{"KEY", "ROLE", "USER", "CREATED", "REVOKED"}, func(key *store.Key) []string {
+	return printList(ctx, c.remote, "/admin/keys", []string{"KEY", "ROLE", "USER", "CREATED", "REVOKED"}, func(key *access.Key) []string {
 		cells := []string{key.Name, string(key.Role), key.User, timeText(key.CreatedAt)}
 		if key.RevokedAt != nil {
 			cells = append(cells, timeText(*key.RevokedAt))
@@ -103,8 +102,8 @@ type keyAddCommand struct {
 }
 
 func (c *keyAddCommand) Run(ctx context.Context) error {
-	var issued admin.IssuedKey
-	if err := c.call(ctx, http.MethodPost, "/admin/keys", admin.NewKey{Name: c.Name, Role: c.Role, User: c.User}, &issued); err != nil {
+	var issued access.IssuedKey
+	if err := c.call(ctx, http.MethodPost, "/admin/keys", access.NewKey{Name: c.Name, Role: c.Role, User: c.User}, &issued); err != nil {
 		return err
 	}
 	fmt.Println(issued.Secret)

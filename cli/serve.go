@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"net"
 
-	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/internal/fault"
 	"github.com/assay-engine/assay/internal/redisd"
 )
@@ -75,7 +74,11 @@ func offerSetup(ctx context.Context, service *Service, listener net.Listener) er
 	if err != nil || !needed {
 		return err
 	}
-	path, err := service.Admin.Sessions.NewLink(ctx, admin.FirstAdmin)
+	operator, err := service.Admin.Users.Operator(ctx)
+	if err != nil {
+		return err
+	}
+	path, err := service.Admin.Sessions.NewLink(ctx, operator)
 	if err == nil {
 		fmt.Printf("Choose the console's first password at this link, which works once:\n\n  http://%s%s\n\n", listener.Addr(), path)
 	}

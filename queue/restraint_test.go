@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/status"
 	"github.com/assay-engine/assay/engine/score"
 	. "github.com/assay-engine/assay/test/servertest"
 	"github.com/assay-engine/assay/test/testkit"
@@ -37,7 +37,7 @@ func TestAnAlgorithmThatKeepsHittingLimitsIsRunApart(t *testing.T) {
 			}
 			harmless, unselected := submit(`"employees":5`), submit(`"employees":0`)
 			testkit.Eventually(t, "the statistics show it", func() bool {
-				greedy := Get[admin.Status](api.Caller, "/admin/status").Algorithms[0]
+				greedy := Get[status.Status](api.Caller, "/admin/status").Algorithms[0]
 				return greedy.Restrained && greedy.OverBudget >= 3
 			})
 			api.Call("GET /metrics", nil).Want(http.StatusOK, `assay_algorithm_restrained{algorithm="greedy",version="1"} 1`)

@@ -2,7 +2,9 @@ package server
 
 func (s *Server) auditRoutes() []route {
 	return []route{
-		on("GET /admin/audit", "listAuditEntries", reviewers, "Read the audit log, newest first", listing(s.store.AuditLog)),
-		on("GET /admin/audit/verify", "verifyAudit", reviewers, "Check every hash of the audit log", telling(s.store.VerifyAudit)),
+		on("GET /admin/audit", "listAuditEntries", reviewers,
+			"Read the audit log, newest first", listing(s.queue.DB.AuditLog)),
+		on("GET /admin/audit/verify", "verifyAudit", reviewers,
+			"Check every hash of the audit log", telling(s.queue.DB.VerifyAudit)),
 	}
 }

@@ -37,7 +37,7 @@ func (s *Server) allowBody(header *fasthttp.RequestHeader) fasthttp.RequestConfi
 	}
 }
 
-// isStranger is false when Redis cannot say, so that a client hears of the outage and not of a limit.
+// isStranger is false when the stores cannot say, so that a client hears of the outage and not of a limit.
 func (s *Server) isStranger(header *fasthttp.RequestHeader) bool {
 	ctx := context.Background()
 	_, err := s.identify(ctx, string(header.Peek(fiber.HeaderAuthorization)))

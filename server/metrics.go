@@ -11,7 +11,7 @@ import (
 	dto "github.com/prometheus/client_model/go"
 	"github.com/prometheus/common/expfmt"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/status"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/store"
 )
@@ -52,7 +52,7 @@ type (
 	labels  = prometheus.Labels
 )
 
-func (s samples) service(status *admin.Status, fullness float64) {
+func (s samples) service(status *status.Status, fullness float64) {
 	s.gauge("ready", "1 while this process takes new work.", flag(status.Refusal == ""), nil)
 	s.gauge("redis_fullness_ratio", "How full the fullest master is; new work is refused at 1.", fullness, nil)
 	s.gauge("backlog", "Evaluations that have yet to finish.", float64(status.Backlog), nil)
@@ -74,7 +74,7 @@ func (s samples) service(status *admin.Status, fullness float64) {
 	s.gauge("workers", "Live processes that run workers.", workers, nil)
 }
 
-func (s samples) version(v *admin.VersionStatus) {
+func (s samples) version(v *status.VersionStatus) {
 	name, version := v.Name, strconv.Itoa(v.Version)
 	outcomes := map[string]int64{"positive": v.Positive, "negative": v.Negative, "inconclusive": v.Inconclusive, "failed": v.Failed, "timed_out": v.TimedOut}
 	for outcome, count := range outcomes {

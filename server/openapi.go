@@ -17,6 +17,7 @@ import (
 
 	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/admin/leaderboards"
+	"github.com/assay-engine/assay/admin/notifications"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/problem"
@@ -48,7 +49,7 @@ var enums = []openapi.Enum{
 	openapi.EnumOf(leaderboards.KeepLatest, leaderboards.KeepBest),
 	openapi.EnumOf(store.Delivered, store.Retrying, store.Abandoned),
 	openapi.EnumOf(store.BacktestWaiting, store.BacktestProcessing, store.BacktestProcessed, store.BacktestCancelled),
-	openapi.EnumOf(store.ReviewRequested, store.VersionApproved, store.Commented, store.Replied, store.VotedUp, store.VotedDown),
+	openapi.EnumOf(notifications.Kinds...),
 	openapi.EnumOf(admin.StageLive, admin.StageWasLive, admin.StageTestsFail, admin.StageAwaitingReview, admin.StageApproved, admin.StageDraft),
 	openapi.EnumOf(store.LearningNames, store.FindingNamesakes, store.Erasing, store.CatchingUp, store.RewritingFiles, store.ErasureDone),
 }

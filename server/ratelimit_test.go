@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/access"
 	. "github.com/assay-engine/assay/test/servertest"
 )
 
@@ -14,7 +14,7 @@ func TestARateLimitIsSharedByProcessesAndCanBeChanged(t *testing.T) {
 	s := Start(t, Options{NoWorkers: true})
 	other := Start(t, Options{Redis: s.Redis, NoWorkers: true})
 	issued := s.Call("POST /admin/keys", `{"name":"shop","role":"client","rate_limit":{"per_second":0.001,"burst":2}}`).Want(http.StatusCreated)
-	key := Decode[admin.IssuedKey](issued).Secret
+	key := Decode[access.IssuedKey](issued).Secret
 	here, there := Caller{T: t, URL: s.URL, Key: key}, Caller{T: t, URL: other.URL, Key: key}
 
 	here.Call("GET /me", nil).Want(http.StatusOK, `"burst":2`)

@@ -16,9 +16,6 @@ func (s *Server) reviewRoutes() []route {
 		on("DELETE /admin/algorithms/:name/versions/:version/review_request", "withdrawReviewRequest", staff, "Take back a request for review", s.withdrawRequest),
 		on("GET /admin/review_requests", "listReviewRequests", staff, "List the versions that await review", listing(reviews.Awaiting)),
 		on("POST /admin/algorithms/:name/versions/:version/approve", "approveVersion", reviewers, "Approve another person's version", onVersionWith(reviews.Approve)),
-		on("GET /me/notifications", "listNotifications", staff, "List your notifications, newest first", s.admin.Notifications.List),
-		on("POST /me/notifications/read", "markAllNotificationsRead", staff, "Mark all your notifications as read", s.markAllRead),
-		on("POST /me/notifications/:id/read", "markNotificationRead", staff, "Mark a notification as read", onNumbered(s.admin.Notifications.MarkRead)),
 	}
 }
 
@@ -34,8 +31,4 @@ func (s *Server) diff(ctx context.Context, _ auth.Identity, in diffInput) (*admi
 
 func (s *Server) withdrawRequest(ctx context.Context, who auth.Identity, in versionID) (none, error) {
 	return none{}, s.admin.Reviews.Withdraw(ctx, who, in.Name, in.Version)
-}
-
-func (s *Server) markAllRead(ctx context.Context, who auth.Identity, _ none) (none, error) {
-	return none{}, s.admin.Notifications.MarkAllRead(ctx, who)
 }

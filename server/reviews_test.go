@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/access"
 	"github.com/assay-engine/assay/cli"
 	"github.com/assay-engine/assay/internal/auth"
 	. "github.com/assay-engine/assay/test/servertest"
@@ -31,7 +32,7 @@ func TestAVersionGoesLiveOnlyWithAnotherPersonsApproval(t *testing.T) {
 	ana, ben, rui := s.As("ana", auth.Author), s.As("ben", auth.Author), s.As("rui", auth.Reviewer)
 	s.Call("PATCH /admin/users/ana", `{"roles":["author","reviewer"]}`).Want(http.StatusOK)
 	anaAgain := ana
-	anaAgain.Key = Decode[admin.IssuedKey](s.Call("POST /admin/keys", `{"name":"second","role":"reviewer","user":"ana"}`).Want(http.StatusCreated)).Secret
+	anaAgain.Key = Decode[access.IssuedKey](s.Call("POST /admin/keys", `{"name":"second","role":"reviewer","user":"ana"}`).Want(http.StatusCreated)).Secret
 	first, second := ana.Upload(Threshold("size", 1)), ana.Upload(Threshold("size", 2))
 
 	wantStage(ana, 1, admin.StageDraft)
@@ -139,11 +140,11 @@ func TestReviewRequestsWaitUntilAnswered(t *testing.T) {
 	ana.Call(onSize("review_request", 1), nil).Want(http.StatusOK, `"reviewers":["rui","admin"]`, "please")
 	ana.Call(onSize("review_request", 2), nil).Want(http.StatusOK)
 	wantStage(ana, 1, admin.StageAwaitingReview)
-	wantInbox(s, rui, "review_requested", "review_requested")
+	rui.WantInbox("review_requested", "review_requested")
 	rui.Call("GET /admin/review_requests", nil).Want(http.StatusOK, `"version":1`, `"version":2`)
 
 	rui.Call(onSize("approve", 1), nil).Want(http.StatusOK)
-	wantInbox(s, ana, "approved")
+	ana.WantInbox("approved")
 	ben.Call("DELETE "+versionPath("size", 2)+"/review_request", nil).Want(http.StatusForbidden)
 	ana.Call("DELETE "+versionPath("size", 2)+"/review_request", nil).Want(http.StatusNoContent)
 	rui.Call("GET /admin/review_requests", nil).Want(http.StatusOK, `"items":[]`)

@@ -25,37 +25,38 @@ func (s *Server) routes() []route {
 		s.reviewRoutes(),
 		s.backtestRoutes(),
 		s.commentRoutes(),
+		s.notificationRoutes(),
 		s.worldRoutes(),
 		s.webhookRoutes(),
-		s.peopleRoutes(),
+		s.accessRoutes(),
 		s.auditRoutes(),
 		s.personalDataRoutes(),
-		s.statisticsRoutes(),
+		s.statusRoutes(),
 		s.healthRoutes(),
 		s.openAPIRoutes(),
 	)
 }
 
-// access says who may call a route. An admin always may, and the zero value admits nobody else.
-type access struct {
+// permission says who may call a route. An admin always may, and the zero value admits nobody else.
+type permission struct {
 	public bool
 	roles  []auth.Role
 }
 
 var (
-	public    = access{public: true}
-	anyRole   = access{roles: auth.Roles}
-	clients   = access{roles: []auth.Role{auth.Client}}
-	authors   = access{roles: []auth.Role{auth.Author}}
-	reviewers = access{roles: []auth.Role{auth.Reviewer}}
-	staff     = access{roles: []auth.Role{auth.Author, auth.Reviewer}}
-	admins    = access{}
+	public    = permission{public: true}
+	anyRole   = permission{roles: auth.Roles}
+	clients   = permission{roles: []auth.Role{auth.Client}}
+	authors   = permission{roles: []auth.Role{auth.Author}}
+	reviewers = permission{roles: []auth.Role{auth.Reviewer}}
+	staff     = permission{roles: []auth.Role{auth.Author, auth.Reviewer}}
+	admins    = permission{}
 )
 
 type route struct {
 	name, summary string
 	method, path  string
-	access        access
+	access        permission
 	statuses      []int // of success; the first is the usual one
 	in, out       reflect.Type
 	serve         func(*fiber.Ctx, auth.Identity) error
@@ -68,7 +69,7 @@ type handler[In, Out any] = func(ctx context.Context, who auth.Identity, in In) 
 type none struct{}
 
 // on makes a route from a line such as "GET /things/:id". It answers 200, or 204 if Out is [none].
-func on[In, Out any](line, name string, allowed access, summary string, handle handler[In, Out], statuses ...int) route {
+func on[In, Out any](line, name string, allowed permission, summary string, handle handler[In, Out], statuses ...int) route {
 	method, path, _ := strings.Cut(line, " ")
 	r := route{
 		name: name, summary: summary, method: method, path: path, access: allowed, statuses: statuses,

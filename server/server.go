@@ -18,6 +18,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/access"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/fault"
 	"github.com/assay-engine/assay/internal/history"
@@ -103,6 +104,7 @@ func (s *Server) guard(route route) fiber.Handler {
 			if err := s.throttle(c, who); err != nil {
 				return err
 			}
+			c.SetUserContext(access.WithCaller(c.UserContext(), who))
 		}
 		return route.serve(c, who)
 	}

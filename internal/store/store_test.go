@@ -145,39 +145,6 @@ func TestALeaseHasOneHolder(t *testing.T) {
 	}
 }
 
-func TestChangesOfSeveralProcessesAreSerialAndAudited(t *testing.T) {
-	t.Parallel()
-	url := testkit.Redis(t)
-	s := openAt(t, url)
-	var group sync.WaitGroup
-	for range 4 {
-		process := openAt(t, url)
-		group.Go(func() {
-			for range 10 {
-				must(process.Change(t.Context(), "test", func(tx *Tx) error {
-					process.AddRelease(tx, must(process.CurrentRelease(t.Context())), func(*Release) {})
-					tx.Audit("release", "", nil)
-					return nil
-				}))
-			}
-		})
-	}
-	group.Wait()
-	if release, verdict := must(s.CurrentRelease(t.Context())), must(s.VerifyAudit(t.Context())); release.Number != 40 || !verdict.Intact || verdict.Head.Number != 40 {
-		t.Errorf("got release %d and %+v", release.Number, verdict)
-	}
-
-	entry := s.redis.LIndex(t.Context(), auditKey(), 6).Val()
-	s.redis.LSet(t.Context(), auditKey(), 6, strings.Replace(entry, `"test"`, `"someone"`, 1))
-	if verdict := must(s.VerifyAudit(t.Context())); verdict.Intact || !strings.Contains(verdict.Problem, "entry 7 ") {
-		t.Errorf("an altered entry gave %+v", verdict)
-	}
-	s.redis.LTrim(t.Context(), auditKey(), 0, 4)
-	if verdict := must(s.VerifyAudit(t.Context())); verdict.Intact || !strings.Contains(verdict.Problem, "entry 6 is missing") {
-		t.Errorf("a cut log gave %+v", verdict)
-	}
-}
-
 func TestTokenBucket(t *testing.T) {
 	t.Parallel()
 	s := open(t)

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/comments"
 	"github.com/assay-engine/assay/admin/leaderboards"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/store"
@@ -73,7 +74,7 @@ func furnish(t *testing.T, server *Server) {
 	const version = "POST /admin/algorithms/size/versions/2/"
 	backtest := Decode[store.Backtest](ana.Call(version+"backtests", nil).Want(http.StatusAccepted))
 	ana.Call(version+"review_request", admin.NewReviewRequest{Note: markup})
-	ana.Call(version+"comments", admin.NewComment{Body: markup, Line: 2}).Want(http.StatusCreated)
+	ana.Call(version+"comments", comments.NewComment{Body: markup, Line: 2}).Want(http.StatusCreated)
 	server.Call(version+"approve", admin.NewApproval{Note: markup})
 	server.Call("POST /admin/leaderboards", leaderboards.NewLeaderboard{Name: "top", Size: 5}).Want(http.StatusCreated)
 	server.Call("PUT /admin/lists/watch", fmt.Sprintf(`[{"name":%q}]`, markup)).Want(http.StatusCreated)

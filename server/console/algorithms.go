@@ -5,19 +5,20 @@ import (
 	"slices"
 
 	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/status"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/store"
 )
 
 type algorithmRow struct {
 	admin.Algorithm
-	Runs     admin.VersionStatus // of the live version
+	Runs     status.VersionStatus // of the live version
 	Awaiting []int
 }
 
 func (c *console) algorithmsPage(v *visit) error {
 	algorithms, algorithmsErr := c.admin.Algorithms.List(v.ctx, v.paging())
-	status, statusErr := c.admin.Statistics.Status(v.ctx)
+	state, statusErr := c.admin.Statistics.Status(v.ctx)
 	requests, requestsErr := c.admin.Reviews.Awaiting(v.ctx, everything)
 	if err := cmp.Or(algorithmsErr, statusErr, requestsErr); err != nil {
 		return err
@@ -32,7 +33,7 @@ func (c *console) algorithmsPage(v *visit) error {
 			}
 			row.Description = version.Description
 		}
-		row.Runs = find(status.Algorithms, func(live admin.VersionStatus) bool { return live.Name == algorithm.Name })
+		row.Runs = find(state.Algorithms, func(live status.VersionStatus) bool { return live.Name == algorithm.Name })
 		for _, request := range requests.Items {
 			if request.Name == algorithm.Name {
 				row.Awaiting = append(row.Awaiting, request.Version)
@@ -60,7 +61,7 @@ type algorithmPage struct {
 type versionRow struct {
 	*store.Version
 	Stage admin.Stage
-	Runs  admin.VersionStatus
+	Runs  status.VersionStatus
 }
 
 func (c *console) algorithmPage(v *visit) (err error) {
@@ -80,7 +81,7 @@ func (c *console) algorithmPage(v *visit) (err error) {
 		if err != nil {
 			return versionRow{}, err
 		}
-		return versionRow{version, standing.Status, find(counted, func(runs admin.VersionStatus) bool { return runs.Version == version.Version })}, nil
+		return versionRow{version, standing.Status, find(counted, func(runs status.VersionStatus) bool { return runs.Version == version.Version })}, nil
 	})
 	if err != nil {
 		return err

@@ -1,7 +1,7 @@
 package console
 
 func (c *console) auditPage(v *visit) error {
-	entries, err := c.store.AuditLog(v.ctx, v.paging())
+	entries, err := c.queue.DB.AuditLog(v.ctx, v.paging())
 	if err != nil {
 		return err
 	}
@@ -9,7 +9,7 @@ func (c *console) auditPage(v *visit) error {
 }
 
 func (c *console) verifyAudit(v *visit) error {
-	verdict, err := c.store.VerifyAudit(v.ctx)
+	verdict, err := c.queue.DB.VerifyAudit(v.ctx)
 	if err != nil {
 		return err
 	}

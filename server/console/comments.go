@@ -3,9 +3,8 @@ package console
 import (
 	"fmt"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/comments"
 	"github.com/assay-engine/assay/internal/db"
-	"github.com/assay-engine/assay/internal/store"
 )
 
 // discussion is a version's threads by line. Those on the version as a whole are under 0.
@@ -26,7 +25,7 @@ func (d discussion) OnLines() (count int) {
 type thread []remark
 
 type remark struct {
-	*store.Comment
+	*comments.Comment
 	Region   string // the part of the page to read again after a change
 	Indent   int
 	Unloaded int // replies
@@ -34,7 +33,7 @@ type remark struct {
 
 const maxIndent = 3
 
-func flatten(top *admin.Thread, region string, depth int) thread {
+func flatten(top *comments.Thread, region string, depth int) thread {
 	// Direct replies line up under the first comment, as in a conversation.
 	flat := thread{{&top.Comment, region, min(max(depth-1, 0), maxIndent), top.ReplyCount - len(top.Replies)}}
 	for i := range top.Replies {
@@ -45,7 +44,8 @@ func flatten(top *admin.Thread, region string, depth int) thread {
 
 func (c *console) discussion(v *visit, name string, number int) (discussion, error) {
 	paging := db.Paging{Limit: 200, Cursor: v.query("cursor")}
-	threads, err := c.admin.Comments.List(v.ctx, name, number, admin.Threads{Depth: admin.MaxThreadDepth, Paging: paging})
+	which := comments.Threads{Depth: comments.MaxThreadDepth, Paging: paging}
+	threads, err := c.admin.Comments.List(v.ctx, name, number, which)
 	all := discussion{Lines: map[int][]thread{}, Next: threads.Next}
 	for i := range threads.Items {
 		top := &threads.Items[i]
@@ -60,16 +60,17 @@ func (c *console) threadPage(v *visit) error {
 	if err != nil {
 		return err
 	}
-	replies, err := c.admin.Comments.List(v.ctx, comment.Name, comment.Version, admin.Threads{Parent: comment.ID, Depth: admin.MaxThreadDepth, Paging: v.paging()})
+	which := comments.Threads{Parent: comment.ID, Depth: comments.MaxThreadDepth, Paging: v.paging()}
+	replies, err := c.admin.Comments.List(v.ctx, comment.Name, comment.Version, which)
 	if err != nil {
 		return err
 	}
-	shown := flatten(&admin.Thread{Comment: *comment, Replies: replies.Items}, "thread", 0)
+	shown := flatten(&comments.Thread{Comment: *comment, Replies: replies.Items}, "thread", 0)
 	shown[0].Unloaded = 0 // the pager leads to them
 	return v.page("thread-page", "Comment by "+comment.CreatedBy, db.Page[remark]{Items: shown, Next: replies.Next})
 }
 
-func (v *visit) onComment(comment *store.Comment, err error) error {
+func (v *visit) onComment(comment *comments.Comment, err error) error {
 	if err != nil {
 		return err
 	}
@@ -78,7 +79,7 @@ func (v *visit) onComment(comment *store.Comment, err error) error {
 
 func (c *console) postComment(v *visit) error {
 	name, number := v.version()
-	post := admin.NewComment{Body: v.form("body"), Line: whole(v.form("line")), Parent: whole(v.form("parent"))}
+	post := comments.NewComment{Body: v.form("body"), Line: whole(v.form("line")), Parent: whole(v.form("parent"))}
 	comment, _, err := c.admin.Comments.Post(v.ctx, v.who, name, number, post)
 	return v.onComment(comment, err)
 }

@@ -10,7 +10,6 @@
 package console
 
 import (
-	"cmp"
 	"crypto/rand"
 	"net/url"
 	"strings"
@@ -18,6 +17,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/access"
 	"github.com/assay-engine/assay/internal/fault"
 	"github.com/assay-engine/assay/internal/history"
 	"github.com/assay-engine/assay/internal/store"
@@ -74,5 +74,9 @@ func (c *console) admit(v *visit, route route) (err error) {
 	if v.who, err = c.admin.Sessions.Authenticate(v.ctx, v.session); err != nil {
 		return err
 	}
-	return cmp.Or(v.checkToken(), v.who.Require(route.roles...))
+	if err := v.checkToken(); err != nil {
+		return err
+	}
+	v.ctx = access.WithCaller(v.ctx, v.who)
+	return v.who.Require(route.roles...)
 }

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/status"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/store"
 )
 
 type overviewPage struct {
-	*admin.Status
+	*status.Status
 	Hours    int
 	Recent   store.Throughput
 	Awaiting []store.ReviewRequest

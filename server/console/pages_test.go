@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/comments"
 	"github.com/assay-engine/assay/cli"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
@@ -120,8 +121,8 @@ func TestShadowsThreadsAndNotifications(t *testing.T) {
 	ana.get(version).want(http.StatusOK, "Why ten?", "Notifications, 0 unread")
 
 	last := 1
-	for range admin.MaxThreadDepth {
-		last = Decode[store.Comment](author.Call("POST /admin/algorithms/size/versions/2/comments", admin.NewComment{Body: "Deeper", Parent: last})).ID
+	for range comments.MaxThreadDepth {
+		last = Decode[comments.Comment](author.Call("POST /admin/algorithms/size/versions/2/comments", comments.NewComment{Body: "Deeper", Parent: last})).ID
 	}
 	ana.get(version).want(http.StatusOK, `href="/console/comments/20">1 more reply`)
 	ana.get("/console/comments/20").want(http.StatusOK, `id="comment-21"`)

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/access"
 	"github.com/assay-engine/assay/internal/auth"
 	. "github.com/assay-engine/assay/test/servertest"
 )
@@ -52,7 +52,7 @@ func marked(number, employees int) string {
 // addUser gives a caller with the new user's key.
 func addUser(server *Server, name string, role auth.Role) Caller {
 	caller := server.As(name, role)
-	server.Call("PATCH /admin/users/"+name, admin.UserChange{Password: password}).Want(http.StatusOK)
+	server.Call("PATCH /admin/users/"+name, access.UserChange{Password: password}).Want(http.StatusOK)
 	return caller
 }
 

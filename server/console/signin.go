@@ -3,7 +3,7 @@ package console
 import (
 	"time"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/access"
 )
 
 func (c *console) signInPage(v *visit) error { return v.page("sign-in", "Sign in", nil) }
@@ -29,7 +29,7 @@ func (v *visit) enter(session string, err error) error {
 	if err != nil {
 		return err
 	}
-	v.setCookie(sessionCookie, session, admin.SessionLife)
+	v.setCookie(sessionCookie, session, access.SessionLife)
 	return v.redirect(within(v.form("next")))
 }
 
@@ -46,7 +46,7 @@ func (c *console) accountPage(v *visit) error { return v.page("account", "Your a
 func (c *console) changePassword(v *visit) error {
 	session, err := c.admin.Sessions.ChangePassword(v.ctx, v.who, v.form("current"), v.form("password"), v.address())
 	if err == nil {
-		v.setCookie(sessionCookie, session, admin.SessionLife)
+		v.setCookie(sessionCookie, session, access.SessionLife)
 	}
 	return v.done(err, "/account", "Your password is changed, and your other sessions have ended.")
 }

@@ -8,10 +8,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/access"
 	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/store"
 	. "github.com/assay-engine/assay/test/servertest"
+	"github.com/assay-engine/assay/test/testkit"
 )
 
 func TestTheFirstAdminsLinkSurvivesAPreviewAndWorksOnce(t *testing.T) {
@@ -25,7 +27,7 @@ func TestTheFirstAdminsLinkSurvivesAPreviewAndWorksOnce(t *testing.T) {
 	}
 	addUser(server, "ana", auth.Author)
 	wantSetup(true)
-	link, err := server.Admin.Sessions.NewLink(t.Context(), admin.FirstAdmin)
+	link, err := server.Admin.Sessions.NewLink(t.Context(), access.FirstAdmin)
 	Check(t, err)
 
 	preview, person := newVisitor(t, server), newVisitor(t, server)
@@ -38,11 +40,11 @@ func TestTheFirstAdminsLinkSurvivesAPreviewAndWorksOnce(t *testing.T) {
 	preview.post(link, "password", password).want(http.StatusGone)
 	wantSetup(false)
 
-	link, err = server.Admin.Sessions.NewLink(t.Context(), admin.FirstAdmin)
+	link, err = server.Admin.Sessions.NewLink(t.Context(), access.FirstAdmin)
 	Check(t, err)
 	newVisitor(t, server).post(link, "password", "this one is ignored").want(http.StatusSeeOther)
 	newVisitor(t, server).post(link).want(http.StatusGone)
-	signedIn(t, server, admin.FirstAdmin)
+	signedIn(t, server, access.FirstAdmin)
 }
 
 func TestASessionEnds(t *testing.T) {
@@ -64,11 +66,12 @@ func TestASessionEnds(t *testing.T) {
 			other.get("/console/account").want(http.StatusOK, "Your password is changed")
 		},
 		"reset": func(user string, _ *visitor) {
-			root.post("/console/users/"+user+"/invite").want(http.StatusOK, admin.LinkPath)
+			root.post("/console/users/"+user+"/invite").want(http.StatusOK, access.LinkPath)
 		},
-		"name-reused": func(user string, _ *visitor) {
+		"deletion": func(user string, _ *visitor) {
 			server.Call("DELETE /admin/users/"+user, nil).Want(http.StatusNoContent)
-			server.Call("POST /admin/users", admin.NewUser{Name: user, Roles: []auth.Role{auth.Client}, Password: password}).Want(http.StatusCreated)
+			root.post("/console/users", "name", user, "roles", "client").want(http.StatusConflict, "choose another")
+			newVisitor(t, server).post("/console/sign-in", "name", user, "password", password).want(http.StatusUnauthorized)
 		},
 	} {
 		addUser(server, name, auth.Client)
@@ -83,7 +86,7 @@ func TestAResetEndsTheLinkBeforeIt(t *testing.T) {
 	t.Parallel()
 	server := Start(t, Options{NoWorkers: true})
 	addUser(server, "root", auth.Admin)
-	root, link := signedIn(t, server, "root"), regexp.MustCompile(admin.LinkPath+`\w+`)
+	root, link := signedIn(t, server, "root"), regexp.MustCompile(access.LinkPath+`\w+`)
 	lost := link.FindString(root.post("/console/users", "name", "ana", "roles", "author").want(http.StatusOK).body)
 	fresh := link.FindString(root.post("/console/users/ana/invite").want(http.StatusOK).body)
 	newVisitor(t, server).post("/console/sign-in", "name", "ana", "password", "").want(http.StatusUnauthorized)
@@ -98,7 +101,7 @@ func TestASessionHasTheRolesOfTheMoment(t *testing.T) {
 	addUser(server, "ana", auth.Author)
 	ana := signedIn(t, server, "ana")
 	ana.get("/console/editor").want(http.StatusOK)
-	server.Call("PATCH /admin/users/ana", admin.UserChange{Roles: []auth.Role{auth.Client}}).Want(http.StatusOK)
+	server.Call("PATCH /admin/users/ana", access.UserChange{Roles: []auth.Role{auth.Client}}).Want(http.StatusOK)
 	ana.get("/console/editor").want(http.StatusForbidden, "role author")
 }
 
@@ -110,7 +113,7 @@ func TestASessionIsStoredHashedAndExpires(t *testing.T) {
 	client, err := store.Connect(t.Context(), server.Redis)
 	Check(t, err)
 	defer func() { Check(t, client.Close()) }()
-	if life := client.TTL(t.Context(), "assay:session:"+auth.HashKey(token)).Val(); life <= 0 || life > admin.SessionLife {
+	if life := client.TTL(t.Context(), "assay:session:"+auth.HashKey(token)).Val(); life <= 0 || life > access.SessionLife {
 		t.Errorf("the session lives for %v", life)
 	}
 }
@@ -177,4 +180,21 @@ func TestARedirectStaysInTheConsole(t *testing.T) {
 			t.Errorf("%q leads to %q", next, got)
 		}
 	}
+}
+
+func TestAFormOnItsWayIsRefusedOnceARoleIsLost(t *testing.T) {
+	t.Parallel()
+	server := Start(t, Options{NoWorkers: true})
+	addUser(server, "ana", auth.Author)
+	ana, ctx, redis := signedIn(t, server, "ana"), t.Context(), server.Queue.Tasks
+	// Changing a password counts as a try, which shows that the form has been let in.
+	tries := "assay:bucket:sign_in:name:" + auth.Digest([]byte("ana"))
+	Check(t, redis.Del(ctx, tries).Err())
+	answered := make(chan answer, 1)
+	Check(t, server.Queue.DB.Change(ctx, db.System, func(tx *db.Tx) error {
+		go func() { answered <- ana.post("/console/account", "current", password, "password", password+"!") }()
+		testkit.Eventually(t, "the form is let in", func() bool { return redis.Exists(ctx, tries).Val() == 1 })
+		return tx.Exec(`UPDATE users SET roles = '["client"]' WHERE name = 'ana'`)
+	}))
+	(<-answered).want(http.StatusForbidden, "no longer have the role author")
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/status"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/source"
 )
@@ -17,7 +17,7 @@ type sourceState struct {
 	Health source.Health
 }
 
-func withHealth(configs []source.Config, status *admin.Status) (states []sourceState) {
+func withHealth(configs []source.Config, status *status.Status) (states []sourceState) {
 	for _, config := range configs {
 		states = append(states, sourceState{config, find(status.Sources, func(health source.Health) bool { return health.Name == config.Name })})
 	}

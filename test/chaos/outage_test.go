@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/status"
 	. "github.com/assay-engine/assay/test/servertest"
 	"github.com/assay-engine/assay/test/testkit"
 )
@@ -68,7 +68,7 @@ func TestAnOutageIsRefusedAndOutlived(t *testing.T) {
 
 	load.awaitMore(200)
 	load.verify(new(feed))
-	if source := Get[admin.Status](api, "/admin/status").Sources[0]; source.Failures > 0 {
+	if source := Get[status.Status](api, "/admin/status").Sources[0]; source.Failures > 0 {
 		t.Errorf("the source was blamed: %+v", source)
 	}
 }
@@ -96,9 +96,9 @@ func TestWorkIsRefusedWhileWhatWasAcceptedStillFits(t *testing.T) {
 
 	startWorker(t, redis.url())
 	testkit.Eventually(t, fmt.Sprint(accepted, " accepted evaluations finish"), func() bool {
-		return Get[admin.Status](api, "/admin/status").Totals.Finished == accepted
+		return Get[status.Status](api, "/admin/status").Totals.Finished == accepted
 	})
-	if totals := Get[admin.Status](api, "/admin/status").Totals; totals.RunsFailed+totals.TimedOut > 0 {
+	if totals := Get[status.Status](api, "/admin/status").Totals; totals.RunsFailed+totals.TimedOut > 0 {
 		t.Errorf("got %+v", totals)
 	}
 	redis.do("CONFIG", "SET", "maxmemory", "64mb")

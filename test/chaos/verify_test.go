@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/status"
 	"github.com/assay-engine/assay/cli/client"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/catalog"
@@ -65,7 +65,7 @@ func (l *load) verify(f *feed) {
 }
 
 func (l *load) backlog() int64 {
-	var status admin.Status
+	var status status.Status
 	if !l.insist(client.Request{Method: http.MethodGet, Path: "/admin/status"}, &status) {
 		l.t.FailNow()
 	}

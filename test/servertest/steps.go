@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/access"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/store"
@@ -15,8 +15,8 @@ import (
 // As gives a caller with a new key in this role, which belongs to a new user of that name.
 func (c Caller) As(name string, role auth.Role) Caller {
 	c.T.Helper()
-	c.Call("POST /admin/users", admin.NewUser{Name: name, Roles: []auth.Role{role}}).Want(http.StatusCreated)
-	c.Key = Decode[admin.IssuedKey](c.Call("POST /admin/keys", admin.NewKey{Name: name, Role: role, User: name}).Want(http.StatusCreated)).Secret
+	c.Call("POST /admin/users", access.NewUser{Name: name, Roles: []auth.Role{role}}).Want(http.StatusCreated)
+	c.Key = Decode[access.IssuedKey](c.Call("POST /admin/keys", access.NewKey{Name: name, Role: role, User: name}).Want(http.StatusCreated)).Secret
 	return c
 }
 

@@ -1,11 +1,11 @@
-package server_test
+package status_test
 
 import (
 	"net/http"
 	"strings"
 	"testing"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/status"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/store"
@@ -18,7 +18,7 @@ func TestStatisticsCountEachEvaluationOnceAcrossProcesses(t *testing.T) {
 	api := Start(t, Options{NoWorkers: true})
 	api.Deploy(Threshold("size", 10))
 	queued := api.Submit(Company(1, `"employees":50`), Company(2, `"employees":5`), Company(3, `"employees":"many"`))
-	if status := Get[admin.Status](api.Caller, "/admin/status"); status.Backlog != 3 || status.Totals.Finished != 0 {
+	if status := Get[status.Status](api.Caller, "/admin/status"); status.Backlog != 3 || status.Totals.Finished != 0 {
 		t.Errorf("got %+v", status)
 	}
 
@@ -27,11 +27,11 @@ func TestStatisticsCountEachEvaluationOnceAcrossProcesses(t *testing.T) {
 		api.Await(evaluation.ID)
 	}
 	testkit.Eventually(t, "both processes are listed", func() bool {
-		return len(Get[admin.Status](api.Caller, "/admin/status").Processes) == 2
+		return len(Get[status.Status](api.Caller, "/admin/status").Processes) == 2
 	})
 	worker.Stop()
 
-	status := Get[admin.Status](api.Caller, "/admin/status")
+	status := Get[status.Status](api.Caller, "/admin/status")
 	size := status.Algorithms[0]
 	if status.Totals.Throughput != (store.Throughput{Finished: 3, RunsFailed: 1}) || len(status.Processes) != 1 || status.Backlog != 0 ||
 		size.Positive != 1 || size.Negative != 1 || size.Failed != 1 || size.Latency.P99MS < size.Latency.P50MS || size.Latency.P50MS <= 0 {

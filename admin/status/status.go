@@ -1,4 +1,6 @@
-package admin
+// Package status is how the whole service is doing: its backlog, its processes, and how versions and sources fare.
+// The counters are in Redis, where every process adds to them, since losing them loses no decision.
+package status
 
 import (
 	"context"
@@ -9,10 +11,17 @@ import (
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/source"
 	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/queue"
 )
 
 // Statistics is how the whole service is doing. It holds no company data, and lags other processes by about a second.
-type Statistics struct{ services }
+type Statistics struct {
+	store *store.Store
+	queue *queue.Queue
+}
+
+// New sets up the statistics.
+func New(q *queue.Queue) *Statistics { return &Statistics{store: q.Store, queue: q} }
 
 // Status is the service at this moment.
 type Status struct {
@@ -36,7 +45,7 @@ type VersionStatus struct {
 }
 
 // Status reads the present state.
-func (s Statistics) Status(ctx context.Context) (*Status, error) {
+func (s *Statistics) Status(ctx context.Context) (*Status, error) {
 	s.catchUp(ctx)
 	processes, err := s.store.Processes(ctx)
 	if err != nil {
@@ -67,7 +76,7 @@ func (s Statistics) Status(ctx context.Context) (*Status, error) {
 }
 
 // Minutes gives the last so many minutes, oldest first and with no gaps.
-func (s Statistics) Minutes(ctx context.Context, count int) ([]store.Minute, error) {
+func (s *Statistics) Minutes(ctx context.Context, count int) ([]store.Minute, error) {
 	if count < 1 || count > store.MinutesKept {
 		return nil, score.Invalid("minutes", "must be from 1 to %d", store.MinutesKept)
 	}
@@ -76,8 +85,8 @@ func (s Statistics) Minutes(ctx context.Context, count int) ([]store.Minute, err
 }
 
 // Versions gives every version of an algorithm that has run, oldest first.
-func (s Statistics) Versions(ctx context.Context, name string) ([]VersionStatus, error) {
-	if _, err := s.store.Versions().Get(ctx, store.RowID(name, 1)); err != nil {
+func (s *Statistics) Versions(ctx context.Context, name string) ([]VersionStatus, error) {
+	if _, err := s.queue.Catalog.Algorithm(ctx, name, 1); err != nil {
 		return nil, err
 	}
 	s.catchUp(ctx)
@@ -94,9 +103,9 @@ func (s Statistics) Versions(ctx context.Context, name string) ([]VersionStatus,
 }
 
 // catchUp lets a caller see what this process has just done for it. A Redis too full to be told can still be read.
-func (s Statistics) catchUp(ctx context.Context) { _ = s.queue.Report(ctx) }
+func (s *Statistics) catchUp(ctx context.Context) { _ = s.queue.Report(ctx) }
 
-func (s Statistics) liveVersions(ctx context.Context, processes []store.Process) ([]VersionStatus, error) {
+func (s *Statistics) liveVersions(ctx context.Context, processes []store.Process) ([]VersionStatus, error) {
 	release, err := s.store.CurrentRelease(ctx)
 	if err != nil {
 		return nil, err
@@ -105,8 +114,10 @@ func (s Statistics) liveVersions(ctx context.Context, processes []store.Process)
 	counted, err := s.store.VersionStatistics(ctx, names...)
 	versions := make([]VersionStatus, len(names))
 	for i, name := range names {
-		live := store.VersionStatistics{AlgorithmVersion: score.AlgorithmVersion{Name: name, Version: release.Algorithms[name]}}
-		if at := slices.IndexFunc(counted, func(v store.VersionStatistics) bool { return v.AlgorithmVersion == live.AlgorithmVersion }); at >= 0 {
+		var live store.VersionStatistics
+		live.Name, live.Version = name, release.Algorithms[name]
+		isLive := func(v store.VersionStatistics) bool { return v.AlgorithmVersion == live.AlgorithmVersion }
+		if at := slices.IndexFunc(counted, isLive); at >= 0 {
 			live = counted[at]
 		}
 		versions[i] = statusOf(live, processes)

@@ -1,4 +1,4 @@
-package admin
+package access
 
 import (
 	"cmp"
@@ -8,22 +8,25 @@ import (
 
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
-	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/internal/db"
 )
 
 // SetRateLimit changes a key's limit, or with nil removes it. Once it returns, every process goes by the new one.
-func (k Keys) SetRateLimit(ctx context.Context, who auth.Identity, name string, limit *auth.RateLimit) (key *store.Key, err error) {
-	if err := cmp.Or(who.Require(auth.Admin), checkRateLimit("", limit)); err != nil {
+func (k *Keys) SetRateLimit(ctx context.Context, who auth.Identity, name string, limit *auth.RateLimit) (*Key, error) {
+	if err := who.Require(auth.Admin); err != nil {
 		return nil, err
 	}
-	err = k.changeAccess(ctx, who, func(tx *store.Tx) (err error) {
-		if key, err = k.store.Keys().Get(ctx, name); err != nil {
+	if err := checkRateLimit("", limit); err != nil {
+		return nil, err
+	}
+	var key *Key
+	err := changeAccess(ctx, k.db, who, func(tx *db.Tx) (err error) {
+		if key, err = getKey(ctx, tx, name); err != nil {
 			return err
 		}
 		key.RateLimit = limit
-		k.store.Keys().Put(tx, name, key)
 		tx.Audit("key.limit", name, map[string]string{"rate_limit": describeLimit(limit)})
-		return nil
+		return tx.Exec("UPDATE api_keys SET rate_limit = $1 WHERE name = $2", limit, name)
 	})
 	return key, err
 }

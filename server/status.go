@@ -3,17 +3,21 @@ package server
 import (
 	"context"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/status"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/store"
 )
 
-func (s *Server) statisticsRoutes() []route {
+func (s *Server) statusRoutes() []route {
 	return []route{
-		on("GET /admin/status", "getStatus", staff, "Get the backlog, the live versions' outcomes, the sources' health and the live processes", telling(s.admin.Statistics.Status)),
-		on("GET /admin/statistics", "listMinutes", staff, "List what finished in each of the last minutes, oldest first", s.minutes),
-		on("GET /admin/algorithms/:name/statistics", "listVersionStatistics", staff, "List the outcomes and latency of each version that has run", reading(s.versionStatistics)),
+		on("GET /admin/status", "getStatus", staff,
+			"Get the backlog, the live versions' outcomes, the sources' health and the live processes",
+			telling(s.admin.Statistics.Status)),
+		on("GET /admin/statistics", "listMinutes", staff,
+			"List what finished in each of the last minutes, oldest first", s.minutes),
+		on("GET /admin/algorithms/:name/statistics", "listVersionStatistics", staff,
+			"List the outcomes and latency of each version that has run", reading(s.versionStatistics)),
 		on("GET /metrics", "getMetrics", anyRole, "Get metrics for Prometheus", s.gatherMetrics),
 	}
 }
@@ -31,7 +35,7 @@ func (s *Server) minutes(ctx context.Context, _ auth.Identity, in minutesInput) 
 	return db.Page[store.Minute]{Items: minutes}, err
 }
 
-func (s *Server) versionStatistics(ctx context.Context, name string) (db.Page[admin.VersionStatus], error) {
+func (s *Server) versionStatistics(ctx context.Context, name string) (db.Page[status.VersionStatus], error) {
 	versions, err := s.admin.Statistics.Versions(ctx, name)
-	return db.Page[admin.VersionStatus]{Items: versions}, err
+	return db.Page[status.VersionStatus]{Items: versions}, err
 }

@@ -1,4 +1,4 @@
-package server_test
+package access_test
 
 import (
 	"fmt"
@@ -6,7 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/access"
+	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/db"
 	. "github.com/assay-engine/assay/test/servertest"
 )
 
@@ -69,16 +71,34 @@ func TestSecretsAreStoredOnlyAsHashes(t *testing.T) {
 	t.Parallel()
 	s := Start(t, Options{})
 	const password = "correct horse battery"
-	key := Decode[admin.IssuedKey](s.Call("POST /admin/keys", `{"name":"shop","role":"client"}`).Want(http.StatusCreated)).Secret
-	s.Call("PATCH /admin/users/admin", admin.UserChange{Password: password}).Want(http.StatusOK)
+	key := Decode[access.IssuedKey](s.Call("POST /admin/keys", `{"name":"shop","role":"client"}`).Want(http.StatusCreated)).Secret
+	s.Call("PATCH /admin/users/admin", access.UserChange{Password: password}).Want(http.StatusOK)
 
+	stored := map[string]string{}
 	redis := s.Queue.Tasks
 	for _, name := range redis.Keys(t.Context(), "assay:*").Val() {
-		content := fmt.Sprint(redis.HGetAll(t.Context(), name).Val(), redis.LRange(t.Context(), name, 0, -1).Val())
+		stored[name] = fmt.Sprint(redis.HGetAll(t.Context(), name).Val(), redis.Get(t.Context(), name).Val())
+	}
+	stored["users"] = rowsOf[access.Account](s, "users")
+	stored["api_keys"] = rowsOf[access.StoredKey](s, "api_keys")
+	stored["audit_entries"] = rowsOf[db.AuditEntry](s, "audit_entries")
+	for name, content := range stored {
 		for _, secret := range []string{key, password, AdminKey} {
 			if strings.Contains(content, secret) {
 				t.Errorf("%s holds %q", name, secret)
 			}
 		}
 	}
+	for _, path := range []string{"/admin/users", "/admin/users/admin", "/admin/keys", "/admin/audit"} {
+		body := string(s.Call("GET "+path, nil).Want(http.StatusOK).Body)
+		if strings.Contains(body, auth.HashKey(key)) || strings.Contains(body, "$2a$") {
+			t.Errorf("%s shows a hash: %s", path, body)
+		}
+	}
+}
+
+func rowsOf[T any](s *Server, table string) string {
+	rows, err := db.All[T](s.T.Context(), s.Queue.DB, "SELECT * FROM "+table)
+	Check(s.T, err)
+	return fmt.Sprint(rows)
 }

@@ -1,29 +1,27 @@
-package server_test
+package comments_test
 
 import (
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/comments"
+	"github.com/assay-engine/assay/admin/notifications"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/db"
-	"github.com/assay-engine/assay/internal/store"
 	. "github.com/assay-engine/assay/test/servertest"
-	"github.com/assay-engine/assay/test/testkit"
 )
 
 const sizeComments = "/admin/algorithms/size/versions/1/comments"
 
 func postComment(c Caller, parent int, body string) int {
-	return Decode[store.Comment](c.Call("POST "+sizeComments, admin.NewComment{Parent: parent, Body: body}).Want(http.StatusCreated)).ID
+	return Decode[comments.Comment](c.Call("POST "+sizeComments, comments.NewComment{Parent: parent, Body: body}).Want(http.StatusCreated)).ID
 }
 
 // outline spells threads as in "a(b c(+2))", where +2 counts replies that were not loaded.
-func outline(threads []admin.Thread) string {
+func outline(threads []comments.Thread) string {
 	var parts []string
 	for _, thread := range threads {
 		below := outline(thread.Replies)
@@ -37,24 +35,8 @@ func outline(threads []admin.Thread) string {
 
 func wantOutline(c Caller, query, want string) {
 	c.T.Helper()
-	if got := outline(Get[db.Page[admin.Thread]](c, sizeComments+query).Items); got != want {
+	if got := outline(Get[db.Page[comments.Thread]](c, sizeComments+query).Items); got != want {
 		c.T.Errorf("%s: got %s, want %s", query, got, want)
-	}
-}
-
-// wantInbox waits until every notice has been delivered, and takes the kinds in any order.
-func wantInbox(s *Server, c Caller, want ...string) {
-	c.T.Helper()
-	testkit.Eventually(c.T, "notices are delivered", func() bool {
-		left, err := s.Store.Mailings().All(c.T.Context(), "")
-		return err == nil && len(left) == 0
-	})
-	var got []string
-	for _, item := range Get[admin.NotificationPage](c, "/me/notifications").Items {
-		got = append(got, string(item.Kind))
-	}
-	if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
-		c.T.Errorf("got %v, want %v", got, want)
 	}
 }
 
@@ -84,7 +66,7 @@ func TestThreadsLoadByParentAndDepth(t *testing.T) {
 	} {
 		s.Call("POST "+sizeComments, body).Want(http.StatusUnprocessableEntity, want)
 	}
-	s.Call("POST "+versionPath("size", 2)+"/comments", `{"body":"x","parent":1}`).Want(http.StatusUnprocessableEntity, "has no comment 1")
+	s.Call("POST /admin/algorithms/size/versions/2/comments", `{"body":"x","parent":1}`).Want(http.StatusUnprocessableEntity, "has no comment 1")
 
 	s.Call(fmt.Sprint("DELETE /admin/comments/", b), nil).Want(http.StatusNoContent)
 	wantOutline(s.Caller, "?depth=20", "a(e) f here")
@@ -112,8 +94,8 @@ func TestACommentBelongsToItsAuthorAndTakesOneVoteAPerson(t *testing.T) {
 	ana.Call("PUT "+path+"/vote", `{"vote":5}`).Want(http.StatusUnprocessableEntity)
 	ana.Call("PUT "+path+"/vote", nil).Want(http.StatusUnprocessableEntity, "vote: is required")
 
-	wantInbox(s, ana, "commented")
-	wantInbox(s, rui, "replied", "voted_up", "voted_down")
+	ana.WantInbox("commented")
+	rui.WantInbox("replied", "voted_up", "voted_down")
 	for range 2 {
 		rui.Call("POST /me/notifications/2/read", nil).Want(http.StatusNoContent)
 		rui.Call("GET /me/notifications", nil).Want(http.StatusOK, `"unread":2`, `"read":true`)
@@ -122,8 +104,8 @@ func TestACommentBelongsToItsAuthorAndTakesOneVoteAPerson(t *testing.T) {
 	rui.Call("POST /me/notifications/read", nil).Want(http.StatusNoContent)
 	rui.Call("POST /me/notifications/1/read", nil).Want(http.StatusNoContent)
 	postComment(ana, id, "one more")
-	wantInbox(s, rui, "replied", "replied", "voted_up", "voted_down")
-	if inbox := Get[admin.NotificationPage](rui, "/me/notifications"); inbox.Unread != 1 || inbox.Items[0].Read || !inbox.Items[1].Read {
+	rui.WantInbox("replied", "replied", "voted_up", "voted_down")
+	if inbox := Get[notifications.NotificationPage](rui, "/me/notifications"); inbox.Unread != 1 || inbox.Items[0].Read || !inbox.Items[1].Read {
 		t.Errorf("got %+v", inbox)
 	}
 	s.Call("DELETE "+path, nil).Want(http.StatusNoContent)
@@ -143,7 +125,7 @@ func TestARepeatedPostMakesOneCommentAndOneNotification(t *testing.T) {
 	s.Call("POST "+sizeComments, `{"body":"else"}`, "Idempotency-Key", "k").Want(http.StatusUnprocessableEntity, "used before")
 	ana.Call("POST "+sizeComments, `{"body":"mine"}`, "Idempotency-Key", "k").Want(http.StatusCreated)
 	wantOutline(ana, "", "once mine")
-	wantInbox(s, ana, "commented")
+	ana.WantInbox("commented")
 	s.Call("DELETE /admin/comments/1", nil).Want(http.StatusNoContent)
 	s.Call("POST "+sizeComments, `{"body":"once"}`, "Idempotency-Key", "k").Want(http.StatusGone)
 }
@@ -157,6 +139,7 @@ func TestAHugeThreadIsReadInPartsAndDeletedWhole(t *testing.T) {
 		deepest = postComment(s.Caller, deepest, "deep")
 		postComment(s.Caller, postComment(s.Caller, root, "wide"), "leaf")
 	}
+	s.Call("PUT /admin/comments/1700/vote", `{"vote":1}`).Want(http.StatusOK)
 	postComment(s.Caller, 0, "kept")
 	page := s.Call(fmt.Sprintf("GET %s?parent=%d&depth=20&limit=1000", sizeComments, root), nil).Want(http.StatusOK)
 	if loaded := strings.Count(string(page.Body), `"body"`); loaded != 601+500 {
@@ -165,9 +148,26 @@ func TestAHugeThreadIsReadInPartsAndDeletedWhole(t *testing.T) {
 
 	s.Call(fmt.Sprint("DELETE /admin/comments/", root), nil).Want(http.StatusNoContent)
 	wantOutline(s.Caller, "?depth=20", "kept")
-	testkit.Eventually(t, "every reply is gone", func() bool {
-		comments, commentsErr := s.Store.Comments().All(t.Context(), "")
-		threads, threadsErr := s.Store.DeletedThreads().All(t.Context(), "")
-		return commentsErr == nil && threadsErr == nil && len(comments) == 1 && len(threads) == 0
-	})
+	for table, want := range map[string]int{"comments": 1, "comment_votes": 0} {
+		if left, err := db.One[int](t.Context(), s.Queue.DB, "SELECT count(*) FROM "+table); err != nil || left != want {
+			t.Errorf("%s has %d rows, want %d (%v)", table, left, want, err)
+		}
+	}
+}
+
+func TestCommentsComeInPagesAndNoIDIsGivenTwice(t *testing.T) {
+	t.Parallel()
+	s := Start(t, Options{NoWorkers: true})
+	s.Upload(Threshold("size", 1))
+	postComment(s.Caller, 0, "a\x00é")
+	postComment(s.Caller, 0, "b")
+	last := postComment(s.Caller, 0, "gone")
+	s.Call(fmt.Sprint("DELETE /admin/comments/", last), nil).Want(http.StatusNoContent)
+	if id := postComment(s.Caller, 0, "c"); id <= last {
+		t.Errorf("got the id %d after %d", id, last)
+	}
+	wantOutline(s.Caller, "?limit=2", "a\x00é b")
+	wantOutline(s.Caller, "?cursor="+*Get[db.Page[comments.Thread]](s.Caller, sizeComments+"?limit=2").Next, "c")
+	s.Call("GET "+sizeComments+"?cursor=x", nil).Want(http.StatusUnprocessableEntity, `"field":"cursor"`)
+	s.Call("GET /admin/algorithms/size/versions/2/comments", nil).Want(http.StatusNotFound)
 }

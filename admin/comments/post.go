@@ -1,0 +1,133 @@
+package comments
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/assay-engine/assay/admin/notifications"
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/fault"
+	"github.com/assay-engine/assay/internal/store"
+)
+
+// NewComment is a comment on a version, on one of its lines, or in reply to another.
+type NewComment struct {
+	Body   string `json:"body"`
+	Line   int    `json:"line,omitzero"`
+	Parent int    `json:"parent,omitzero"`
+
+	// IdempotencyKey makes a repeat of this post give the first one's comment.
+	IdempotencyKey string `json:"-"`
+}
+
+const maxBodyBytes = 16 << 10
+
+func checkBody(body string) error {
+	switch {
+	case strings.TrimSpace(body) == "":
+		return score.Invalid("body", "is required")
+	case len(body) > maxBodyBytes:
+		return score.Invalid("body", "is longer than %d bytes", maxBodyBytes)
+	}
+	return nil
+}
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+func (n NewComment) check(source string) error {
+	lines := strings.Count(strings.TrimSuffix(lineEnds.Replace(source), "\n"), "\n") + 1
+	switch {
+	case n.Line < 0 || n.Line > lines:
+		return score.Invalid("line", "must be from 1 to %d, the lines of this version", lines)
+	case n.Line != 0 && n.Parent != 0:
+		return score.Invalid("line", "cannot be given in a reply, which stays with its parent")
+	}
+	return checkBody(n.Body)
+}
+
+func (c *Comments) version(ctx context.Context, name string, number int) (*store.Version, error) {
+	return c.queue.Store.Versions().Get(ctx, store.RowID(name, number))
+}
+
+// Post adds a comment. If it repeats an earlier post's idempotency key, created is false.
+func (c *Comments) Post(
+	ctx context.Context, who auth.Identity, name string, number int, post NewComment,
+) (comment *Comment, created bool, err error) {
+	if err := who.Require(auth.Author, auth.Reviewer); err != nil {
+		return nil, false, err
+	}
+	version, err := c.version(ctx, name, number)
+	if err != nil {
+		return nil, false, err
+	}
+	if err := post.check(version.Source); err != nil {
+		return nil, false, err
+	}
+	receipt := Receipt{
+		ID:          auth.Digest([]byte(who.Actor() + "\x00" + post.IdempotencyKey)),
+		Fingerprint: auth.Digest(fmt.Appendln(nil, name, number, post.Parent, post.Line, post.Body)),
+	}
+	err = c.db.Change(ctx, who.Actor(), func(tx *db.Tx) (err error) {
+		if comment, err = postedBefore(ctx, tx, receipt); err != nil || comment != nil {
+			return err
+		}
+		created, comment = true, &Comment{Row: Row{
+			Name: name, Version: number, Parent: post.Parent, Line: post.Line,
+			CreatedBy: tx.Actor, Body: score.ValidText(post.Body), CreatedAt: tx.Now,
+		}}
+		if err := add(ctx, tx, comment, version.CreatedBy); err != nil || post.IdempotencyKey == "" {
+			return err
+		}
+		receipt.CommentID = comment.ID
+		return tx.Insert("comment_receipts", receipt)
+	})
+	return comment, created, err
+}
+
+func postedBefore(ctx context.Context, tx *db.Tx, wanted Receipt) (*Comment, error) {
+	receipt, err := db.Find[Receipt](ctx, tx, "SELECT * FROM comment_receipts WHERE id = $1", wanted.ID)
+	if err != nil || receipt == nil {
+		return nil, err
+	}
+	if receipt.Fingerprint != wanted.Fingerprint {
+		return nil, score.Invalid("Idempotency-Key", "was used before with another comment")
+	}
+	comment, err := find(ctx, tx, receipt.CommentID)
+	if err == nil && comment == nil {
+		return nil, fault.Gone.Errorf("this comment was posted before, and has been deleted")
+	}
+	return comment, err
+}
+
+// add numbers and stores a comment, and tells the author of what it answers.
+func add(ctx context.Context, tx *db.Tx, comment *Comment, versionAuthor string) (err error) {
+	kind, recipient := notifications.Commented, versionAuthor
+	if comment.Parent != 0 {
+		parent, err := parentIn(ctx, tx, comment.Name, comment.Version, comment.Parent)
+		if err != nil {
+			return err
+		}
+		kind, recipient = notifications.Replied, parent.CreatedBy
+	}
+	comment.ID, err = db.One[int](ctx, tx, "UPDATE comment_counter SET last_id = last_id + 1 RETURNING last_id")
+	if err != nil {
+		return err
+	}
+	if err := tx.Insert("comments", comment.Row); err != nil {
+		return err
+	}
+	audit(tx, "comment.post", comment)
+	return notify(ctx, tx, kind, comment, recipient)
+}
+
+func parentIn(ctx context.Context, q db.Querier, name string, number, id int) (*Row, error) {
+	parent, err := db.Find[Row](ctx, q,
+		"SELECT * FROM comments WHERE id = $1 AND name = $2 AND version = $3", id, name, number)
+	if err == nil && parent == nil {
+		return nil, score.Invalid("parent", "version %d of %s has no comment %d", number, name, id)
+	}
+	return parent, err
+}

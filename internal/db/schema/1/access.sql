@@ -1,0 +1,19 @@
+-- A deleted user's row stays, so that a name means one person for ever.
+CREATE TABLE users (
+  name          TEXT PRIMARY KEY,
+  roles         TEXT NOT NULL, -- a JSON list
+  created_at    BIGINT NOT NULL,
+  deleted_at    BIGINT,
+  password_hash TEXT NOT NULL  -- empty if there has been none
+);
+
+-- So does a revoked key's.
+CREATE TABLE api_keys (
+  name       TEXT PRIMARY KEY,
+  role       TEXT NOT NULL,
+  owner      TEXT NOT NULL, -- a user, or empty for a client app
+  created_at BIGINT NOT NULL,
+  revoked_at BIGINT,
+  rate_limit TEXT,          -- JSON
+  hash       TEXT NOT NULL UNIQUE
+);
