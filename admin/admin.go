@@ -11,7 +11,9 @@ package admin
 import (
 	"regexp"
 
+	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/admin/leaderboards"
+	"github.com/assay-engine/assay/admin/webhooks"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/store"
@@ -27,8 +29,8 @@ type Admin struct {
 
 	// Reviewing them, and making them live.
 	Diffs         Diffs
-	Backtests     Backtests
-	Shadows       Shadows
+	Backtests     *backtests.Backtests
+	Shadows       *backtests.Shadows
 	Reviews       Reviews
 	Comments      Comments
 	Notifications Notifications
@@ -38,7 +40,7 @@ type Admin struct {
 	Lists        Lists
 	Sources      Sources
 	Leaderboards *leaderboards.Leaderboards
-	Webhooks     Webhooks
+	Webhooks     *webhooks.Webhooks
 
 	// People, and their data.
 	Users     Users
@@ -73,8 +75,8 @@ func New(q *queue.Queue, policy Policy) *Admin {
 		Drafts:        Drafts{shared},
 		Explanations:  Explanations{shared},
 		Diffs:         Diffs{shared},
-		Backtests:     Backtests{shared},
-		Shadows:       Shadows{shared},
+		Backtests:     backtests.New(q),
+		Shadows:       backtests.NewShadows(q),
 		Reviews:       Reviews{shared},
 		Comments:      Comments{shared},
 		Notifications: Notifications{shared},
@@ -82,7 +84,7 @@ func New(q *queue.Queue, policy Policy) *Admin {
 		Lists:         Lists{shared},
 		Sources:       Sources{shared},
 		Leaderboards:  leaderboards.New(q),
-		Webhooks:      newWebhooks(shared),
+		Webhooks:      webhooks.New(q),
 		Users:         Users{shared},
 		Keys:          Keys{shared, new(knownKeys)},
 		Sessions:      Sessions{shared},
@@ -91,7 +93,6 @@ func New(q *queue.Queue, policy Policy) *Admin {
 		Retention:     Retention{shared},
 		Statistics:    Statistics{shared},
 	}
-	q.Handle(backtestKind, newBacktester(shared).run)
 	q.Handle(deleteRepliesKind, a.Comments.deleteReplies)
 	q.Handle(notifyKind, a.Notifications.deliver)
 	q.Handle(erasureKind, a.Erasures.run)

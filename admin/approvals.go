@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/fault"
@@ -79,7 +80,7 @@ func (r Reviews) seenBacktest(ctx context.Context, version *store.Version, id st
 	if id == "" {
 		return nil, nil
 	}
-	backtest, err := r.store.Backtests().Find(ctx, id)
+	backtest, err := backtests.Find(ctx, r.queue.DB, id)
 	switch {
 	case err != nil:
 		return nil, err

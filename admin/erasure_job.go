@@ -103,7 +103,7 @@ func (e *eraser) nextStep(ctx context.Context) (err error) {
 		*step = store.RewritingFiles
 		return cmp.Or(e.store.DropAnswers(ctx), e.searchTables(ctx))
 	}
-	total, countErr := e.store.CountBetween(ctx, next.After, next.Before)
+	total, _, countErr := e.queue.History.Count(ctx, next.After, next.Before)
 	e.work.Walk, e.erasure.Examined, e.erasure.Total = next, 0, total
 	return cmp.Or(err, countErr)
 }

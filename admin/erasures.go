@@ -74,7 +74,7 @@ func (e Erasures) Start(ctx context.Context, who auth.Identity, request NewErasu
 		subject.AddName(name)
 	}
 	end, endErr := e.store.TimelineEnd(ctx)
-	total, err := e.store.CountBetween(ctx, record.ID{}, end)
+	total, _, err := e.queue.History.Count(ctx, record.ID{}, end)
 	if err = cmp.Or(endErr, err); err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/db"
@@ -40,9 +41,9 @@ func TestErasingAFailedRunKeepsTheRestOfItsEvaluation(t *testing.T) {
 	s.Call("POST "+path+"/replay", nil).Want(http.StatusOK, `{"matches":true`)
 
 	s.Upload(Threshold("press", 5))
-	backtest := "/admin/backtests/" + Decode[store.Backtest](s.Call("POST /admin/algorithms/press/versions/2/backtests", `{}`).Want(http.StatusAccepted)).ID
-	testkit.Eventually(t, "the backtest finishes", func() bool { return Get[store.Backtest](s.Caller, backtest).Status.Finished() })
-	changes := Get[db.Page[admin.Change]](s.Caller, backtest+"/changes?kind=flipped").Items
+	backtest := "/admin/backtests/" + Decode[backtests.Backtest](s.Call("POST /admin/algorithms/press/versions/2/backtests", `{}`).Want(http.StatusAccepted)).ID
+	testkit.Eventually(t, "the backtest finishes", func() bool { return Get[backtests.Backtest](s.Caller, backtest).Status.Finished() })
+	changes := Get[db.Page[backtests.Change]](s.Caller, backtest+"/changes?kind=flipped").Items
 	if len(changes) != 1 || changes[0].Transition != (engine.Transition{Before: "failed", After: "positive"}) {
 		t.Errorf("got %+v", changes)
 	}

@@ -14,9 +14,9 @@ import (
 	"golang.org/x/term"
 
 	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/cli/client"
 	"github.com/assay-engine/assay/internal/pause"
-	"github.com/assay-engine/assay/internal/store"
 )
 
 type backtestCommand struct {
@@ -49,7 +49,7 @@ func (c *backtestCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var backtest store.Backtest
+	var backtest backtests.Backtest
 	switch {
 	case c.Cancel:
 		err = api.Send(ctx, http.MethodPost, backtestPath(c.What)+"/cancel", nil, &backtest)
@@ -64,19 +64,19 @@ func (c *backtestCommand) Run(ctx context.Context) error {
 	return c.report(ctx, api, &backtest)
 }
 
-func (c *backtestCommand) start(ctx context.Context, api client.Client, backtest *store.Backtest) error {
+func (c *backtestCommand) start(ctx context.Context, api client.Client, backtest *backtests.Backtest) error {
 	var algorithm admin.Algorithm
 	if err := api.Get(ctx, algorithmPath(c.What), &algorithm); err != nil {
 		return err
 	}
 	version := versionArgs{c.What, cmp.Or(c.Version, versionNumber(algorithm.LatestVersion))}
-	return api.Send(ctx, http.MethodPost, version.path("/backtests"), admin.NewBacktest{From: c.From, To: c.To, Where: c.Where}, backtest)
+	return api.Send(ctx, http.MethodPost, version.path("/backtests"), backtests.NewBacktest{From: c.From, To: c.To, Where: c.Where}, backtest)
 }
 
 func backtestPath(id string) string { return "/admin/backtests/" + id }
 
 // awaitBacktest reads a backtest again until it has finished, or at once if it is a shadow that nobody has stopped.
-func awaitBacktest(ctx context.Context, api client.Client, backtest *store.Backtest) error {
+func awaitBacktest(ctx context.Context, api client.Client, backtest *backtests.Backtest) error {
 	progress := progressbar.NewOptions(backtest.Total+1, progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
 		progressbar.OptionSetWriter(os.Stderr), progressbar.OptionShowCount(), progressbar.OptionClearOnFinish())
 	defer func() { _ = progress.Finish() }()

@@ -12,12 +12,11 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/cli/client"
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/files"
-	"github.com/assay-engine/assay/internal/store"
 )
 
 // reportFlags is how a command prints a backtest or a shadow.
@@ -27,10 +26,20 @@ type reportFlags struct {
 	JSON  bool   `help:"Print the report as the API gives it."`
 }
 
-func (f reportFlags) report(ctx context.Context, api client.Client, backtest *store.Backtest) error {
+func (f reportFlags) report(ctx context.Context, api client.Client, backtest *backtests.Backtest) error {
 	if err := awaitBacktest(ctx, api, backtest); err != nil {
 		return err
 	}
+	if err := f.print(ctx, api, backtest); err != nil {
+		return err
+	}
+	if backtest.Status == backtests.Failed {
+		return fmt.Errorf("%s failed, because %s", backtestTitle(backtest), backtest.Error)
+	}
+	return nil
+}
+
+func (f reportFlags) print(ctx context.Context, api client.Client, backtest *backtests.Backtest) error {
 	if f.JSON {
 		defer fmt.Println()
 		return json.MarshalWrite(os.Stdout, backtest, jsontext.Multiline(true))
@@ -38,20 +47,26 @@ func (f reportFlags) report(ctx context.Context, api client.Client, backtest *st
 	printBacktestCounts(backtest)
 	if backtest.Examined > 0 {
 		printBeforeAndAfter(&backtest.Report)
-		printTrustShift(backtest.TrustShift)
+		printTrustShift(backtest)
+	}
+	if backtest.Status == backtests.Failed {
+		return nil // listing the changes runs the version again, which may be what failed
 	}
 	return f.printChanges(ctx, api, backtest)
 }
 
-func backtestTitle(backtest *store.Backtest) string {
+func backtestTitle(backtest *backtests.Backtest) string {
 	if backtest.Shadow {
 		return "Shadow " + backtest.ID
 	}
 	return "Backtest " + backtest.ID
 }
 
-func printBacktestCounts(backtest *store.Backtest) {
+func printBacktestCounts(backtest *backtests.Backtest) {
 	fmt.Printf("%s of %s v%d: %s\n", backtestTitle(backtest), backtest.Name, backtest.Version, backtest.Status)
+	if shortfall := backtest.Shortfall(); shortfall != "" {
+		fmt.Printf("This is not the whole picture: %s.\n", shortfall)
+	}
 	fmt.Printf("%d of %s examined", backtest.Examined, plural(backtest.Total, "evaluation"))
 	skipped := backtest.Skipped
 	for _, cause := range []struct {
@@ -99,7 +114,8 @@ func printBeforeAndAfter(report *engine.Report) {
 	printTable(rows)
 }
 
-func printTrustShift(shift engine.TrustShift) {
+func printTrustShift(backtest *backtests.Backtest) {
+	shift := backtest.TrustShift
 	var parts []string
 	for _, each := range shift.Distribution {
 		if each.Shift != 0 {
@@ -107,13 +123,13 @@ func printTrustShift(shift engine.TrustShift) {
 		}
 	}
 	if parts == nil {
-		fmt.Println("\nNo trust score is known to move.")
+		fmt.Printf("\nNo trust score is known to move, of the %d examined.\n", backtest.Examined)
 		return
 	}
 	fmt.Printf("\nTrust scores move by %+.3g on average: %s.\n", shift.Mean, strings.Join(parts, ", "))
 }
 
-func (f reportFlags) printChanges(ctx context.Context, api client.Client, backtest *store.Backtest) error {
+func (f reportFlags) printChanges(ctx context.Context, api client.Client, backtest *backtests.Backtest) error {
 	total := backtest.Of(engine.ChangeKind(f.Kind))
 	left := min(int(f.Limit), total)
 	if left == 0 {
@@ -122,7 +138,7 @@ func (f reportFlags) printChanges(ctx context.Context, api client.Client, backte
 	fmt.Printf("\n%d of %d %s:\n", left, total, spaced(f.Kind))
 	for query := (url.Values{"kind": {f.Kind}}); left > 0; {
 		query.Set("limit", strconv.Itoa(left))
-		var page db.Page[admin.Change]
+		var page db.Page[backtests.Change]
 		if err := api.Get(ctx, backtestPath(backtest.ID)+"/changes?"+query.Encode(), &page); err != nil {
 			return err
 		}
@@ -137,7 +153,7 @@ func (f reportFlags) printChanges(ctx context.Context, api client.Client, backte
 	return nil
 }
 
-func printChange(change *admin.Change) {
+func printChange(change *backtests.Change) {
 	company := "(erased)"
 	if !change.Erased {
 		company = fmt.Sprintf("%s (%s), trust %g", change.Name, change.NationalID, change.TrustBefore)

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/admin/leaderboards"
 	"github.com/assay-engine/assay/cli/client"
 	"github.com/assay-engine/assay/cli/demo"
@@ -135,7 +136,7 @@ func (d demoStory) proposeChange(ctx context.Context) error {
 	if _, _, err := d.Admin.Algorithms.Upload(ctx, demoAuthor, stricter); err != nil {
 		return err
 	}
-	_, backtestErr := d.Admin.Backtests.Start(ctx, demoAuthor, name, version, admin.NewBacktest{})
+	_, backtestErr := d.Admin.Backtests.Start(ctx, demoAuthor, name, version, backtests.NewBacktest{})
 	_, _, shadowErr := d.Admin.Shadows.Start(ctx, demoAuthor, name, version)
 	_, requestErr := d.Admin.Reviews.Request(ctx, demoAuthor, name, version, admin.NewReviewRequest{})
 	question, _, err := d.Admin.Comments.Post(ctx, demoReviewer, name, version, admin.NewComment{

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/store"
 )
@@ -39,8 +40,8 @@ func (c *reviewShowCommand) Run(ctx context.Context) error {
 	}
 	var version store.Version
 	var standing admin.Standing
-	var backtests db.Page[store.Backtest]
-	if err := cmp.Or(api.Get(ctx, c.path(""), &version), api.Get(ctx, c.path("/review"), &standing), api.Get(ctx, c.path("/backtests?limit=5"), &backtests)); err != nil {
+	var tried db.Page[backtests.Backtest]
+	if err := cmp.Or(api.Get(ctx, c.path(""), &version), api.Get(ctx, c.path("/review"), &standing), api.Get(ctx, c.path("/backtests?limit=5"), &tried)); err != nil {
 		return err
 	}
 	fmt.Printf("%s: %s\n", c.versionArgs, spaced(standing.Status))
@@ -54,8 +55,11 @@ func (c *reviewShowCommand) Run(ctx context.Context) error {
 		fmt.Printf("Approved by %s at %s, %s.\n", approval.CreatedBy, timeText(approval.CreatedAt), groundsOf(&approval))
 		printLines("  ", approval.Note)
 	}
-	for _, backtest := range backtests.Items {
+	for _, backtest := range tried.Items {
 		fmt.Printf("%s: %s, %d examined, %d flipped.\n", backtestTitle(&backtest), backtest.Status, backtest.Examined, backtest.Flipped)
+		if shortfall := backtest.Shortfall(); shortfall != "" {
+			fmt.Printf("  Not the whole picture: %s.\n", shortfall)
+		}
 	}
 	return nil
 }

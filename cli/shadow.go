@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/admin/backtests"
 )
 
 type shadowCommand struct {
@@ -20,7 +20,7 @@ type shadowStartCommand struct {
 }
 
 func (c *shadowStartCommand) Run(ctx context.Context) error {
-	var shadow store.Backtest
+	var shadow backtests.Backtest
 	if err := c.call(ctx, http.MethodPost, c.path("/shadow"), nil, &shadow); err != nil {
 		return err
 	}
@@ -45,7 +45,7 @@ func (c *shadowShowCommand) ask(ctx context.Context, method string) error {
 	if err != nil {
 		return err
 	}
-	var shadow store.Backtest
+	var shadow backtests.Backtest
 	if err := api.Send(ctx, method, c.path("/shadow"), nil, &shadow); err != nil {
 		return err
 	}

@@ -5,11 +5,10 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/db"
-	"github.com/assay-engine/assay/internal/store"
 )
 
 func (s *Server) backtestRoutes() []route {
@@ -31,11 +30,11 @@ type listBacktestsInput struct {
 	db.Paging
 }
 
-func (s *Server) listBacktests(ctx context.Context, _ auth.Identity, in listBacktestsInput) (db.Page[store.Backtest], error) {
+func (s *Server) listBacktests(ctx context.Context, _ auth.Identity, in listBacktestsInput) (db.Page[backtests.Backtest], error) {
 	return s.admin.Backtests.List(ctx, in.Name, in.Version, in.Paging)
 }
 
-func (s *Server) cancelBacktest(ctx context.Context, who auth.Identity, in textID) (*store.Backtest, error) {
+func (s *Server) cancelBacktest(ctx context.Context, who auth.Identity, in textID) (*backtests.Backtest, error) {
 	return s.admin.Backtests.Cancel(ctx, who, in.ID)
 }
 
@@ -45,7 +44,7 @@ type listChangesInput struct {
 	db.Paging
 }
 
-func (s *Server) listChanges(ctx context.Context, _ auth.Identity, in listChangesInput) (db.Page[admin.Change], error) {
+func (s *Server) listChanges(ctx context.Context, _ auth.Identity, in listChangesInput) (db.Page[backtests.Change], error) {
 	return s.admin.Backtests.Changes(ctx, in.ID, engine.ChangeKind(in.Kind), in.Paging)
 }
 
@@ -54,10 +53,10 @@ type changeID struct {
 	Evaluation string `path:"evaluation"`
 }
 
-func (s *Server) getChange(ctx context.Context, _ auth.Identity, in changeID) (*admin.ChangeDetail, error) {
+func (s *Server) getChange(ctx context.Context, _ auth.Identity, in changeID) (*backtests.ChangeDetail, error) {
 	return s.admin.Backtests.Change(ctx, in.ID, in.Evaluation)
 }
 
-func (s *Server) startShadow(ctx context.Context, who auth.Identity, in versionID) (reply[store.Backtest], error) {
+func (s *Server) startShadow(ctx context.Context, who auth.Identity, in versionID) (reply[backtests.Backtest], error) {
 	return created(s.admin.Shadows.Start(ctx, who, in.Name, in.Version))
 }

@@ -16,7 +16,9 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/admin/leaderboards"
+	"github.com/assay-engine/assay/admin/webhooks"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/problem"
@@ -46,8 +48,8 @@ var enums = []openapi.Enum{
 	openapi.EnumOf(source.BearerAuth, source.BasicAuth, source.HeaderAuth, source.QueryAuth),
 	openapi.EnumOf(leaderboards.Descending, leaderboards.Ascending),
 	openapi.EnumOf(leaderboards.KeepLatest, leaderboards.KeepBest),
-	openapi.EnumOf(store.Delivered, store.Retrying, store.Abandoned),
-	openapi.EnumOf(store.BacktestWaiting, store.BacktestProcessing, store.BacktestProcessed, store.BacktestCancelled),
+	openapi.EnumOf(webhooks.Delivered, webhooks.Retrying, webhooks.Abandoned),
+	openapi.EnumOf(backtests.Waiting, backtests.Processing, backtests.Processed, backtests.Cancelled, backtests.Failed),
 	openapi.EnumOf(store.ReviewRequested, store.VersionApproved, store.Commented, store.Replied, store.VotedUp, store.VotedDown),
 	openapi.EnumOf(admin.StageLive, admin.StageWasLive, admin.StageTestsFail, admin.StageAwaitingReview, admin.StageApproved, admin.StageDraft),
 	openapi.EnumOf(store.LearningNames, store.FindingNamesakes, store.Erasing, store.CatchingUp, store.RewritingFiles, store.ErasureDone),

@@ -5,10 +5,9 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/webhooks"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/db"
-	"github.com/assay-engine/assay/internal/store"
 )
 
 func (s *Server) webhookRoutes() []route {
@@ -23,11 +22,11 @@ func (s *Server) webhookRoutes() []route {
 	}
 }
 
-func (s *Server) getWebhook(ctx context.Context, who auth.Identity, in named) (*admin.Webhook, error) {
+func (s *Server) getWebhook(ctx context.Context, who auth.Identity, in named) (*webhooks.Webhook, error) {
 	return s.admin.Webhooks.Get(ctx, who, in.Name)
 }
 
-func (s *Server) listDeliveries(ctx context.Context, who auth.Identity, in namedPaging) (db.Page[store.Attempt], error) {
+func (s *Server) listDeliveries(ctx context.Context, who auth.Identity, in namedPaging) (db.Page[webhooks.Attempt], error) {
 	return s.admin.Webhooks.Attempts(ctx, who, in.Name, in.Paging)
 }
 
@@ -36,6 +35,6 @@ type redeliverInput struct {
 	Evaluation string `query:"evaluation_id" blank:"refused" doc:"The evaluation to send: every abandoned one, unless told."`
 }
 
-func (s *Server) redeliver(ctx context.Context, who auth.Identity, in redeliverInput) (admin.Redelivery, error) {
+func (s *Server) redeliver(ctx context.Context, who auth.Identity, in redeliverInput) (webhooks.Redelivery, error) {
 	return s.admin.Webhooks.Redeliver(ctx, who, in.Name, in.Evaluation)
 }

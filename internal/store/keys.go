@@ -57,28 +57,6 @@ func auditHeadKey() string             { return keyIn(Control, "audit_head") }  
 func tableKey(name string) string      { return keyIn(Control, "table:"+name) }   // hash: row id → JSON
 func tableOrderKey(name string) string { return keyIn(Control, "order:"+name) }   // index: row id
 
-// changesKey is a list of the evaluations in which a backtest found one kind of change: see Changed.entry.
-func changesKey(backtest, kind string) string { return keyIn(Control, "changes:"+backtest+":"+kind) }
-
-// Follower is a leaderboard or a webhook: something that follows the feed, and has a hash tag of its own.
-// It is random, so one that takes the name of a deleted one inherits nothing.
-type Follower string
-
-func (f Follower) key(name string) string { return "assay:{" + string(f) + "}:" + name }
-
-func (f Follower) progressKey() string { return f.key("progress") } // hash: see Progress
-
-// Keys of a webhook.
-
-func (f Follower) pendingKey() string   { return f.key("pending") }   // sorted set: ID by the time of its retry; 0 if untried
-func (f Follower) failuresKey() string  { return f.key("failures") }  // hash: pending ID → Delivery, once it has failed
-func (f Follower) abandonedKey() string { return f.key("abandoned") } // index: ID
-func (f Follower) attemptsKey() string  { return f.key("attempts") }  // index: time, ID and Attempt
-
-func (f Follower) dataKeys() []string {
-	return []string{f.pendingKey(), f.failuresKey(), f.abandonedKey(), f.attemptsKey()}
-}
-
 // Keys of a leaderboard, which has a hash tag of its own.
 
 func (r Ranking) key(name string) string { return "assay:board:{" + r.board + "}:" + name }

@@ -10,9 +10,10 @@ import (
 	"testing"
 
 	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/admin/leaderboards"
+	"github.com/assay-engine/assay/admin/webhooks"
 	"github.com/assay-engine/assay/internal/auth"
-	"github.com/assay-engine/assay/internal/store"
 	"github.com/assay-engine/assay/server/console"
 	. "github.com/assay-engine/assay/test/servertest"
 	"github.com/assay-engine/assay/test/testkit"
@@ -71,16 +72,16 @@ func furnish(t *testing.T, server *Server) {
 	server.Score(marked(1, 8))
 	ana.Call("POST /admin/algorithms", admin.Upload{Source: echo(10), Message: markup}).Want(http.StatusCreated)
 	const version = "POST /admin/algorithms/size/versions/2/"
-	backtest := Decode[store.Backtest](ana.Call(version+"backtests", nil).Want(http.StatusAccepted))
+	backtest := Decode[backtests.Backtest](ana.Call(version+"backtests", nil).Want(http.StatusAccepted))
 	ana.Call(version+"review_request", admin.NewReviewRequest{Note: markup})
 	ana.Call(version+"comments", admin.NewComment{Body: markup, Line: 2}).Want(http.StatusCreated)
 	server.Call(version+"approve", admin.NewApproval{Note: markup})
 	server.Call("POST /admin/leaderboards", leaderboards.NewLeaderboard{Name: "top", Size: 5}).Want(http.StatusCreated)
 	server.Call("PUT /admin/lists/watch", fmt.Sprintf(`[{"name":%q}]`, markup)).Want(http.StatusCreated)
 	server.Call("PUT /admin/sources/self", fmt.Sprintf(`{"kind":"http","base_url":%q,"description":%q}`, server.URL, markup)).Want(http.StatusOK)
-	server.Call("POST /admin/webhooks", admin.NewWebhook{Name: "self", URL: server.URL}).Want(http.StatusCreated)
+	server.Call("POST /admin/webhooks", webhooks.NewWebhook{Name: "self", URL: server.URL}).Want(http.StatusCreated)
 	testkit.Eventually(t, "the backtest ends", func() bool {
-		return Get[store.Backtest](server.Caller, "/admin/backtests/"+backtest.ID).Status.Finished()
+		return Get[backtests.Backtest](server.Caller, "/admin/backtests/"+backtest.ID).Status.Finished()
 	})
 }
 

@@ -1,28 +1,30 @@
 package console
 
 import (
-	"cmp"
 	"slices"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/fault"
-	"github.com/assay-engine/assay/internal/store"
 )
 
 // report is a backtest or a shadow, with a page of its changes of one kind.
 type report struct {
-	*store.Backtest
+	*backtests.Backtest
 	Kind    engine.ChangeKind
-	Changes db.Page[admin.Change]
+	Changes db.Page[backtests.Change]
 }
 
-func (c *console) report(v *visit, backtest *store.Backtest, kind engine.ChangeKind, paging db.Paging) (*report, error) {
+func (c *console) report(v *visit, backtest *backtests.Backtest, kind engine.ChangeKind, paging db.Paging) (*report, error) {
 	if kind == "" {
 		if kind = engine.KindChanged; backtest.Flipped > 0 {
 			kind = engine.KindFlipped
 		}
+	}
+	if backtest.Status == backtests.Failed {
+		// Listing the changes runs the version again, which may be what failed.
+		return &report{Backtest: backtest, Kind: kind}, nil
 	}
 	changes, err := c.admin.Backtests.Changes(v.ctx, backtest.ID, kind, paging)
 	return &report{backtest, kind, changes}, err
@@ -58,15 +60,18 @@ func (c *console) backtestPage(v *visit) error {
 }
 
 type changePage struct {
-	*admin.ChangeDetail
-	Backtest *store.Backtest
+	*backtests.ChangeDetail
+	Backtest *backtests.Backtest
 	Old, New *traced // the old is nil if no version was live
 }
 
 func (c *console) changePage(v *visit) (err error) {
-	backtest, backtestErr := c.admin.Backtests.Get(v.ctx, v.param("id"))
-	change, changeErr := c.admin.Backtests.Change(v.ctx, v.param("id"), v.param("evaluation"))
-	if err := cmp.Or(backtestErr, changeErr); err != nil {
+	backtest, err := c.admin.Backtests.Get(v.ctx, v.param("id"))
+	if err != nil {
+		return err
+	}
+	change, err := c.admin.Backtests.Change(v.ctx, backtest.ID, v.param("evaluation"))
+	if err != nil {
 		return err
 	}
 	page := changePage{ChangeDetail: change, Backtest: backtest}
@@ -85,7 +90,7 @@ func (c *console) changePage(v *visit) (err error) {
 
 func (c *console) startBacktest(v *visit) error {
 	name, number := v.version()
-	scope := admin.NewBacktest{From: v.field("from"), To: v.field("to"), Where: v.field("where")}
+	scope := backtests.NewBacktest{From: v.field("from"), To: v.field("to"), Where: v.field("where")}
 	if _, err := c.admin.Backtests.Start(v.ctx, v.who, name, number, scope); err != nil {
 		return err
 	}

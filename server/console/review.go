@@ -9,6 +9,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/fault"
 	"github.com/assay-engine/assay/internal/store"
@@ -89,12 +90,12 @@ func (c *console) compare(v *visit, page *reviewPage) (err error) {
 
 func (c *console) addReports(v *visit, page *reviewPage) error {
 	name, number := v.version()
-	backtests, err := c.admin.Backtests.List(v.ctx, name, number, db.Paging{})
+	tried, err := c.admin.Backtests.List(v.ctx, name, number, db.Paging{})
 	if err != nil {
 		return err
 	}
 	glimpse := db.Paging{Limit: 5}
-	if latest := find(backtests.Items, func(b store.Backtest) bool { return !b.Shadow }); latest.ID != "" {
+	if latest := find(tried.Items, func(b backtests.Backtest) bool { return !b.Shadow }); latest.ID != "" {
 		if page.Backtest, err = c.report(v, &latest, "", glimpse); err != nil {
 			return err
 		}

@@ -1,11 +1,8 @@
 package console
 
 import (
-	"cmp"
-
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/webhooks"
 	"github.com/assay-engine/assay/internal/db"
-	"github.com/assay-engine/assay/internal/store"
 )
 
 func (c *console) webhooksPage(v *visit) error {
@@ -17,19 +14,22 @@ func (c *console) webhooksPage(v *visit) error {
 }
 
 func (c *console) webhookPage(v *visit) error {
-	hook, hookErr := c.admin.Webhooks.Get(v.ctx, v.who, v.param("name"))
-	attempts, attemptsErr := c.admin.Webhooks.Attempts(v.ctx, v.who, v.param("name"), db.Paging{Limit: 20, Cursor: v.query("cursor")})
-	if err := cmp.Or(hookErr, attemptsErr); err != nil {
+	hook, err := c.admin.Webhooks.Get(v.ctx, v.who, v.param("name"))
+	if err != nil {
+		return err
+	}
+	attempts, err := c.admin.Webhooks.Attempts(v.ctx, v.who, hook.Name, db.Paging{Limit: 20, Cursor: v.query("cursor")})
+	if err != nil {
 		return err
 	}
 	return v.page("webhook", hook.Name, struct {
-		*admin.Webhook
-		db.Page[store.Attempt]
+		*webhooks.Webhook
+		db.Page[webhooks.Attempt]
 	}{hook, attempts})
 }
 
 func (c *console) createWebhook(v *visit) error {
-	hook, err := c.admin.Webhooks.Create(v.ctx, v.who, admin.NewWebhook{Name: v.field("name"), URL: v.field("url"), Where: v.field("where")})
+	hook, err := c.admin.Webhooks.Create(v.ctx, v.who, webhooks.NewWebhook{Name: v.field("name"), URL: v.field("url"), Where: v.field("where")})
 	if err != nil {
 		return err
 	}
@@ -39,7 +39,7 @@ func (c *console) createWebhook(v *visit) error {
 }
 
 func (c *console) moveWebhook(v *visit) error {
-	_, err := c.admin.Webhooks.Update(v.ctx, v.who, v.param("name"), admin.WebhookChange{URL: v.field("url")})
+	_, err := c.admin.Webhooks.Update(v.ctx, v.who, v.param("name"), webhooks.WebhookChange{URL: v.field("url")})
 	return v.done(err, "/webhooks/"+v.param("name"), "Saved. What is pending goes to the new URL.")
 }
 

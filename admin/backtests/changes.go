@@ -1,4 +1,4 @@
-package admin
+package backtests
 
 import (
 	"cmp"
@@ -11,7 +11,7 @@ import (
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/fault"
-	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/internal/record"
 )
 
 // Change is one evaluation that a version would change. Only its id and outcomes are stored. The rest comes of
@@ -42,58 +42,72 @@ type ChangeDetail struct {
 }
 
 // Changes lists the evaluations of one kind in a backtest or shadow. The empty kind is [engine.KindChanged].
-func (b Backtests) Changes(ctx context.Context, id string, kind engine.ChangeKind, paging db.Paging) (db.Page[Change], error) {
+func (b *Backtests) Changes(
+	ctx context.Context, id string, kind engine.ChangeKind, paging db.Paging,
+) (none db.Page[Change], err error) {
 	if kind = cmp.Or(kind, engine.KindChanged); !slices.Contains(engine.ChangeKinds, kind) {
-		return db.Page[Change]{}, score.Invalid("kind", "must be one of %v", engine.ChangeKinds)
+		return none, score.Invalid("kind", "must be one of %v", engine.ChangeKinds)
 	}
-	algorithm, algorithmErr := b.algorithmOf(ctx, id)
-	page, pageErr := b.store.Changes(ctx, id, kind, paging)
-	if err := cmp.Or(algorithmErr, pageErr); err != nil {
-		return db.Page[Change]{}, err
+	backtest, err := b.Get(ctx, id)
+	if err != nil {
+		return none, err
 	}
-	return db.MapPage(page, func(changed *store.Changed) (Change, error) {
-		detail, err := b.detail(ctx, algorithm, changed.ID.String())
-		if errors.Is(err, engine.ErrErased) || fault.NotFound.Is(err) {
-			return Change{EvaluationID: changed.ID.String(), CreatedAt: changed.ID.Time(), Transition: changed.Transition, Erased: true}, nil
-		}
-		if err != nil {
-			return Change{}, err
-		}
-		detail.Transition = changed.Transition
-		return detail.Change, nil
-	})
+	page, err := readEntries(ctx, b.queue.DB, id, KindBit(kind), paging)
+	if err != nil || len(page.Items) == 0 {
+		return none, err
+	}
+	examiner, err := newExaminer(ctx, b.queue.Catalog, backtest)
+	if err != nil {
+		return none, err
+	}
+	return db.MapPage(page, func(entry *Entry) (Change, error) { return b.changeOf(ctx, examiner, entry) })
+}
+
+func (b *Backtests) changeOf(ctx context.Context, examiner *examiner, entry *Entry) (Change, error) {
+	rec, err := b.queue.History.Record(ctx, entry.ID.String())
+	if err != nil {
+		return Change{}, err
+	}
+	detail, err := examiner.detail(ctx, rec)
+	if errors.Is(err, engine.ErrErased) {
+		id := entry.ID
+		return Change{EvaluationID: id.String(), CreatedAt: id.Time(), Transition: entry.Transition, Erased: true}, nil
+	}
+	if err != nil {
+		return Change{}, err
+	}
+	detail.Transition = entry.Transition
+	return detail.Change, nil
 }
 
 // Change runs a backtest's version on one evaluation.
-func (b Backtests) Change(ctx context.Context, id, evaluationID string) (*ChangeDetail, error) {
-	algorithm, err := b.algorithmOf(ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	return b.detail(ctx, algorithm, evaluationID)
-}
-
-func (b Backtests) algorithmOf(ctx context.Context, id string) (*engine.Algorithm, error) {
+func (b *Backtests) Change(ctx context.Context, id, evaluationID string) (*ChangeDetail, error) {
 	backtest, err := b.Get(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	return b.catalog.Algorithm(ctx, backtest.Name, backtest.Version)
+	examiner, err := newExaminer(ctx, b.queue.Catalog, backtest)
+	if err != nil {
+		return nil, err
+	}
+	rec, err := b.queue.History.Record(ctx, evaluationID)
+	if err != nil {
+		return nil, err
+	}
+	return examiner.detail(ctx, rec)
 }
 
-func (b Backtests) detail(ctx context.Context, algorithm *engine.Algorithm, evaluationID string) (*ChangeDetail, error) {
-	record, err := b.store.Record(ctx, evaluationID)
-	if err != nil {
+func (e *examiner) detail(ctx context.Context, rec record.Record) (*ChangeDetail, error) {
+	evaluation, company, err := open(rec)
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	evaluation, company, err := decode(record)
-	if err != nil {
-		return nil, err
-	}
-	if !wasDecided(evaluation) {
+	case evaluation.Erased():
+		return nil, engine.ErrErased
+	case !wasDecided(evaluation):
 		return nil, fault.Conflict.Errorf("the evaluation has no decision to compare with")
 	}
-	comparison, err := b.compare(ctx, algorithm, evaluation, company)
+	comparison, err := e.compare(ctx, evaluation, company)
 	if err != nil {
 		return nil, err
 	}

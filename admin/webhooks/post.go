@@ -1,4 +1,4 @@
-package webhook
+package webhooks
 
 import (
 	"bytes"
@@ -18,7 +18,6 @@ import (
 
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/record"
-	"github.com/assay-engine/assay/internal/store"
 )
 
 const (
@@ -28,8 +27,8 @@ const (
 	replyBytes = 64 << 10
 )
 
-// NewSecret makes a signing secret in the form that the Standard Webhooks libraries take.
-func NewSecret() string {
+// newSecret makes a signing secret in the form that the Standard Webhooks libraries take.
+func newSecret() string {
 	key := make([]byte, 32)
 	_, _ = rand.Read(key) // it never fails
 	return "whsec_" + base64.StdEncoding.EncodeToString(key)
@@ -39,13 +38,15 @@ func newClient() *http.Client {
 	return &http.Client{
 		Timeout:       timeout,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: atOnce, IdleConnTimeout: time.Minute},
+		Transport: &http.Transport{
+			Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: atOnce, IdleConnTimeout: time.Minute,
+		},
 	}
 }
 
 // post sends an evaluation as it is stored now, so what has been erased is not sent.
-func (c *Courier) post(ctx context.Context, receiver *store.Receiver, rec *record.Record) store.Attempt {
-	attempt := store.Attempt{At: score.Now()}
+func (c *courier) post(ctx context.Context, receiver *Receiver, rec *record.Record) Attempt {
+	attempt := Attempt{At: score.Now()}
 	request, err := newRequest(ctx, receiver, rec, attempt.At)
 	if err != nil {
 		attempt.Error = "the evaluation cannot be read"
@@ -62,7 +63,7 @@ func (c *Courier) post(ctx context.Context, receiver *store.Receiver, rec *recor
 	return attempt
 }
 
-func newRequest(ctx context.Context, receiver *store.Receiver, rec *record.Record, now time.Time) (*http.Request, error) {
+func newRequest(ctx context.Context, receiver *Receiver, rec *record.Record, now time.Time) (*http.Request, error) {
 	body, err := eventOf(rec)
 	if err != nil {
 		return nil, err
@@ -97,7 +98,8 @@ func eventOf(rec *record.Record) ([]byte, error) {
 		return nil, err
 	}
 	text, err := evaluation.JSON()
-	return fmt.Appendf(nil, `{"type":"evaluation.finished","timestamp":%q,"data":%s}`, evaluation.FinishedAt.Format(time.RFC3339Nano), []byte(text)), err
+	const event = `{"type":"evaluation.finished","timestamp":%q,"data":%s}`
+	return fmt.Appendf(nil, event, evaluation.FinishedAt.Format(time.RFC3339Nano), []byte(text)), err
 }
 
 // describe words a failure without the URL, and without anything that the receiver sent.

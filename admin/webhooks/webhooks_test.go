@@ -1,6 +1,7 @@
-package admin_test
+package webhooks_test
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -12,11 +13,10 @@ import (
 	"github.com/go-json-experiment/json"
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/webhooks"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/record"
-	"github.com/assay-engine/assay/internal/store"
 	. "github.com/assay-engine/assay/test/servertest"
 	"github.com/assay-engine/assay/test/testkit"
 )
@@ -39,8 +39,8 @@ func newInbox(s *Server, name, where string, answer func(http.ResponseWriter, *h
 	service := httptest.NewServer(in)
 	s.T.Cleanup(service.Close)
 	in.url = service.URL
-	created := s.Call("POST /admin/webhooks", admin.NewWebhook{Name: name, URL: in.url, Where: where}).Want(http.StatusCreated)
-	verifier, err := standardwebhooks.NewWebhook(Decode[admin.IssuedWebhook](created).Secret)
+	created := s.Call("POST /admin/webhooks", webhooks.NewWebhook{Name: name, URL: in.url, Where: where}).Want(http.StatusCreated)
+	verifier, err := standardwebhooks.NewWebhook(Decode[webhooks.IssuedWebhook](created).Secret)
 	Check(s.T, err)
 	in.verifier.Store(verifier)
 	return in
@@ -82,6 +82,10 @@ func (in *inbox) await(evaluations ...score.Evaluation) {
 	}
 }
 
+func staffed(company, employees int) string {
+	return Company(company, fmt.Sprintf(`"employees":%d`, employees))
+}
+
 func crowd(count, employees int) (companies []string) {
 	for i := range count {
 		companies = append(companies, staffed(i, employees))
@@ -120,8 +124,8 @@ func TestNoDeliveryIsMissingAfterTheReceiverAndTheWorkerHaveBeenDown(t *testing.
 	if in.times(earlier) > 0 || in.dropped.Load() >= 500 {
 		t.Errorf("an evaluation from before the webhook came %d times, and the outage cost %d requests", in.times(earlier), in.dropped.Load())
 	}
-	first := Get[db.Page[store.Attempt]](s.Caller, "/admin/webhooks/crm/deliveries?limit=1")
-	rest := Get[db.Page[store.Attempt]](s.Caller, "/admin/webhooks/crm/deliveries?limit=1000&cursor="+*first.Next)
+	first := Get[db.Page[webhooks.Attempt]](s.Caller, "/admin/webhooks/crm/deliveries?limit=1")
+	rest := Get[db.Page[webhooks.Attempt]](s.Caller, "/admin/webhooks/crm/deliveries?limit=1000&cursor="+*first.Next)
 	if len(rest.Items) < 540 || rest.Items[0] == first.Items[0] || rest.Items[0].At.After(first.Items[0].At) {
 		t.Errorf("after %+v the log has %d entries, from %+v", first.Items[0], len(rest.Items), rest.Items[0])
 	}
@@ -168,21 +172,59 @@ func TestAWebhookFiltersAndRedelivers(t *testing.T) {
 		t.Error("an evaluation that does not match was delivered")
 	}
 
-	hook := Get[admin.Webhook](s.Caller, "/admin/webhooks/risk")
-	attempts := make([]store.Attempt, store.AttemptsKept+5)
+	hook := Get[webhooks.Webhook](s.Caller, "/admin/webhooks/risk")
+	awaitWebhook(s, "risk", `"pending":0`)
+	attempts := make([]webhooks.Attempt, webhooks.AttemptsKept+5)
 	for i := range attempts {
-		attempts[i] = store.Attempt{Evaluation: record.IDOf(&faulty), Number: i, At: score.Now(), Outcome: store.Abandoned}
+		attempts[i] = webhooks.Attempt{Evaluation: record.IDOf(&faulty), Number: i, At: score.Now(), Outcome: webhooks.Abandoned}
 	}
-	Check(t, s.Store.RecordAttempts(t.Context(), hook.ID, attempts))
+	Check(t, s.Queue.DB.Write(t.Context(), func(tx *db.Tx) error { return webhooks.Abandon(t.Context(), tx, hook.ID, attempts) }))
 	s.Call("GET /admin/webhooks/risk/deliveries?limit=1000", nil).Want(http.StatusOK, `"next":null`)
 	s.Call("GET /admin/webhooks", nil).Want(http.StatusOK, `"abandoned":1`)
 	s.Call("POST /admin/webhooks/risk/redeliver", nil).Want(http.StatusAccepted, `"queued":1`)
 	in.await(faulty)
 
 	s.Call("DELETE /admin/webhooks/risk", nil).Want(http.StatusNoContent)
-	testkit.Eventually(t, "only a mark is left", func() bool {
-		return len(s.Queue.Tasks.Keys(t.Context(), "assay:{"+string(hook.ID)+"}*").Val()) == 1
+	left, err := db.One[int](t.Context(), s.Queue.DB, `SELECT (SELECT count(*) FROM webhook_receivers) +
+		(SELECT count(*) FROM webhook_deliveries) + (SELECT count(*) FROM webhook_attempts) +
+		(SELECT count(*) FROM jobs WHERE kind = 'webhook')`)
+	if err != nil || left > 0 {
+		t.Errorf("%d rows are left: %v", left, err)
+	}
+	s.Call("GET /admin/audit", nil).Want(http.StatusOK, `"webhook.redeliver"`, `"evaluation":"abandoned"`, risky.ID)
+}
+
+func TestARedeliveryOutlivesTheAttemptThatWasUnderWay(t *testing.T) {
+	t.Parallel()
+	s := Start(t, Options{})
+	arrived, release := make(chan struct{}, 2), make(chan struct{})
+	in := newInbox(s, "crm", "", func(http.ResponseWriter, *http.Request, *score.Evaluation) bool {
+		arrived <- struct{}{}
+		<-release
+		return true
 	})
+	evaluation := s.Score(Company(1))[0]
+	<-arrived
+	s.Call("POST /admin/webhooks/crm/redeliver?evaluation_id="+evaluation.ID, nil).Want(http.StatusAccepted)
+	close(release)
+	awaitWebhook(s, "crm", `"pending":0`)
+	if got := in.times(evaluation); got != 2 {
+		t.Errorf("it came %d times", got)
+	}
+}
+
+func TestAHealthyReceiverGetsABacklogOnceEach(t *testing.T) {
+	t.Parallel()
+	s := Start(t, Options{})
+	in := newInbox(s, "crm", "", nil)
+	all := s.Score(crowd(1500, 1)...)
+	in.await(all...)
+	awaitWebhook(s, "crm", `"pending":0`)
+	for _, evaluation := range all {
+		if got := in.times(evaluation); got != 1 {
+			t.Fatalf("%s came %d times", evaluation.ID, got)
+		}
+	}
 }
 
 func TestAWebhookFollowsNoRedirectAndShowsNoCredential(t *testing.T) {
@@ -200,7 +242,7 @@ func TestAWebhookFollowsNoRedirectAndShowsNoCredential(t *testing.T) {
 
 	in.down.Store(true)
 	moved := strings.Replace(in.url, "//", "//me:hunter2@", 1) + "/in?token=hunter2"
-	s.Call("PATCH /admin/webhooks/crm", admin.WebhookChange{URL: moved}).Want(http.StatusOK)
+	s.Call("PATCH /admin/webhooks/crm", webhooks.WebhookChange{URL: moved}).Want(http.StatusOK)
 	awaitWebhook(s, "crm/deliveries", "closed the connection")
 	in.down.Store(false)
 	in.await(evaluation)

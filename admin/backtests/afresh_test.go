@@ -1,4 +1,4 @@
-package server_test
+package backtests_test
 
 import (
 	"fmt"
@@ -10,9 +10,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
-	"github.com/assay-engine/assay/internal/store"
 	. "github.com/assay-engine/assay/test/servertest"
 )
 
@@ -57,7 +57,7 @@ func TestBacktestsAndShadowsEqualScoringAfresh(t *testing.T) {
 			s.Deploy(Threshold("bystander", 50))
 			history := []string{randomRule(random), randomRule(random), randomRule(random)}
 			candidate := s.Upload(randomRule(random))
-			shadow := Decode[store.Backtest](s.Call("POST "+versionPath("size", 1)+"/shadow", nil).Want(http.StatusCreated))
+			shadow := Decode[backtests.Backtest](s.Call("POST "+versionPath("size", 1)+"/shadow", nil).Want(http.StatusCreated))
 			var old []score.Evaluation
 			for i, some := range slices.Collect(slices.Chunk(companies, 20)) {
 				if i%3 == 1 { // the first are decided before the algorithm exists
@@ -72,14 +72,14 @@ func TestBacktestsAndShadowsEqualScoringAfresh(t *testing.T) {
 			checkTotals(t, backtest, old, fresh)
 			checkChanges(s.Caller, backtest, old, fresh)
 			shadow = awaitBacktest(s.Caller, shadow.ID, hasFinished)
-			if diff := cmp.Diff(backtest.Report, shadow.Report); diff != "" || shadow.Status != store.BacktestProcessed {
+			if diff := cmp.Diff(backtest.Report, shadow.Report); diff != "" || shadow.Status != backtests.Processed {
 				t.Errorf("the shadow is %s and differs from the backtest: %s", shadow.Status, diff)
 			}
 		})
 	}
 }
 
-func checkTotals(t *testing.T, backtest store.Backtest, old, fresh []score.Evaluation) {
+func checkTotals(t *testing.T, backtest backtests.Backtest, old, fresh []score.Evaluation) {
 	table, shifts, sum := map[engine.Transition]int{}, map[float64]int{}, 0.0
 	for i := range old {
 		before, _ := outcomeIn(&old[i])
@@ -110,7 +110,7 @@ func checkTotals(t *testing.T, backtest store.Backtest, old, fresh []score.Evalu
 	}
 }
 
-func checkChanges(c Caller, backtest store.Backtest, old, fresh []score.Evaluation) {
+func checkChanges(c Caller, backtest backtests.Backtest, old, fresh []score.Evaluation) {
 	for _, kind := range engine.ChangeKinds {
 		var want, got []string
 		for i := range old {

@@ -1,15 +1,16 @@
-package webhook
+package webhooks
 
 import (
 	"cmp"
 	"time"
-
-	"github.com/assay-engine/assay/internal/store"
 )
 
 const (
 	atOnce        = 16
 	retriesAtOnce = atOnce / 2
+
+	// readAhead is how many deliveries are read at once, and so about the most that a crash repeats.
+	readAhead = 256
 
 	// A delivery waits twice as long after each failure, until it has been failing for too long.
 	firstDelay   = time.Second
@@ -24,20 +25,28 @@ const (
 	probeEvery = 15 * time.Second
 )
 
+// result is an attempt, with what its delivery must remember.
+type result struct {
+	Attempt
+	failingSince time.Time
+	redeliveries int
+}
+
 // conclude decides what becomes of a delivery after an attempt.
-func conclude(delivery store.Delivery, attempt store.Attempt) store.Attempt {
-	attempt.Evaluation, attempt.Number, attempt.Since = delivery.Evaluation, delivery.Failures+1, cmp.Or(delivery.Since, attempt.At)
+func conclude(d delivery, attempt Attempt) result {
+	attempt.Evaluation, attempt.Number = d.Evaluation, d.Failures+1
+	failingSince := cmp.Or(d.FailingSince, attempt.At)
 	switch {
 	case attempt.Status/100 == 2:
-		attempt.Outcome = store.Delivered
-	case attempt.At.Sub(attempt.Since) >= abandonAfter:
-		attempt.Outcome = store.Abandoned
+		attempt.Outcome = Delivered
+	case attempt.At.Sub(failingSince) >= abandonAfter:
+		attempt.Outcome = Abandoned
 	default:
 		took := time.Duration(attempt.DurationMS) * time.Millisecond
-		delay := min(firstDelay<<min(delivery.Failures, 20), longestDelay)
-		attempt.Outcome, attempt.RetryAt = store.Retrying, attempt.At.Add(took+delay)
+		delay := min(firstDelay<<min(d.Failures, 20), longestDelay)
+		attempt.Outcome, attempt.RetryAt = Retrying, attempt.At.Add(took+delay)
 	}
-	return attempt
+	return result{attempt, failingSince, d.Redeliveries}
 }
 
 // pace is what the latest attempts say of the receiver.
@@ -51,8 +60,8 @@ type pace struct {
 	recovered bool
 }
 
-func (p *pace) note(attempt store.Attempt, now time.Time) {
-	if attempt.Outcome == store.Delivered {
+func (p *pace) note(attempt Attempt, now time.Time) {
+	if attempt.Outcome == Delivered {
 		p.failures, p.restUntil, p.recovered = 0, time.Time{}, p.recovered || attempt.Number > 1
 		return
 	}
@@ -61,16 +70,22 @@ func (p *pace) note(attempt store.Attempt, now time.Time) {
 	p.recovered = p.recovered && attempt.Number == 1
 }
 
+// failing reports whether a whole round has failed.
+func (p *pace) failing() bool { return p.failures >= atOnce }
+
 func (p *pace) resting(now time.Time) bool { return now.Before(p.restUntil) }
 
 // wanted takes the newest events first from a receiver that fails everything, in case the fault is in the old ones.
-func (p *pace) wanted(now time.Time) store.Wanted {
-	wanted := store.Wanted{Untried: atOnce, NewestFirst: p.failures >= atOnce, Retries: retriesAtOnce, DueBy: now}
+func (p *pace) wanted(now time.Time) wanted {
+	want := wanted{untried: readAhead, retries: retriesAtOnce, dueBy: now}
+	if p.failing() {
+		want.untried, want.newestFirst = atOnce, true
+	}
 	switch {
 	case p.recovered && p.failures == 0:
-		wanted.DueBy = now.Add(2 * longestDelay)
+		want.dueBy = now.Add(2 * longestDelay)
 	case !now.Before(p.nextProbe):
-		wanted.DueBy, wanted.Retries, p.nextProbe = now.Add(2*longestDelay), 1, now.Add(probeEvery)
+		want.dueBy, want.retries, p.nextProbe = now.Add(2*longestDelay), 1, now.Add(probeEvery)
 	}
-	return wanted
+	return want
 }
