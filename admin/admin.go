@@ -16,6 +16,8 @@ import (
 	"github.com/assay-engine/assay/admin/leaderboards"
 	"github.com/assay-engine/assay/admin/notifications"
 	"github.com/assay-engine/assay/admin/status"
+	"github.com/assay-engine/assay/admin/backtests"
+	"github.com/assay-engine/assay/admin/webhooks"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/db"
@@ -32,8 +34,8 @@ type Admin struct {
 
 	// Reviewing them, and making them live.
 	Diffs         Diffs
-	Backtests     Backtests
-	Shadows       Shadows
+	Backtests     *backtests.Backtests
+	Shadows       *backtests.Shadows
 	Reviews       Reviews
 	Comments      *comments.Comments
 	Notifications *notifications.Notifications
@@ -43,7 +45,7 @@ type Admin struct {
 	Lists        Lists
 	Sources      Sources
 	Leaderboards *leaderboards.Leaderboards
-	Webhooks     Webhooks
+	Webhooks     *webhooks.Webhooks
 
 	// People, and their data.
 	access.Access
@@ -76,8 +78,8 @@ func New(q *queue.Queue, policy Policy) *Admin {
 		Drafts:        Drafts{shared},
 		Explanations:  Explanations{shared},
 		Diffs:         Diffs{shared},
-		Backtests:     Backtests{shared},
-		Shadows:       Shadows{shared},
+		Backtests:     backtests.New(q),
+		Shadows:       backtests.NewShadows(q),
 		Reviews:       Reviews{shared},
 		Comments:      comments.New(q),
 		Notifications: notifications.New(q),
@@ -85,14 +87,13 @@ func New(q *queue.Queue, policy Policy) *Admin {
 		Lists:         Lists{shared},
 		Sources:       Sources{shared},
 		Leaderboards:  leaderboards.New(q),
-		Webhooks:      newWebhooks(shared),
 		Access:        access.New(q),
+		Webhooks:      webhooks.New(q),
 		Erasures:      Erasures{shared},
 		Holds:         Holds{shared},
 		Retention:     Retention{shared},
 		Statistics:    status.New(q),
 	}
-	q.Handle(backtestKind, newBacktester(shared).run)
 	q.Handle(erasureKind, a.Erasures.run)
 	q.Handle(retentionKind, a.Retention.run)
 	return a
