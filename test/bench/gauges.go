@@ -27,8 +27,8 @@ type traffic struct {
 func (t traffic) String() string { return fmt.Sprintf("%.0f/s, p99 %s", t.rate, milliseconds(t.p99)) }
 
 // wrk posts each company in turn, between a prefix and a suffix. A single refusal fails the run.
-func (b *bench) wrk(s *server, connections int, path, prefix, suffix string) traffic {
-	text := output(exec.Command("wrk", "-t1", "-c"+strconv.Itoa(connections), "-d"+loadTime.String(), "--timeout", "10s", "--latency",
+func (b *bench) wrk(s *server, connections int, length time.Duration, path, prefix, suffix string) traffic {
+	text := output(exec.Command("wrk", "-t1", "-c"+strconv.Itoa(connections), fmt.Sprintf("-d%.0fs", length.Seconds()), "--timeout", "10s", "--latency",
 		"-s", workload+"/post.lua", s.URL+path, "--", b.file, prefix, suffix, s.Key))
 	if bytes.Contains(text, []byte("Non-2xx")) || bytes.Contains(text, []byte("Socket errors")) {
 		panic(string(text))
@@ -41,8 +41,8 @@ func (b *bench) wrk(s *server, connections int, path, prefix, suffix string) tra
 	}
 }
 
-func (b *bench) wrkWaiting(s *server, connections int) traffic {
-	return b.wrk(s, connections, "/score_evaluations?wait=5s", "[", "]")
+func (b *bench) wrkWaiting(s *server, connections int, length time.Duration) traffic {
+	return b.wrk(s, connections, length, "/score_evaluations?wait=5s", "[", "]")
 }
 
 func timed(work func()) time.Duration {

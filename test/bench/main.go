@@ -8,6 +8,7 @@
 package main
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"slices"
@@ -25,21 +26,27 @@ var measures = []measure{
 	{"busy", (*bench).whileBusy},
 	{"sources", (*bench).withSlowSource},
 	{"wide", (*bench).wide},
+	{"released", (*bench).besideReleased},
 	{"million", (*bench).million},
+	{"stored", (*bench).stored},
 	{"survey", (*bench).survey},
 }
 
 func main() {
-	chosen := os.Args[1:]
+	flag.Parse()
+	chosen := flag.Args()
 	for _, name := range chosen {
 		if !slices.ContainsFunc(measures, func(m measure) bool { return m.name == name }) {
-			fmt.Fprintf(os.Stderr, "no measure %q: they are http, idle, file, busy, sources, wide, million and survey\n", name)
+			fmt.Fprintf(os.Stderr, "no measure %q: they are http, idle, file, busy, sources, wide, released, million, stored and survey\n", name)
 			os.Exit(2)
 		}
 	}
-	b := setUp()
+	withPeers := len(chosen) == 0 || slices.Contains(chosen, "http") || slices.Contains(chosen, "file")
+	b := setUp(withPeers)
 	defer func() { check(os.RemoveAll(b.dir)) }()
-	b.checkAgreement()
+	if withPeers {
+		b.checkAgreement()
+	}
 	for _, m := range measures {
 		if len(chosen) == 0 || slices.Contains(chosen, m.name) {
 			fmt.Printf("\n%s\n", m.name)

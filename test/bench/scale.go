@@ -33,7 +33,7 @@ func (s *server) backtest() (result backtest) {
 func (b *bench) whileBusy() {
 	for _, connections := range []int{4, 64} {
 		b.with(b.startAssay(), func(s *server) {
-			normal := b.wrkWaiting(s, connections)
+			normal := b.wrkWaiting(s, connections, loadTime)
 			report(fmt.Sprintf("?wait, %d connections", connections), "%s", normal)
 			for _, other := range []struct {
 				name string
@@ -59,7 +59,7 @@ func (b *bench) wrkBeside(s *server, connections int, work func()) traffic {
 			work()
 		}
 	})
-	return b.wrkWaiting(s, connections)
+	return b.wrkWaiting(s, connections, loadTime)
 }
 
 func (b *bench) withSlowSource() {
@@ -122,44 +122,4 @@ func (b *bench) wide() {
 			report(fmt.Sprintf("?wait, %d algorithms", count), "median %s", milliseconds(s.timeScoring(func(i int) []byte { return b.companies[i] })))
 		}
 	})
-}
-
-// million keeps two servers, and asks them in turn, so that both meet the same disk and the same noise.
-func (b *bench) million() {
-	small, large := b.startAssay(), b.startAssay()
-	defer small.stop()
-	defer large.stop()
-	small.load(b.batches(10_000))
-	large.load(b.batches(1_000_000))
-	large.drain()
-	report("the leaderboard catches up after the load", "in %.1f s", timed(large.settle).Seconds())
-	small.settle()
-	until(time.Second, func() bool { return large.redisInfo("aof_rewrite_in_progress") == 0 })
-	report("Redis memory for an evaluation, of a million", "%.0f bytes", large.redisInfo("used_memory")/1e6)
-
-	ids := map[*server]string{}
-	for _, s := range []*server{small, large} {
-		var accepted []score.Evaluation
-		s.call("POST /score_evaluations?wait=5s", listOf(b.companies[0]), &accepted)
-		ids[s] = accepted[0].ID
-	}
-	for _, line := range []string{"GET /score_evaluations/ID", "GET /score_evaluations", "GET /leaderboards/top", "POST /score_evaluations?wait=5s"} {
-		took := map[*server][]time.Duration{}
-		for i := range 1000 {
-			for s, id := range ids {
-				var body []byte
-				if strings.HasPrefix(line, "POST") {
-					body = listOf(b.companies[i])
-				}
-				took[s] = append(took[s], timed(func() { s.call(strings.Replace(line, "ID", id, 1), body, nil) }))
-			}
-		}
-		report(line, "%s with a million stored: %.2f× that with 10,000", milliseconds(medianOf(took[large])), ratio(medianOf(took[large]), medianOf(took[small])))
-	}
-
-	time.Sleep(2 * time.Second) // or the backtest would yield to the requests above
-	var result backtest
-	took := timed(func() { result = large.backtest() })
-	report("backtest", "%d examined, %d flipped, %.0f/s", result.Examined, result.Flipped, float64(result.Examined)/took.Seconds())
-	report("peak memory of the server", "%d MB", peakMegabytes(large.process.Process.Pid))
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -56,21 +57,31 @@ func (b *bench) startOPA() *server {
 	})
 }
 
-// startEmpty is Assay with its default settings.
-func (b *bench) startEmpty() *server {
+// startOn is a build of Assay with its default settings. An empty dataDir stands for one that goes when it stops.
+func (b *bench) startOn(binary, dataDir string) *server {
 	return b.start("/readyz", func(address, dir string) *exec.Cmd {
-		return exec.Command(b.assay, "serve", "--listen", address, "--data-dir", filepath.Join(dir, "data"))
+		return exec.Command(binary, "serve", "--listen", address, "--data-dir", cmp.Or(dataDir, filepath.Join(dir, "data")))
 	})
 }
 
-// startAssay adds the workload's algorithms and one leaderboard.
+func (b *bench) startEmpty() *server { return b.startOn(b.assay, "") }
+
 func (b *bench) startAssay() *server {
 	s := b.startEmpty()
+	s.setUpWorkload()
+	return s
+}
+
+// setUpWorkload adds the workload's algorithms and one leaderboard.
+func (s *server) setUpWorkload() {
+	s.deployWorkload()
+	s.call("POST /admin/leaderboards", []byte(`{"name":"top","size":100}`), nil)
+}
+
+func (s *server) deployWorkload() {
 	for _, source := range workloadAlgorithms() {
 		s.deploy(source)
 	}
-	s.call("POST /admin/leaderboards", []byte(`{"name":"top","size":100}`), nil)
-	return s
 }
 
 func workloadAlgorithms() (sources []string) {
@@ -106,7 +117,7 @@ func (s *server) load(batches iter.Seq[[]byte]) {
 	check(senders.Wait())
 }
 
-// drain waits until every evaluation has finished, and fails if one timed out.
+// drain waits until every evaluation has finished and been filed, and fails if one timed out.
 func (s *server) drain() {
 	none := func(status score.Status) bool {
 		var page db.Page[struct{}]

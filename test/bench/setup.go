@@ -23,11 +23,12 @@ type bench struct {
 	companies  [][]byte // its lines
 }
 
-func setUp() *bench {
+func setUp(withPeers bool) *bench {
 	b := &bench{dir: must(os.MkdirTemp("", "assay-bench-")), tools: filepath.Join(must(os.UserCacheDir()), "assay-bench")}
 	b.assay, b.opa, b.file = filepath.Join(b.dir, "assay"), filepath.Join(b.tools, "opa"), filepath.Join(b.dir, "companies.jsonl")
 	output(exec.Command("go", "build", "-o", b.assay, "."))
-	if _, err := os.Stat(b.opa); err != nil {
+	check(os.MkdirAll(b.tools, 0o700))
+	if _, err := os.Stat(b.opa); err != nil && withPeers {
 		output(exec.Command("npm", "install", "--prefix", b.tools, "@gorules/zen-engine@0.54.0"))
 		output(withEnv(exec.Command("go", "install", "github.com/open-policy-agent/opa@v1.22.4"), "GOBIN="+b.tools))
 	}
@@ -60,6 +61,8 @@ func (b *bench) distinct(from, to int) iter.Seq[[]byte] {
 			for _, field := range []string{`"national_id":"`, `"document":"`} {
 				company = bytes.ReplaceAll(company, []byte(field), strconv.AppendInt([]byte(field), int64(i/workloadCount), 10))
 			}
+			// Its name ends with its number.
+			company = bytes.Replace(company, fmt.Appendf(nil, ` %d",`, i%workloadCount), fmt.Appendf(nil, ` %d",`, i), 1)
 			if !yield(company) {
 				return
 			}

@@ -31,25 +31,22 @@ func against(peer string, theirs, ours []float64) string {
 func (b *bench) overHTTP() {
 	const loaded = 100_000
 	batches := slices.Collect(b.batches(loaded))
-	var opa, waiting, batched, single, memory [rounds]float64
+	var opa, waiting, batched, single [rounds]float64
 	var opaP99, waitingP99 [rounds]time.Duration
 	for i := range rounds {
 		b.with(b.startOPA(), func(s *server) {
-			traffic := b.wrk(s, 64, "/v1/data/trust/result", `{"input":`, "}")
+			traffic := b.wrk(s, 64, loadTime, "/v1/data/trust/result", `{"input":`, "}")
 			opa[i], opaP99[i] = traffic.rate, traffic.p99
 		})
 		b.with(b.startAssay(), func(s *server) {
-			traffic := b.wrkWaiting(s, 64)
+			traffic := b.wrkWaiting(s, 64, loadTime)
 			waiting[i], waitingP99[i] = traffic.rate, traffic.p99
 		})
 		b.with(b.startAssay(), func(s *server) {
-			empty := s.redisInfo("used_memory")
 			batched[i] = loaded / timed(func() { s.load(slices.Values(batches)); s.drain() }).Seconds()
-			s.settle()
-			memory[i] = (s.redisInfo("used_memory") - empty) / loaded
 		})
 		b.with(b.startAssay(), func(s *server) {
-			requests := b.wrk(s, 64, "/score_evaluations", "[", "]").requests
+			requests := b.wrk(s, 64, loadTime, "/score_evaluations", "[", "]").requests
 			single[i] = float64(requests) / (loadTime + timed(s.drain)).Seconds()
 		})
 	}
@@ -58,7 +55,6 @@ func (b *bench) overHTTP() {
 	report("?wait, 64 connections", "%s, p99 %s: %.2f× its p99", against("OPA", opa[:], waiting[:]), milliseconds(ours), ratio(ours, theirs))
 	report("queued in batches of 1,000", "%s", against("OPA", opa[:], batched[:]))
 	report("queued one company a request", "%s", against("OPA", opa[:], single[:]))
-	report("Redis memory for an evaluation", "%.0f bytes", medianOf(memory[:]))
 }
 
 func (b *bench) idle() {
