@@ -16,13 +16,15 @@ import (
 )
 
 type exportCommand struct {
-	Format     string `enum:"jsonl,csv" default:"jsonl" help:"jsonl or csv."`
-	From       string `placeholder:"DATE" help:"Only those created at or after this date or time."`
-	To         string `placeholder:"DATE" help:"Only those created before this date or time."`
-	Status     string `help:"Only those that are waiting, processing, processed or timed_out."`
-	NationalID string `name:"national-id" placeholder:"ID" help:"Only this company's."`
-	Country    string `help:"Narrows --national-id to one country."`
-	Where      string `placeholder:"EXPR" help:"Only those for which an expression holds, such as 'trust_score < 0'."`
+	Format     string   `enum:"jsonl,csv" default:"jsonl" help:"jsonl or csv."`
+	From       string   `placeholder:"DATE" help:"Only those created at or after this date or time."`
+	To         string   `placeholder:"DATE" help:"Only those created before this date or time."`
+	Status     string   `help:"Only those that are waiting, processing, processed or timed_out."`
+	NationalID string   `name:"national-id" placeholder:"ID" help:"Only this company's."`
+	Country    string   `help:"Only this country's."`
+	Complete   string   `enum:",true,false" default:"" placeholder:"true|false" help:"Only the finished ones that are complete, or that are not."`
+	Result     []string `placeholder:"NAME:RESULT" help:"Only those with this result of an algorithm, such as watch_list:negative."`
+	Where      string   `placeholder:"EXPR" help:"Only those for which an expression holds, such as 'trust_score < 0'."`
 	remote
 }
 
@@ -31,9 +33,10 @@ func (c *exportCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	query := url.Values{}
+	query := url.Values{"result": c.Result}
 	for name, value := range map[string]string{
-		"format": c.Format, "from": c.From, "to": c.To, "status": c.Status, "national_id": c.NationalID, "country": c.Country, "where": c.Where,
+		"format": c.Format, "from": c.From, "to": c.To, "status": c.Status, "complete": c.Complete,
+		"national_id": c.NationalID, "country": c.Country, "where": c.Where,
 	} {
 		if value != "" {
 			query.Set(name, value)

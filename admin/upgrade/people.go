@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/assay-engine/assay/admin/access"
@@ -48,6 +49,26 @@ type people map[string]access.User
 // predates reports whether something of that time was a namesake's, and not the present user's.
 func (p people) predates(name string, at time.Time) bool { return at.Before(p[name].CreatedAt) }
 
+// nameAt gives a namesake a name that nobody can have, so that the present user cannot rewrite what they wrote.
+func (p people) nameAt(name string, at time.Time) string {
+	if p.predates(name, at) {
+		return name + " (deleted)"
+	}
+	return name
+}
+
+type ballot struct{ comment, voter string }
+
+func (o old) lastVotes(ctx context.Context) (map[ballot]time.Time, error) {
+	voted := map[ballot]time.Time{}
+	return voted, o.eachAuditEntry(ctx, func(entry db.AuditEntry) error {
+		if entry.Action == "comment.vote" {
+			voted[ballot{entry.Details["comment"], entry.Actor}] = entry.At
+		}
+		return nil
+	})
+}
+
 func (u *upgrade) copyComments(ctx context.Context, tx *db.Tx) error {
 	users, err := all[access.User](ctx, u.old, "user")
 	if err != nil {
@@ -59,13 +80,21 @@ func (u *upgrade) copyComments(ctx context.Context, tx *db.Tx) error {
 	}
 	copied := map[int]bool{0: true}
 	byID := func(a, b comments.Comment) int { return a.ID - b.ID }
+	voted, err := u.old.lastVotes(ctx)
+	if err != nil {
+		return err
+	}
 	for _, comment := range slices.SortedFunc(maps.Values(stored), byID) {
 		if !copied[comment.Parent] {
 			continue // its thread was being deleted
 		}
-		if copied[comment.ID] = true; people(users).predates(comment.CreatedBy, comment.CreatedAt) {
-			comment.CreatedBy += " (deleted)" // which is no name that anyone can have
+		copied[comment.ID] = true
+		comment.CreatedBy = people(users).nameAt(comment.CreatedBy, comment.CreatedAt)
+		votes := map[string]int{}
+		for voter, vote := range comment.Votes {
+			votes[people(users).nameAt(voter, voted[ballot{strconv.Itoa(comment.ID), voter}])] = vote
 		}
+		comment.Votes = votes
 		if err := insertComment(tx, comment); err != nil {
 			return err
 		}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -56,17 +55,17 @@ func countryOf(subject *score.Subject) string {
 	return country
 }
 
+// resultsOf gives each verdict by its first letter, since they would be a tenth of the row. The view runs spells them out.
 func resultsOf(runs []score.Run) string {
-	text := append(make([]byte, 0, 32*len(runs)+2), '[')
+	text := append(make([]byte, 0, 24*len(runs)+2), '{')
 	for i := range runs {
 		if i > 0 {
 			text = append(text, ',')
 		}
-		text, _ = jsontext.AppendQuote(append(text, '['), runs[i].Name) // which mends invalid UTF-8 as it reports it
-		text = strconv.AppendInt(append(text, ','), int64(runs[i].Version), 10)
-		text = append(append(append(text, `,"`...), runs[i].Verdict()...), `"]`...)
+		text, _ = jsontext.AppendQuote(text, runs[i].Name) // which mends invalid UTF-8 as it reports it
+		text = append(text, ':', '"', runs[i].Verdict()[0], '"')
 	}
-	return string(append(text, ']'))
+	return string(append(text, '}'))
 }
 
 var errRepeated = errors.New("an evaluation has been filed before")

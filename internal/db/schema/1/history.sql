@@ -25,7 +25,7 @@ CREATE TABLE evaluation_records (
   created_at     BIGINT NOT NULL,
   finished_at    BIGINT,
   erased_at      BIGINT,
-  results        TEXT,               -- [[algorithm, version, result], …]
+  results        TEXT,               -- {algorithm: the first letter of its result}
   record         BLOB NOT NULL
 );
 CREATE INDEX evaluation_records_by_feed ON evaluation_records (feed_shard, feed_time, feed_sequence);

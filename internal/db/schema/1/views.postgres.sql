@@ -10,8 +10,10 @@ FROM evaluation_records;
 
 CREATE VIEW runs AS
 SELECT encode(r.id, 'hex')::uuid AS evaluation_id, r.seq,
-  run ->> 0 AS algorithm_name, (run ->> 1)::integer AS algorithm_version, run ->> 2 AS result
-FROM evaluation_records r, json_array_elements(r.results::json) run;
+  run.key AS algorithm_name, (releases.algorithms::json ->> run.key)::integer AS algorithm_version,
+  CASE run.value WHEN 'p' THEN 'positive' WHEN 'n' THEN 'negative' WHEN 'i' THEN 'inconclusive'
+    WHEN 'f' THEN 'failed' WHEN 't' THEN 'timed_out' END AS result
+FROM evaluation_records r LEFT JOIN releases ON releases.number = r.release, json_each_text(r.results::json) run;
 
 CREATE VIEW companies AS
 SELECT e.country, e.national_id, e.name, e.id AS evaluation_id, e.seq, e.status, e.complete,

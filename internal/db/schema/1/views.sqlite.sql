@@ -11,7 +11,11 @@ FROM evaluation_records;
 
 CREATE VIEW runs AS
 SELECT e.id AS evaluation_id, e.seq,
-  run.value ->> 0 AS algorithm_name, run.value ->> 1 AS algorithm_version, run.value ->> 2 AS result
+  run.key AS algorithm_name,
+  (SELECT live.value FROM releases, json_each(releases.algorithms) live
+    WHERE releases.number = r.release AND live.key = run.key) AS algorithm_version,
+  CASE run.value WHEN 'p' THEN 'positive' WHEN 'n' THEN 'negative' WHEN 'i' THEN 'inconclusive'
+    WHEN 'f' THEN 'failed' WHEN 't' THEN 'timed_out' END AS result
 FROM evaluations e JOIN evaluation_records r ON r.seq = e.seq, json_each(r.results) run;
 
 CREATE VIEW companies AS
