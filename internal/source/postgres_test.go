@@ -23,7 +23,7 @@ type cluster struct {
 }
 
 func TestPostgres(t *testing.T) {
-	c := cluster{url: testkit.Postgres(t)}
+	c := cluster{url: testkit.StartPostgres(t, "fsync=off").URL()}
 	var err error
 	if c.admin, err = pgx.Connect(t.Context(), c.url); err != nil {
 		t.Fatal(err)

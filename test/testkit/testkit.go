@@ -1,6 +1,7 @@
 // Package testkit gives tests the real things that they run against.
 //
-//   - [Redis], [RealRedis] and [Postgres] start private servers that end with the test.
+//   - [Redis], [RealRedis] and [StartPostgres] start private servers that end with the test.
+//   - [Database], [SQLite] and [Postgres] give empty databases.
 //   - [Need] and [SharedData] find programs and public data, or skip.
 //   - [Eventually] waits for a state that has no signal.
 package testkit
@@ -17,6 +18,9 @@ import (
 func Need(t testing.TB, program string) string {
 	t.Helper()
 	path, err := exec.LookPath(program)
+	if err != nil {
+		path, err = exec.LookPath("/usr/sbin/" + program) // which Debian puts on root's PATH alone
+	}
 	if err != nil {
 		missing(t, program)
 	}
