@@ -92,13 +92,15 @@ func (r rules) wordLikeness(a, b *word) int {
 		return 0 // Iran is not Iraq
 	case a.isDigits() || b.isDigits():
 		return 0
+	case r == forEither && (a.isInitial() || b.isInitial()):
+		return max(forCompanies.wordLikeness(a, b), forPeople.wordLikeness(a, b))
 	case r == forPeople && a.isInitial():
 		return initialLikeness(a, b)
 	case r == forPeople && b.isInitial():
 		return initialLikeness(b, a)
 	}
 	likeness := r.spellingLikeness(a, b)
-	if r == forPeople {
+	if r >= forPeople && likeness < sameName {
 		likeness = max(likeness, variantLikeness(a, b), sameStartLikeness(a, b))
 	}
 	if a.text[0] != b.text[0] {
@@ -131,7 +133,7 @@ func (r rules) spellingLikeness(a, b *word) int {
 	}
 	distance, ok := editCost(a, b, length)
 	if !ok {
-		if r == forPeople && a.text[0] == b.text[0] && length > 4 && oneSlipApart(a.sound, b.sound) {
+		if r >= forPeople && a.text[0] == b.text[0] && length > 4 && oneSlipApart(a.sound, b.sound) {
 			return leastLikeness
 		}
 		return 0
@@ -139,17 +141,21 @@ func (r rules) spellingLikeness(a, b *word) int {
 	// Past the first edit, each costs more than the last.
 	cost := max(distance, distance*(fullEdit+distance)/(2*fullEdit))
 	likeness := min(sameSound, whole-cost*whole/(fullEdit*length))
-	if r == forPeople {
+	switch r {
+	case forPeople:
 		return amendForPeople(a, b, distance, likeness)
+	case forEither:
+		return max(likeness, amendForPeople(a, b, distance, likeness))
+	default:
+		return likeness
 	}
-	return likeness
 }
 
 // editCost is the lesser of the costs by sound and by letter, if words of this length may differ by that much.
 func editCost(a, b *word, length int) (cost int, ok bool) {
 	// In a short word a full edit must be a real typo: Juan and Ivan are only one apart by sound.
 	limit, vowelChange := faintEdit, faintEdit
-	if length > 5 {
+	if length > shortWord {
 		limit = min(fullEdit+(length-4)*15, 230)
 	}
 	if length >= longWord && a.census == b.census {

@@ -15,11 +15,13 @@ var weights = [...]int{
 	distinctive: 100, numeral: 100, place: 60, common: 50, structure: 25, particle: 20, filler: 2, legalForm: 0,
 }
 
-func (w *word) weight() int {
-	if w.class == distinctive && len(w.text) == 1 {
+func (w *word) weight() int { return weightOf(w.class, len(w.text) == 1) }
+
+func weightOf(c class, isLetter bool) int {
+	if c == distinctive && isLetter {
 		return weights[common]
 	}
-	return weights[w.class]
+	return weights[c]
 }
 
 // isVague reports whether a name is no more than legal forms and one common word.

@@ -3,6 +3,7 @@ package names
 import (
 	"hash/maphash"
 	"iter"
+	"math"
 	"sync"
 )
 
@@ -12,31 +13,58 @@ import (
 // person's. The record for a person then follows that for a company. It does not keep the text of the names.
 type Index struct {
 	vocabulary vocabulary
-	records    []record // with one more at the end, where the words of the last one stop
-	words      []uint32 // the terms of all records
-	flags      []flags  // one for each of words
+	records    []record // with an empty one at the end
+	words      rows     // for each record, its terms
+	flags      []flags  // one for each item of words
 
-	holders rows     // for each term, the records that have it
-	leads   rows     // for each term, the records of which it is the rarest anchor
-	byRun   postings // from the join key of a run of words to its record
-	byText  postings // from a digest, or a slip key of a whole spelling, to its record
+	holders      rows      // for each term, the records that have it
+	leads        rows      // for each term, the records that it leads: see [leadsOf]
+	seconds      []uint16  // for each item of leads, the slot in [search.pairs] of the record's next anchor
+	leadInitials [][2]byte // for each record, those of its lead
+	byRun        postings  // from the join key of a run of words to its record
+	byText       postings  // from a digest, or a slip key of a whole spelling, to its record
 
-	searches sync.Pool
+	// frequentPartners maps a term that many records hold, such as Ltd, to the terms that pair with it. Searches
+	// fill it, and it cannot outgrow the list's frequent words.
+	frequentPartners sync.Map
+	searches         sync.Pool
 }
 
 type record struct {
 	digest        uint64
-	start         uint32 // in words
 	position      uint32
 	spelled, core parity
 	kind          Kind
 	second        bool // it is the person's reading of the name before it
 }
 
-// flags are a word's [positionMarks], and whether it is needed.
+// flags are what a search must know of a listed word without looking it up: its [positionMarks], these, and its class.
 type flags uint8
 
-const isNeeded flags = 1 << 7
+const (
+	isLetter flags = 1 << (iota + 2)
+	mayLead        // it is an anchor of a name that is not vague
+	standsIn       // and only for want of a better one
+
+	classShift = iota + 2
+)
+
+func flagsOf(n *name, i int, isVague bool) flags {
+	w := &n.words[i]
+	f := flags(w.marks&positionMarks) | flags(w.class)<<classShift
+	if len(w.text) == 1 {
+		f |= isLetter
+	}
+	if n.anchors.has(i) && !isVague {
+		f |= mayLead
+	}
+	if !n.needed.has(i) || w.isInitial() {
+		f |= standsIn
+	}
+	return f
+}
+
+func (f flags) class() class { return class(f >> classShift) }
 
 // NewIndex indexes a list of names of unknown kind.
 func NewIndex(list []string) *Index {
@@ -51,9 +79,8 @@ func NewIndex(list []string) *Index {
 
 // NewIndexOf indexes names, each with its kind. It reads them once, and their positions count from 0.
 func NewIndexOf(list iter.Seq2[string, Kind]) *Index {
-	x := &Index{}
-	x.searches.New = func() any { return &search{Index: x} }
-	terms := interner{&x.vocabulary, maphash.MakeSeed(), map[uint64]uint32{}}
+	b := builder{Index: &Index{}}
+	b.terms = interner{&b.vocabulary, maphash.MakeSeed(), map[uint64]uint32{}}
 	var position uint32
 	for text, kind := range list {
 		digest, company, person := read(text, kind)
@@ -61,121 +88,115 @@ func NewIndexOf(list iter.Seq2[string, Kind]) *Index {
 		if kind == Person {
 			company = person
 		}
-		x.add(r, company, &terms)
+		b.add(r, company)
 		if r.second = true; !sameSlice(company, person) {
-			x.add(r, person, &terms)
+			b.add(r, person)
 		}
 		position++
 	}
-	x.records = append(x.records, record{start: uint32(len(x.words))})
-	x.records, x.words, x.flags = exact(x.records), exact(x.words), exact(x.flags)
+	return b.finish()
+}
+
+// builder is an index while its names are read.
+type builder struct {
+	*Index
+	terms             interner
+	runKeys, textKeys rows // for each record
+	keys              []key
+}
+
+func (b *builder) add(r record, words []word) {
+	n := nameOf(words)
+	n.spell()
+	r.spelled, r.core = parityOf(n.spelled), parityOf(n.core)
+	b.records = append(b.records, r)
+	isVague := n.isVague()
+	for i := range words {
+		b.words.add(b.terms.id(&words[i]))
+		b.flags = append(b.flags, flagsOf(&n, i, isVague))
+	}
+	eachRun(words, func(_ int, k key) { b.runKeys.add(uint32(k)) })
+	b.keys = n.appendTextKeys(b.keys[:0], r.digest, filing)
+	for _, k := range b.keys {
+		b.textKeys.add(uint32(k))
+	}
+	b.words.endRow()
+	b.runKeys.endRow()
+	b.textKeys.endRow()
+}
+
+// finish lets go of each of the builder's tables as soon as it can, to keep the peak of memory low.
+func (b *builder) finish() *Index {
+	x := b.Index
+	b.terms.ids = nil
+	x.byRun, b.runKeys = b.runKeys.asPostings(), rows{}
+	x.byText, b.textKeys = b.textKeys.asPostings(), rows{}
+	x.records, x.flags = exact(append(x.records, record{})), exact(x.flags)
+	x.words = rows{exact(x.words.starts), exact(x.words.items)}
 	x.vocabulary.seal()
-	x.fileByWords()
-	x.fileBySpelling()
+	x.holders = newRows(len(x.vocabulary.terms), x.words.each)
+	x.fileLeads()
+	x.searches.New = func() any { return &search{Index: x, marked: make([]uint64, len(x.records)/64+1)} }
 	return x
 }
 
-func (x *Index) add(r record, words []word, terms *interner) {
-	r.start = uint32(len(x.words))
-	for i := range words {
-		w := &words[i]
-		f := flags(w.marks & positionMarks)
-		if w.class <= common {
-			f |= isNeeded
+func (x *Index) fileLeads() {
+	x.leadInitials = make([][2]byte, x.words.count())
+	seconds := make([]uint16, x.words.count())
+	var leads rows
+	for r := range x.words.count() {
+		terms := x.words.at(r)
+		first, second := leadsOf(x.flagsAt(r), func(i int) int { return len(x.holders.at(terms[i])) })
+		for i, term := range terms {
+			if first.has(i) {
+				leads.add(term)
+				x.leadInitials[r] = x.vocabulary.initials(term)
+			}
 		}
-		x.words, x.flags = append(x.words, terms.id(*w)), append(x.flags, f)
-		r.spelled ^= parityOf(w.text)
-		if isCore(w) {
-			r.core ^= parityOf(w.text)
+		leads.endRow()
+		if seconds[r] = noSlot; second != 0 {
+			seconds[r] = uint16(terms[second.first()] % pairSlots)
 		}
 	}
-	x.records = append(x.records, r)
+	x.leads = newRows(len(x.vocabulary.terms), leads.each)
+	x.seconds = make([]uint16, len(x.leads.items))
+	for i, r := range x.leads.items {
+		x.seconds[i] = seconds[r]
+	}
 }
 
-func (x *Index) count() uint32 { return uint32(len(x.records) - 1) }
+// leadsOf gives words of which one at least is paired in any match that pairs all that the name needs.
+// That is any one anchor, so the cheapest, unless the anchors are stand-ins. A vague name matches only itself.
+// The next cheapest anchor, if there is one, must be paired as well.
+func leadsOf(words []flags, cost func(word int) int) (leads, next wordSet) {
+	least, nextLeast := math.MaxInt, math.MaxInt
+	for i, f := range words {
+		if f&mayLead == 0 {
+			continue
+		}
+		switch c := cost(i); {
+		case f&standsIn != 0:
+			leads |= 1 << i
+		case c < least:
+			leads, least, next, nextLeast = 1<<i, c, leads, least
+		case c < nextLeast:
+			next, nextLeast = 1<<i, c
+		}
+	}
+	return leads, next
+}
 
-func (x *Index) termsOf(r uint32) []uint32 { return x.words[x.records[r].start:x.records[r+1].start] }
+func (x *Index) flagsAt(r uint32) []flags { return x.flags[x.words.starts[r]:x.words.starts[r+1]] }
 
 // appendWords gives the words of a record as they were read.
 func (x *Index) appendWords(words []word, r uint32) []word {
-	for i := x.records[r].start; i < x.records[r+1].start; i++ {
-		w := x.vocabulary.word(x.words[i])
-		w.marks |= marks(x.flags[i]) & positionMarks
+	flags := x.flagsAt(r)
+	for i, term := range x.words.at(r) {
+		w := x.vocabulary.word(term)
+		w.marks |= marks(flags[i]) & positionMarks
 		words = append(words, w)
 	}
 	return words
-}
-
-// eachName gives every record as a name, which lasts until the next.
-func (x *Index) eachName(yield func(uint32, *name) bool) {
-	var n name
-	for r := range x.count() {
-		if n = nameOf(x.appendWords(n.words[:0], r)); !yield(r, &n) {
-			return
-		}
-	}
-}
-
-func (x *Index) fileByWords() {
-	x.holders = newRows(len(x.vocabulary.terms), func(add func(term, r uint32)) {
-		for r := range x.count() {
-			for _, term := range x.termsOf(r) {
-				add(term, r)
-			}
-		}
-	})
-	x.leads = newRows(len(x.vocabulary.terms), func(add func(term, r uint32)) {
-		for r, n := range x.eachName {
-			terms := x.termsOf(r)
-			leads := n.leads(func(i int) int { return len(x.holders.at(terms[i])) })
-			for i, term := range terms {
-				if leads.has(i) {
-					add(term, r)
-				}
-			}
-		}
-	})
-}
-
-// leads gives words of which one at least is paired in any match that pairs all that the name needs.
-// That is any one anchor, so the cheapest, unless the anchors are only stand-ins. A vague name matches only itself.
-func (n *name) leads(cost func(word int) int) wordSet {
-	switch {
-	case n.isVague():
-		return 0
-	case !n.hasOwnAnchors():
-		return n.anchors
-	}
-	cheapest := n.anchors.first()
-	for i := cheapest + 1; i < len(n.words); i++ {
-		if n.anchors.has(i) && cost(i) < cost(cheapest) {
-			cheapest = i
-		}
-	}
-	return 1 << cheapest
-}
-
-func (n *name) hasOwnAnchors() bool {
-	return n.anchors != 0 && n.needed.has(n.anchors.first()) && !n.words[n.anchors.first()].isInitial() &&
-		n.anchors&^n.needed == 0
-}
-
-func (x *Index) fileBySpelling() {
-	x.byRun = newPostings(len(x.records), 4, func(add func(key, uint32)) {
-		for r, n := range x.eachName {
-			eachRun(n.words, func(_ int, sound []byte) { add(joinKeyOf(string(sound)), r) })
-		}
-	})
-	x.byText = newPostings(len(x.records), 5, func(add func(key, uint32)) {
-		var keys []key
-		for r, n := range x.eachName {
-			n.spell()
-			keys = n.appendTextKeys(keys[:0], x.records[r].digest, filing)
-			for _, k := range keys {
-				add(k, r)
-			}
-		}
-	})
 }
 
 // appendTextKeys gives keys that a name shares with itself, and with all that [bySpelling] can match to it.

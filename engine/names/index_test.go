@@ -132,7 +132,7 @@ func TestIndexAgreesWithSimilarity(t *testing.T) {
 			for range 1 + random.IntN(4) {
 				text += words[random.IntN(len(words))] + []string{" ", " ", " ", " ", "", "-"}[random.IntN(6)]
 			}
-			if random.IntN(4) == 0 {
+			for text += " "; random.IntN(3) == 0 && len(text) > 1; {
 				text = typo(random, text)
 			}
 			return listed{text, Kind(random.IntN(3))}

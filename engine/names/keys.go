@@ -66,28 +66,70 @@ func skeletonKeyOf(sound string) key {
 
 // joinKeyOf is shared by a word and the words that it joins: their skeleton, or their sound if that says too little.
 func joinKeyOf(sound string) key {
-	if skeleton := appendSkeleton(make([]rune, 0, 32), sound); len(skeleton) >= 3 {
+	if skeleton := appendSkeleton(make([]rune, 0, 32), sound); len(skeleton) >= 3 && len(sound) >= 6 {
 		return skeletonKey.withAll(skeleton)
 	}
 	return soundKey.withText(sound)
 }
 
-// eachRun gives each run of words that another name may write as one: where it starts, and its sound.
-func eachRun(words []word, yield func(start int, sound []byte)) {
+// eachRun gives the key of each run of words that another name may write as one, with where the run starts.
+// A legal form is joined only letter for letter, so a run that has one at an end goes by its sound.
+func eachRun(words []word, yield func(start int, k key)) {
 	text, sound := make([]byte, 0, 64), make([]byte, 0, 64)
 	for i := range words {
 		text = append(text[:0], words[i].text...)
 		for end := i + 1; end < min(i+maxJoined, len(words)); end++ {
 			text = append(text, words[end].text...)
 			sound = appendSound(sound[:0], string(text))
-			yield(i, sound)
+			if words[i].class == legalForm || words[end].class == legalForm {
+				yield(i, soundKey.withText(string(sound)))
+			} else {
+				yield(i, joinKeyOf(string(sound)))
+			}
 		}
 	}
 }
 
+// joinKeys are those of the runs that a word may pair with.
+func (w *word) joinKeys() []key {
+	return slices.Compact([]key{joinKeyOf(w.sound), soundKey.withText(w.sound)})
+}
+
+// faintGaps is how many letters longer a sound may be than another that it pairs with by their skeleton.
+const faintGaps = 2
+
+// appendSkeletonKeys brings together the words that may be several faint edits apart, which takes one of them to be
+// long. A word from a script without vowels, or of syllables, meets all that have its skeleton.
+func (w *word) appendSkeletonKeys(keys []key, slack int) []key {
+	const mostUnwritten = 13 // vowels that [consonantLikeness] can pass over
+	short, long, foreign := w.skeleton.with(1), w.skeleton.with(2), w.skeleton.with(3)
+	isLong, isForeign, size := w.length > shortWord, w.has(unvowelled|syllabic), len(w.sound)
+	if slack == filing {
+		switch {
+		case isForeign:
+			return append(keys, foreign)
+		case isLong:
+			return append(keys, long.with(rune(size)))
+		default:
+			return append(keys, short.with(rune(size)))
+		}
+	}
+	gaps := faintGaps
+	if isForeign {
+		gaps = mostUnwritten
+	}
+	for length := max(1, size-gaps); length <= size+gaps; length++ {
+		if keys = append(keys, long.with(rune(length))); isLong || isForeign {
+			keys = append(keys, short.with(rune(length)))
+		}
+	}
+	return append(keys, foreign)
+}
+
 // akin reports whether two words are near in one of the ways that [word.keys] cover. No others pair by spelling.
 func akin(a, b *word) bool {
-	if a.skeleton == b.skeleton || oneSlipApart(a.text, b.text) || oneSlipApart(a.sound, b.sound) {
+	if a.skeleton == b.skeleton && max(len(a.sound)-len(b.sound), len(b.sound)-len(a.sound)) <= faintGaps ||
+		oneSlipApart(a.text, b.text) || oneSlipApart(a.sound, b.sound) {
 		return true
 	}
 	if min(a.length, b.length) < longWord {
@@ -119,7 +161,8 @@ func (w *word) appendOmissionKeys(keys []key) []key {
 // Each slack is how far the length of a text may be from that of another whose slip keys it shares.
 const filing, seeking = 0, 1
 
-// appendSlipKeys gives a key for each third of a text, made of the letters outside it. One slip spares one key.
+// appendSlipKeys gives keys of which one slip spares one: for each third of a text, the letters outside it.
+// That would leave too few of a short text, which has a key for the whole, and one less each letter.
 func appendSlipKeys(keys []key, text string, slack int) []key {
 	const parts = 3
 	letters := make([]rune, 0, 64)
@@ -127,7 +170,13 @@ func appendSlipKeys(keys []key, text string, slack int) []key {
 		letters = append(letters, r)
 	}
 	count := len(letters)
-	for length := max(1, count-slack); length <= count+slack; length++ {
+	if count <= shortWord+slack {
+		keys = append(keys, slipKey.withAll(letters))
+		for i := range letters {
+			keys = append(keys, slipKey.withAll(letters[:i]).withAll(letters[i+1:]))
+		}
+	}
+	for length := max(shortWord+1, count-slack); length <= count+slack; length++ {
 		for part := range parts {
 			// The gap takes one letter more, for a swap across its edge.
 			before, after := part*length/parts, max(0, length-(part+1)*length/parts-1)
@@ -156,7 +205,10 @@ func (w *word) keys(keys []key, slack int) []key {
 	if w.meaning != "" {
 		keys = append(keys, meaningKey.withText(w.meaning))
 	}
-	keys = w.appendOmissionKeys(append(keys, w.skeleton))
+	keys = append(w.appendOmissionKeys(w.appendSkeletonKeys(keys, slack)), soundKey.withText(w.sound))
+	if slack == filing {
+		keys = append(keys, joinKeyOf(w.sound))
+	}
 	for _, group := range knownPeople().variants[w.variants] {
 		keys = append(keys, variantKey.with(rune(group>>8)).with(rune(group&0xff)))
 	}

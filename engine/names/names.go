@@ -6,7 +6,7 @@
 //   - company.go and person.go score a pair by its words, and spelling.go by its letters. names.go chooses among
 //     them, and explain.go says why a pair scored as it did.
 //   - index.go and vocabulary.go file a list under the keys of keys.go, in the tables of postings.go.
-//     search.go picks from it the few names that are worth scoring.
+//     search.go picks from it the few names that are worth scoring, with partners.go and bound.go.
 //
 // All arithmetic is on integers, so a score is the same on every processor. Stored decisions depend on these
 // scores: the files in testdata pin them, and a change to them is a new script runtime.
@@ -37,9 +37,10 @@ const (
 type rules uint8
 
 const (
-	forCompanies rules = iota
+	runtime1 rules = iota // those for companies, before every pairing had to be one that the index can find
+	forCompanies
 	forPeople
-	runtime1 // those for companies, before every pairing had to be one that the index can find
+	forEither // pairs whatever the two above pair, which is all that a search needs to know
 )
 
 // Similarity scores two names of unknown kind from 0 to 1. It is symmetric, and 0 if either is blank.
@@ -125,12 +126,12 @@ func (v verdict) orBetter(other verdict) verdict {
 func compare(a, b *readings, kind Kind) verdict {
 	asPeople := kind == Person || kind == Unknown && mayBePeople(a, b)
 	if a.digest == b.digest && a.digest != 0 {
-		return verdict{score: whole}
+		return verdict{score: whole, rules: forCompanies}
 	}
 	if a.digest > b.digest {
 		a, b = b, a // ties between pairings then fall the same way in both directions
 	}
-	var best verdict
+	best := verdict{rules: forCompanies}
 	if asPeople {
 		best = comparePeople(&a.person, &b.person)
 	}
@@ -141,10 +142,10 @@ func compare(a, b *readings, kind Kind) verdict {
 	x, y := &a.company, &b.company
 	plain := asPeople && x.isPlain() && y.isPlain()
 	if !plain {
-		best = best.orBetter(verdict{score: unlessVague(x, y, forCompanies.byWords(x, y))})
+		best = best.orBetter(verdict{unlessVague(x, y, forCompanies.byWords(x, y)), forCompanies, false})
 	}
 	if !plain || !initialsDiffer(x, y) {
-		best = best.orBetter(verdict{score: unlessVague(x, y, bySpelling(x, y)), bySpelling: true})
+		best = best.orBetter(verdict{unlessVague(x, y, bySpelling(x, y)), forCompanies, true})
 	}
 	return best
 }

@@ -20,28 +20,50 @@ func newRows(count int, fill func(add func(row, item uint32))) rows {
 		r.items[r.starts[row+1]] = item
 		r.starts[row+1]++
 	})
+	r.starts = r.starts[:count+1]
 	return r
 }
 
 func (r *rows) at(row uint32) []uint32 { return r.items[r.starts[row]:r.starts[row+1]] }
+
+func (r *rows) count() uint32 { return uint32(max(len(r.starts)-1, 0)) }
+
+// add and endRow build rows in order.
+func (r *rows) add(item uint32) { r.items = append(r.items, item) }
+
+func (r *rows) endRow() {
+	if r.starts == nil {
+		r.starts = []uint32{0}
+	}
+	r.starts = append(r.starts, uint32(len(r.items)))
+}
+
+// each gives every item with its row, which is what [newRows] takes to turn the table round.
+func (r *rows) each(yield func(item, row uint32)) {
+	for row := range r.count() {
+		for _, item := range r.at(row) {
+			yield(item, row)
+		}
+	}
+}
+
+// asPostings takes the items for keys, and maps each to its row.
+func (r *rows) asPostings() postings {
+	p := postings{rowBits: bits.Len(uint(len(r.items) / 8)), numberBits: bits.Len32(r.count())}
+	p.rows = newRows(1<<p.rowBits, func(add func(row, item uint32)) {
+		r.each(func(k, number uint32) {
+			row, check := p.locate(key(k))
+			add(row, check|number)
+		})
+	})
+	return p
+}
 
 // postings maps keys to numbers in about five bytes each. Some bits of a key choose a row, and the bits that a number
 // leaves free hold some more. A look-up may therefore give a few numbers too many, but never too few.
 type postings struct {
 	rows
 	rowBits, numberBits int
-}
-
-// newPostings takes numbers below limit, each under about keysEach keys. It calls fill as [newRows] does.
-func newPostings(limit, keysEach int, fill func(add func(k key, number uint32))) postings {
-	p := postings{rowBits: bits.Len(uint(limit * keysEach / 6)), numberBits: bits.Len(uint(limit))}
-	p.rows = newRows(1<<p.rowBits, func(add func(row, item uint32)) {
-		fill(func(k key, number uint32) {
-			row, check := p.locate(k)
-			add(row, check|number)
-		})
-	})
-	return p
 }
 
 func (p *postings) locate(k key) (row, check uint32) {

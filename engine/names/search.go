@@ -2,6 +2,7 @@ package names
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 )
 
@@ -31,14 +32,14 @@ func (x *Index) SearchAs(text string, kind Kind, threshold float64) []Hit {
 	defer x.searches.Put(s)
 	s.candidates = s.candidates[:0]
 	if sameSlice(sought.company.words, sought.person.words) {
-		s.gather(&sought.company, sought.digest, threshold, forCompanies, forPeople)
+		s.gather(&sought.company, sought.digest, threshold, forEither)
 	} else {
 		s.gather(&sought.company, sought.digest, threshold, forCompanies)
 		s.gather(&sought.person, sought.digest, threshold, forPeople)
 	}
 	slices.Sort(s.candidates)
 	var hits []Hit
-	for _, r := range slices.Compact(s.candidates) {
+	for r := range s.fetched(slices.Compact(s.candidates), true) {
 		listed, as := s.readingsOf(r), cmp.Or(x.records[r].kind, kind)
 		if score := float64(compare(&sought, &listed, as).score) / whole; score >= threshold {
 			hits = append(hits, Hit{int(x.records[r].position), score, as})
@@ -53,55 +54,137 @@ func (x *Index) SearchAs(text string, kind Kind, threshold float64) []Hit {
 // Two names match by their whole spelling, or by their words. By words, one of the two has a partner for every word
 // that it needs. If that is the name sought, the other holds a partner of its cheapest anchor. If it is the listed
 // name, its lead is a partner of some word sought. So only those records are looked at, with those that have a run of
-// words like a word sought, and most fall to [search.covers] without being scored.
+// words like a word sought, and most fall to [search.mayMatch] without being scored.
 type search struct {
 	*Index
 	candidates []uint32 // the first record of each name worth scoring
 
-	partners []partner
-	pairs    [1024]wordSet // for a term's number modulo the length, the words sought that it may pair with
-	initials [256]wordSet  // for a letter, the initials sought
-	ids      []uint32
-	listed   [2][]word
+	sought      *name
+	soughtFlags []flags
+	hasInitials bool
+	partners    []partner
+	pairs       [pairSlots]wordSet // for a term's number modulo the length, the words sought that it may pair with
+	initials    [256]wordSet       // for a letter, the initials sought
+
+	unchecked []uint32 // records for mayMatch
+	fetchSum  uint32   // see fetched
+	marked    []uint64 // a bit for each record
+	ids       []uint32
+	listed    [2][]word
 }
 
-// partner is a term that pairs with some of the words sought.
-type partner struct {
-	term  uint32
-	words wordSet
-}
+const (
+	pairSlots = 1 << 14
+	noSlot    = pairSlots
+)
 
-func (s *search) gather(sought *name, digest uint64, threshold float64, under ...rules) {
+func (s *search) gather(sought *name, digest uint64, threshold float64, under rules) {
 	s.gatherBySpelling(sought, digest)
-	if sought.isVague() && threshold >= Match {
+	isVague := sought.isVague()
+	if isVague && threshold >= Match {
 		return
 	}
-	initials := s.findPartners(sought, under)
-	wanted := sought.leads(s.costOf)
-	if initials != 0 {
-		wanted = sought.anchors // an initial may stand for a listed name's lead, but cannot make a match alone
+	s.sought, s.soughtFlags = sought, s.soughtFlags[:0]
+	for i := range sought.words {
+		s.soughtFlags = append(s.soughtFlags, flagsOf(sought, i, isVague))
 	}
-	var unchecked wordSet
+	s.findPartners(under)
+	s.unchecked = s.unchecked[:0]
+	s.gatherHolders()
+	s.gatherLed()
+	for r := range s.fetched(s.unchecked, false) {
+		if s.mayMatch(r, 0, 0) {
+			s.keep(r)
+		}
+	}
+	s.gatherByRuns()
 	if threshold < Match {
-		unchecked = sought.distinctiveAnchors()
+		for r := range s.holdersOf(sought.distinctiveAnchors()) {
+			s.keep(r)
+		}
 	}
 	for _, p := range s.partners {
-		records := s.leads.at(p.term)
-		if p.words&(wanted|unchecked) != 0 {
-			records = s.holders.at(p.term)
-		}
-		for _, r := range records {
-			if p.words&unchecked != 0 || s.covers(r, sought, initials != 0, 0, 0) {
-				s.keep(r)
+		s.pairs[p.term%pairSlots] = 0
+	}
+	clear(s.initials[:])
+}
+
+// fetched gives the records, having read ahead a little of each, and of its terms if asked. The processor then
+// waits for many at once. In a long list that waiting is most of a search.
+func (s *search) fetched(records []uint32, withTerms bool) iter.Seq[uint32] {
+	return func(yield func(uint32) bool) {
+		for batch := range slices.Chunk(records, 64) {
+			for _, r := range batch {
+				if start := s.words.starts[r]; int(start) < len(s.flags) {
+					s.fetchSum += s.words.items[start] + uint32(s.flags[start])
+				}
+			}
+			for i := 0; (withTerms || s.hasInitials) && i < len(batch); i++ {
+				s.fetchSum += s.vocabulary.fetch(s.words.at(batch[i]))
+			}
+			for _, r := range batch {
+				if !yield(r) {
+					return
+				}
 			}
 		}
 	}
-	s.gatherByRuns(sought, initials != 0)
-	for _, p := range s.partners {
-		s.pairs[p.term%uint32(len(s.pairs))] = 0
+}
+
+// holdersOf gives the records that have a partner of one of some words sought. It may give one twice.
+func (s *search) holdersOf(words wordSet) iter.Seq[uint32] {
+	return func(yield func(uint32) bool) {
+		for _, p := range s.partners {
+			if p.words&words == 0 {
+				continue
+			}
+			for _, r := range s.holders.at(p.term) {
+				if !yield(r) {
+					return
+				}
+			}
+		}
 	}
-	if initials != 0 {
-		clear(s.initials[:])
+}
+
+// gatherHolders finds the records that may have a partner for every word that the name sought needs.
+func (s *search) gatherHolders() {
+	// To check a record costs about as much as to mark this many.
+	const marksPerCheck = 50
+	first, second := leadsOf(s.soughtFlags, s.costOf)
+	checks := s.costOf(first.first())
+	sift := second != 0 && checks > marksPerCheck && s.costOf(second.first()) < marksPerCheck*checks
+	if sift {
+		clear(s.marked)
+		for r := range s.holdersOf(second) {
+			s.marked[r/64] |= 1 << (r % 64)
+		}
+	}
+	for r := range s.holdersOf(first) {
+		if !sift || s.marked[r/64]&(1<<(r%64)) != 0 {
+			s.unchecked = append(s.unchecked, r)
+		}
+	}
+}
+
+// gatherLed finds the records that may have a partner for every word that they need.
+func (s *search) gatherLed() {
+	for _, p := range s.partners {
+		for i := s.leads.starts[p.term]; i < s.leads.starts[p.term+1]; i++ {
+			r, slot := s.leads.items[i], s.seconds[i]
+			if slot == noSlot || s.pairs[slot] != 0 || s.hasInitials {
+				s.unchecked = append(s.unchecked, r)
+			}
+		}
+	}
+	if !s.hasInitials {
+		return
+	}
+	// An initial may stand for the lead, but an anchor must then be paired besides.
+	for r := range s.holdersOf(s.sought.anchors) {
+		if letters := s.leadInitials[r]; s.initials[letters[0]]|s.initials[letters[1]] != 0 {
+			s.unchecked = append(s.unchecked, r)
+		}
 	}
 }
 
@@ -132,59 +215,17 @@ func (s *search) gatherBySpelling(sought *name, digest uint64) {
 	}
 }
 
-// findPartners fills in the terms that pair with a word sought, or with a run of them. It gives the initials sought.
-func (s *search) findPartners(sought *name, under []rules) (initials wordSet) {
-	s.partners = s.partners[:0]
-	for i := range sought.words {
-		w := &sought.words[i]
-		if w.isInitial() {
-			initials, s.initials[w.text[0]] = initials|1<<i, s.initials[w.text[0]]|1<<i
-		}
-		s.ids = s.vocabulary.appendNear(s.ids[:0], w)
-		slices.Sort(s.ids)
-		for _, id := range slices.Compact(s.ids) {
-			term := s.vocabulary.word(id)
-			if slices.ContainsFunc(under, func(r rules) bool { return r.wordLikeness(w, &term) >= leastLikeness }) {
-				s.addPartner(id, 1<<i)
-			}
-		}
-	}
-	eachRun(sought.words, func(start int, sound []byte) {
-		s.vocabulary.byKey.each(skeletonKeyOf(string(sound)), func(id uint32) {
-			term := s.vocabulary.word(id)
-			for _, r := range under {
-				if span, likeness := r.joinLikeness(sought.words[start:], &term); likeness >= leastJoined {
-					s.addPartner(id, span<<start)
-				}
-			}
-		})
-	})
-	return initials
-}
-
-func (s *search) addPartner(term uint32, words wordSet) {
-	s.partners = append(s.partners, partner{term, words})
-	s.pairs[term%uint32(len(s.pairs))] |= words
-}
-
-// costOf counts the records that hold a partner of a word sought.
-func (s *search) costOf(word int) (records int) {
-	for _, p := range s.partners {
-		if p.words.has(word) {
-			records += len(s.holders.at(p.term))
-		}
-	}
-	return records
-}
-
 // gatherByRuns finds the records in which several words may be one of those sought.
-func (s *search) gatherByRuns(sought *name, hasInitials bool) {
+func (s *search) gatherByRuns() {
+	sought := s.sought
 	s.ids = s.ids[:0]
 	for i := range sought.words {
-		s.byRun.each(joinKeyOf(sought.words[i].sound), func(r uint32) { s.ids = append(s.ids, r) })
+		for _, k := range sought.words[i].joinKeys() {
+			s.byRun.each(k, func(r uint32) { s.ids = append(s.ids, r) })
+		}
 	}
 	slices.Sort(s.ids)
-	for _, r := range slices.Compact(s.ids) {
+	for r := range s.fetched(slices.Compact(s.ids), true) {
 		s.listed[0] = s.appendWords(s.listed[0][:0], r)
 		var joined, parts wordSet
 		for i := range sought.words {
@@ -194,28 +235,10 @@ func (s *search) gatherByRuns(sought *name, hasInitials bool) {
 				}
 			}
 		}
-		if joined != 0 && s.covers(r, sought, hasInitials, joined, parts) {
+		if joined != 0 && s.mayMatch(r, joined, parts) {
 			s.keep(r)
 		}
 	}
-}
-
-// covers reports whether a record or the name sought may have a partner for every word that it needs.
-// Some words of each may be known to have one.
-func (s *search) covers(r uint32, sought *name, hasInitials bool, found, foundListed wordSet) bool {
-	start, listedCovered := s.records[r].start, true
-	for i, term := range s.termsOf(r) {
-		words := s.pairs[term%uint32(len(s.pairs))]
-		if hasInitials {
-			letters := s.vocabulary.initials(term)
-			words |= s.initials[letters[0]] | s.initials[letters[1]]
-		}
-		found |= words
-		if words == 0 && s.flags[int(start)+i]&isNeeded != 0 && !foundListed.has(i) {
-			listedCovered = false
-		}
-	}
-	return listedCovered || sought.needed&^found == 0
 }
 
 // readingsOf gives the name whose first record is r. It lasts until the next call.

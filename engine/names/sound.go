@@ -37,7 +37,7 @@ func appendSound(sound []byte, text string) []byte {
 	for text != "" {
 		next := respelling{text[:1], text[:1]}
 		for _, s := range spellings[text[0]] {
-			if strings.HasPrefix(text, s.from) {
+			if len(s.from) == 1 || len(text) > 1 && text[1] == s.from[1] && strings.HasPrefix(text, s.from) {
 				next = s
 				break
 			}
@@ -85,6 +85,8 @@ const (
 	// The consonants of a long word identify it, and Arabic and Persian write little else.
 	longWordVowel = 35
 	longWord      = 8
+
+	shortWord = 5 // it takes one edit at most
 )
 
 func gapCost(r rune) int {

@@ -2,6 +2,7 @@ package names
 
 import (
 	"hash/maphash"
+	"slices"
 	"strings"
 )
 
@@ -34,6 +35,27 @@ func (v *vocabulary) word(id uint32) word {
 	}
 }
 
+// find gives the term that is the same as a word.
+func (v *vocabulary) find(w *word) (id uint32, found bool) {
+	plain := *w
+	plain.marks &= wordMarks
+	v.byKey.each(soundKey.withText(w.sound), func(candidate uint32) {
+		if sameWord(plain, v.word(candidate)) {
+			id, found = candidate, true
+		}
+	})
+	return id, found
+}
+
+// fetch reads a little of some terms, for [search.fetched]. Its result only keeps the reads from being optimized away.
+func (v *vocabulary) fetch(ids []uint32) (sum uint32) {
+	letters := v.letters.String()
+	for _, id := range ids {
+		sum += uint32(letters[v.terms[id].start])
+	}
+	return sum
+}
+
 func (v *vocabulary) initials(id uint32) [2]byte {
 	t := &v.terms[id]
 	return initialsOf(v.letters.String()[t.start:][:t.text], t.marks)
@@ -46,7 +68,8 @@ type interner struct {
 	ids  map[uint64]uint32 // by hash; a word whose hash is taken has the next that is free
 }
 
-func (in *interner) id(w word) uint32 {
+func (in *interner) id(written *word) uint32 {
+	w := *written
 	w.marks &= wordMarks
 	hash := maphash.String(in.seed, w.text) + uint64(w.class)<<32 + uint64(w.marks)<<40
 	for ; ; hash++ {
@@ -76,21 +99,23 @@ func (v *vocabulary) add(w word) {
 
 func (v *vocabulary) seal() {
 	v.terms, v.parities = exact(v.terms), exact(v.parities)
-	v.byKey = newPostings(len(v.terms), 10, func(add func(key, uint32)) {
-		var keys []key
-		for id := range uint32(len(v.terms)) {
-			w := v.word(id)
-			keys = w.keys(keys[:0], filing)
-			for _, text := range w.typable() {
-				if text != "" {
-					keys = appendSlipKeys(keys, text, filing)
-				}
-			}
-			for _, k := range keys {
-				add(k, id)
+	var keysOf rows
+	var keys []key
+	for id := range uint32(len(v.terms)) {
+		w := v.word(id)
+		keys = w.keys(keys[:0], filing)
+		for _, text := range w.typable() {
+			if text != "" {
+				keys = appendSlipKeys(keys, text, filing)
 			}
 		}
-	})
+		slices.Sort(keys)
+		for _, k := range slices.Compact(keys) {
+			keysOf.add(uint32(k))
+		}
+		keysOf.endRow()
+	}
+	v.byKey = keysOf.asPostings()
 }
 
 // exact copies a slice to give back the room that append left.
@@ -108,7 +133,7 @@ func (w *word) typable() (texts [2]string) {
 
 // appendNear gives, among others, every term that [rules.wordLikeness] pairs with a word, unless that is an initial.
 func (v *vocabulary) appendNear(ids []uint32, w *word) []uint32 {
-	keys := make([]key, 0, 32)
+	keys := make([]key, 0, 64)
 	for _, k := range w.keys(keys, seeking) {
 		v.byKey.each(k, func(id uint32) { ids = append(ids, id) })
 	}

@@ -1,0 +1,53 @@
+package names
+
+// mayMatch reports whether a record could score [Match] by its words if each that has a partner were paired in full.
+// Some words of each name may be known to have one.
+func (s *search) mayMatch(r uint32, found, foundListed wordSet) bool {
+	flags := s.flagsAt(r)
+	telling, tellingListed := found, foundListed // in a pair with a needed word
+	for i, term := range s.words.at(r) {
+		words := s.pairs[term%pairSlots]
+		if s.hasInitials {
+			letters := s.vocabulary.initials(term)
+			words |= s.initials[letters[0]] | s.initials[letters[1]]
+		}
+		if words == 0 {
+			continue
+		}
+		found, foundListed = found|words, foundListed|1<<i
+		if flags[i].class() <= common || words&s.sought.needed != 0 {
+			telling, tellingListed = telling|words, tellingListed|1<<i
+		}
+	}
+	a, b := boundOf(s.soughtFlags, found), boundOf(flags, foundListed)
+	switch {
+	case a.lacksPartner == b.lacksPartner:
+		return !a.lacksPartner
+	case min(telling.count(), tellingListed.count()) >= 2 && !a.lacksCommon && !b.lacksCommon:
+		return true // people drop names
+	default:
+		return (a.paired+b.paired)*whole >= Match*whole*(a.paired+b.paired+a.unpaired+b.unpaired)
+	}
+}
+
+// bound is the best that the words of a name can fare.
+type bound struct {
+	paired, unpaired          int // weights
+	lacksPartner, lacksCommon bool
+}
+
+func boundOf(words []flags, found wordSet) (b bound) {
+	for i, f := range words {
+		weight := weightOf(f.class(), f&isLetter != 0)
+		if found.has(i) {
+			b.paired += weight
+			continue
+		}
+		if marks(f)&bracketed != 0 {
+			weight /= 2
+		}
+		b.unpaired += weight
+		b.lacksPartner, b.lacksCommon = b.lacksPartner || f.class() <= common, b.lacksCommon || f.class() == common
+	}
+	return b
+}

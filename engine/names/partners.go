@@ -1,0 +1,74 @@
+package names
+
+import "slices"
+
+// partner is a term that pairs with some of the words sought.
+type partner struct {
+	term  uint32
+	words wordSet
+}
+
+// findPartners fills in the terms that pair with a word sought, or with a run of them.
+func (s *search) findPartners(under rules) {
+	s.partners, s.hasInitials = s.partners[:0], false
+	for i := range s.sought.words {
+		w := &s.sought.words[i]
+		if w.isInitial() {
+			s.hasInitials = true
+			s.initials[w.text[0]] |= 1 << i
+		}
+		for _, id := range s.partnersOf(w, under) {
+			s.addPartner(id, 1<<i)
+		}
+	}
+	eachRun(s.sought.words, func(start int, k key) {
+		s.vocabulary.byKey.each(k, func(id uint32) {
+			term := s.vocabulary.word(id)
+			for _, r := range [...]rules{forCompanies, forPeople} {
+				if span, likeness := r.joinLikeness(s.sought.words[start:], &term); likeness >= leastJoined {
+					s.addPartner(id, span<<start)
+				}
+			}
+		})
+	})
+}
+
+// partnersOf gives the terms that pair with a word. They last until the next call.
+func (s *search) partnersOf(w *word, under rules) []uint32 {
+	const frequent = 32 // holders
+	id, listed := s.vocabulary.find(w)
+	remember := listed && len(s.holders.at(id)) >= frequent
+	if remember {
+		if ids, ok := s.frequentPartners.Load(id); ok {
+			return ids.([]uint32)
+		}
+		under = forEither
+	}
+	s.ids = s.vocabulary.appendNear(s.ids[:0], w)
+	slices.Sort(s.ids)
+	s.ids = slices.Compact(s.ids)
+	s.fetchSum += s.vocabulary.fetch(s.ids)
+	s.ids = slices.DeleteFunc(s.ids, func(id uint32) bool {
+		term := s.vocabulary.word(id)
+		return under.wordLikeness(w, &term) < leastLikeness
+	})
+	if remember {
+		s.frequentPartners.Store(id, exact(s.ids))
+	}
+	return s.ids
+}
+
+func (s *search) addPartner(term uint32, words wordSet) {
+	s.partners = append(s.partners, partner{term, words})
+	s.pairs[term%pairSlots] |= words
+}
+
+// costOf counts the records that hold a partner of a word sought.
+func (s *search) costOf(word int) (records int) {
+	for _, p := range s.partners {
+		if p.words.has(word) {
+			records += len(s.holders.at(p.term))
+		}
+	}
+	return records
+}
