@@ -5,8 +5,13 @@ package names
 func (s *search) mayMatch(r uint32, found, foundListed wordSet) bool {
 	flags := s.flagsAt(r)
 	telling, tellingListed := found, foundListed // in a pair with a needed word
+	isClose := found != 0 || s.hasInitials
 	for i, term := range s.words.at(r) {
 		words := s.pairs[term%pairSlots]
+		if words&closely != 0 {
+			words &^= closely
+			isClose = isClose || flags[i].class() != legalForm || words&^s.legalForms != 0
+		}
 		if s.hasInitials {
 			letters := s.vocabulary.initials(term)
 			words |= s.initials[letters[0]] | s.initials[letters[1]]
@@ -18,6 +23,9 @@ func (s *search) mayMatch(r uint32, found, foundListed wordSet) bool {
 		if flags[i].class() <= common || words&s.sought.needed != 0 {
 			telling, tellingListed = telling|words, tellingListed|1<<i
 		}
+	}
+	if !isClose {
+		return false
 	}
 	a, b := boundOf(s.soughtFlags, found), boundOf(flags, foundListed)
 	switch {

@@ -31,11 +31,16 @@ type Index struct {
 }
 
 type record struct {
-	digest        uint64
-	position      uint32
-	spelled, core parity
-	kind          Kind
-	second        bool // it is the person's reading of the name before it
+	digest   uint64
+	position uint32
+	parities [2]parity
+	kind     Kind
+	second   bool // it is the person's reading of the name before it
+}
+
+// mayBeSpelledAs is false if [bySpelling] would give 0.
+func (r *record) mayBeSpelledAs(n *name) bool {
+	return r.parities[0].near(n.parities[0]) || r.parities[1].near(n.parities[1])
 }
 
 // flags are what a search must know of a listed word without looking it up: its [positionMarks], these, and its class.
@@ -108,7 +113,7 @@ type builder struct {
 func (b *builder) add(r record, words []word) {
 	n := nameOf(words)
 	n.spell()
-	r.spelled, r.core = parityOf(n.spelled), parityOf(n.core)
+	r.parities = n.parities
 	b.records = append(b.records, r)
 	isVague := n.isVague()
 	for i := range words {

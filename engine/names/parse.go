@@ -64,6 +64,8 @@ type name struct {
 	spelled string // every word, run together
 	core    string // the same without legal forms and fillers
 
+	parities [2]parity // of spelled and core
+
 	needed  wordSet // the words that say who is meant
 	anchors wordSet // the needed words but initials; failing those, all but legal forms
 	isFirm  bool    // something in it shows that it is no person's name
@@ -92,6 +94,7 @@ func nameOf(words []word) name {
 // spell prepares a name for [bySpelling].
 func (n *name) spell() {
 	n.spelled, n.core = runTogether(n.words, every), runTogether(n.words, isCore)
+	n.parities = [2]parity{parityOf(n.spelled), parityOf(n.core)}
 }
 
 func isCore(w *word) bool { return w.class < filler }

@@ -8,6 +8,10 @@ type partner struct {
 	words wordSet
 }
 
+// closely is set among the words of a partner that is alike enough for a match. A score is an average over the pairs,
+// so one at least must be. No name has so many words as to need this bit.
+const closely wordSet = 1 << 63
+
 // findPartners fills in the terms that pair with a word sought, or with a run of them.
 func (s *search) findPartners(under rules) {
 	s.partners, s.hasInitials = s.partners[:0], false
@@ -17,8 +21,8 @@ func (s *search) findPartners(under rules) {
 			s.hasInitials = true
 			s.initials[w.text[0]] |= 1 << i
 		}
-		for _, id := range s.partnersOf(w, under) {
-			s.addPartner(id, 1<<i)
+		for _, p := range s.partnersOf(w, under) {
+			s.addPartner(p.term, p.words|1<<i)
 		}
 	}
 	eachRun(s.sought.words, func(start int, k key) {
@@ -26,7 +30,7 @@ func (s *search) findPartners(under rules) {
 			term := s.vocabulary.word(id)
 			for _, r := range [...]rules{forCompanies, forPeople} {
 				if span, likeness := r.joinLikeness(s.sought.words[start:], &term); likeness >= leastJoined {
-					s.addPartner(id, span<<start)
+					s.addPartner(id, span<<start|closely)
 				}
 			}
 		})
@@ -34,13 +38,13 @@ func (s *search) findPartners(under rules) {
 }
 
 // partnersOf gives the terms that pair with a word. They last until the next call.
-func (s *search) partnersOf(w *word, under rules) []uint32 {
+func (s *search) partnersOf(w *word, under rules) []partner {
 	const frequent = 32 // holders
 	id, listed := s.vocabulary.find(w)
 	remember := listed && len(s.holders.at(id)) >= frequent
 	if remember {
-		if ids, ok := s.frequentPartners.Load(id); ok {
-			return ids.([]uint32)
+		if partners, ok := s.frequentPartners.Load(id); ok {
+			return partners.([]partner)
 		}
 		under = forEither
 	}
@@ -48,14 +52,20 @@ func (s *search) partnersOf(w *word, under rules) []uint32 {
 	slices.Sort(s.ids)
 	s.ids = slices.Compact(s.ids)
 	s.fetchSum += s.vocabulary.fetch(s.ids)
-	s.ids = slices.DeleteFunc(s.ids, func(id uint32) bool {
+	s.ofWord = s.ofWord[:0]
+	for _, id := range s.ids {
 		term := s.vocabulary.word(id)
-		return under.wordLikeness(w, &term) < leastLikeness
-	})
-	if remember {
-		s.frequentPartners.Store(id, exact(s.ids))
+		switch likeness := under.wordLikeness(w, &term); {
+		case likeness >= Match*whole:
+			s.ofWord = append(s.ofWord, partner{id, closely})
+		case likeness >= leastLikeness:
+			s.ofWord = append(s.ofWord, partner{id, 0})
+		}
 	}
-	return s.ids
+	if remember {
+		s.frequentPartners.Store(id, exact(s.ofWord))
+	}
+	return s.ofWord
 }
 
 func (s *search) addPartner(term uint32, words wordSet) {

@@ -102,7 +102,7 @@ func personWords(raw []word) []word {
 			words = append(words, classed(w))
 		}
 	}
-	wadeGiles := isWadeGiles(raw)
+	wadeGiles, persian := isWadeGiles(raw), slices.ContainsFunc(raw, isPersian)
 	for i := 0; i < len(raw); {
 		w := raw[i]
 		switch {
@@ -110,6 +110,9 @@ func personWords(raw []word) []word {
 			i += addChinese(raw[i:], add)
 			continue
 		case !isASCII(w.text):
+			if persian {
+				w.text = persianReadings.Replace(w.text)
+			}
 			addRomanized(w, add)
 		case wadeGiles:
 			if text := pinyinOf(w.text); text != w.text {

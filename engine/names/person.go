@@ -13,7 +13,7 @@ const (
 	firstDropped   = 85  // more, if that is the first given name
 	surnameDropped = 110 // or the first surname
 	lastDropped    = 30  // or the last word of a name without a comma
-	optionalCost   = 15  // if titles or particles are unpaired
+	unpairedCost   = 15  // if any word is unpaired, even a title or a particle
 
 	loneLetters = 10 // a lone word that is shorter has too little to bear out a difference
 
@@ -72,7 +72,7 @@ func asPeople(a, b *name) int {
 		score -= unlikeness * 2 / 3
 	}
 	if x.paired.count() < len(x.words) || y.paired.count() < len(y.words) {
-		score -= optionalCost
+		score -= unpairedCost
 	}
 	dropped := x.dropped().count() + y.dropped().count()
 	if x.dropped() != 0 || dropped > 0 && (full+initials < 2 || !mayDrop(&y, &x)) ||

@@ -62,7 +62,7 @@ func TestLabelledPairs(t *testing.T) {
 		{"company_name_pairs.csv", Unknown, 0.9435},
 		{"company_name_pairs.csv", Company, 0.9435},
 		{"person_name_pairs.csv", Person, 0.92},
-		{"person_name_pairs.csv", Unknown, 0.90},
+		{"person_name_pairs.csv", Unknown, 0.92},
 	} {
 		var right, wrong float64
 		for _, row := range sharedRows(t, c.file) {
@@ -121,8 +121,8 @@ func TestChangedNamesAreStillFound(t *testing.T) {
 				t.Logf("missed: %s | %s", name, changed)
 			}
 		}
-		if t.Logf("after %s: %d of %d found", what, found, len(primary)); found*100 < len(primary)*95 {
-			t.Error("want at least 95%")
+		if t.Logf("after %s: %d of %d found", what, found, len(primary)); found*1000 < len(primary)*982 {
+			t.Error("want at least 98.2%")
 		}
 	}
 }

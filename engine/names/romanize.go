@@ -183,6 +183,11 @@ var silentPairs = strings.NewReplacer(
 	"سح", "ساح", "سه", "ساه", "صه", "صاه", "تح", "تاح", "طه", "طاه", "زه", "زاه", "ده", "داه", "تس", "تاس",
 )
 
+// persianReadings are of letters that Persian and Urdu say otherwise: Rida is Reza.
+var persianReadings = strings.NewReplacer("ض", "ز", "ذ", "ز", "ث", "س")
+
+func isPersian(w word) bool { return !isASCII(w.text) && strings.ContainsAny(w.text, "پچژکگی") }
+
 func addArabic(w word, add func(word)) {
 	text := w.text
 	if rest, ok := strings.CutPrefix(text, "ال"); ok && utf8.RuneCountInString(rest) > 2 {
@@ -214,6 +219,9 @@ func consonantLikeness(a, b *word) int {
 		unspoken := gapCost(rune(written))
 		if i == len(a.sound)-1 && written == 'h' || written == 'a' && i > 0 {
 			unspoken = longWordVowel
+		}
+		if i == 0 && written == 'a' && len(a.sound) > 1 && familyOf(rune(a.sound[1])) == vowel {
+			unspoken = 0 // it only carries the next vowel, as in Issa and Iman
 		}
 		row[0] += unspoken
 		for j := range len(b.sound) {

@@ -40,7 +40,7 @@ func (x *Index) SearchAs(text string, kind Kind, threshold float64) []Hit {
 	slices.Sort(s.candidates)
 	var hits []Hit
 	for r := range s.fetched(slices.Compact(s.candidates), true) {
-		listed, as := s.readingsOf(r), cmp.Or(x.records[r].kind, kind)
+		listed, as := s.readingsOf(r, &sought), cmp.Or(x.records[r].kind, kind)
 		if score := float64(compare(&sought, &listed, as).score) / whole; score >= threshold {
 			hits = append(hits, Hit{int(x.records[r].position), score, as})
 		}
@@ -61,6 +61,7 @@ type search struct {
 
 	sought      *name
 	soughtFlags []flags
+	legalForms  wordSet
 	hasInitials bool
 	partners    []partner
 	pairs       [pairSlots]wordSet // for a term's number modulo the length, the words sought that it may pair with
@@ -70,6 +71,7 @@ type search struct {
 	fetchSum  uint32   // see fetched
 	marked    []uint64 // a bit for each record
 	ids       []uint32
+	ofWord    []partner
 	listed    [2][]word
 }
 
@@ -84,8 +86,11 @@ func (s *search) gather(sought *name, digest uint64, threshold float64, under ru
 	if isVague && threshold >= Match {
 		return
 	}
-	s.sought, s.soughtFlags = sought, s.soughtFlags[:0]
+	s.sought, s.soughtFlags, s.legalForms = sought, s.soughtFlags[:0], 0
 	for i := range sought.words {
+		if sought.words[i].class == legalForm {
+			s.legalForms |= 1 << i
+		}
 		s.soughtFlags = append(s.soughtFlags, flagsOf(sought, i, isVague))
 	}
 	s.findPartners(under)
@@ -205,10 +210,9 @@ func (s *search) keep(r uint32) {
 }
 
 func (s *search) gatherBySpelling(sought *name, digest uint64) {
-	spelled, core := parityOf(sought.spelled), parityOf(sought.core)
-	for _, k := range sought.appendTextKeys(make([]key, 0, 18), digest, seeking) {
+	for _, k := range sought.appendTextKeys(make([]key, 0, 32), digest, seeking) {
 		s.byText.each(k, func(r uint32) {
-			if listed := &s.records[r]; spelled.near(listed.spelled) || core.near(listed.core) {
+			if s.records[r].mayBeSpelledAs(sought) {
 				s.keep(r)
 			}
 		})
@@ -242,11 +246,13 @@ func (s *search) gatherByRuns() {
 }
 
 // readingsOf gives the name whose first record is r. It lasts until the next call.
-func (s *search) readingsOf(r uint32) readings {
+func (s *search) readingsOf(r uint32, sought *readings) readings {
 	read := func(r uint32, space *[]word) name {
 		*space = s.appendWords((*space)[:0], r)
 		n := nameOf(*space)
-		n.spell()
+		if s.records[r].mayBeSpelledAs(&sought.company) || s.records[r].mayBeSpelledAs(&sought.person) {
+			n.spell()
+		}
 		return n
 	}
 	listed := readings{digest: s.records[r].digest, company: read(r, &s.listed[0])}

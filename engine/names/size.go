@@ -2,15 +2,15 @@ package names
 
 import "unsafe"
 
-// Size is the bytes that the index holds.
+// Size is the bytes that the index holds, but for the little that searches add.
 func (x *Index) Size() int {
 	v := &x.vocabulary
-	return bytesOf(x.records) + bytesOf(x.words) + bytesOf(x.flags) +
+	return bytesOf(x.records) + x.words.size() + bytesOf(x.flags) + bytesOf(x.seconds) + bytesOf(x.leadInitials) +
 		x.holders.size() + x.leads.size() + x.byRun.size() + x.byText.size() +
 		bytesOf(v.terms) + bytesOf(v.parities) + v.letters.Cap() + v.byKey.size()
 }
 
-func (r rows) size() int { return bytesOf(r.starts) + bytesOf(r.items) }
+func (r *rows) size() int { return bytesOf(r.starts) + bytesOf(r.items) }
 
 func bytesOf[T any](items []T) int {
 	var item T
