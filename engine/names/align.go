@@ -82,7 +82,7 @@ func (p pairing) byInitial(a, b *name) bool {
 // wordLikeness may pair only words that [word.keys] bring together, or a word with its initial.
 func (r rules) wordLikeness(a, b *word) int {
 	switch {
-	case r == forPeople && a.isInitial() && b.isInitial() && a.text == b.text:
+	case r == forPeople && a.isInitial() && b.isInitial() && initialLikeness(a, b)+initialLikeness(b, a) > 0:
 		return initial + 1 // no better than the name that it stands for, which may come first
 	case a.text == b.text:
 		return whole

@@ -7,14 +7,10 @@ func (s *search) mayMatch(r uint32, found, foundListed wordSet) bool {
 	telling, tellingListed := found, foundListed // in a pair with a needed word
 	isClose := found != 0 || s.hasInitials
 	for i, term := range s.words.at(r) {
-		words := s.pairs[term%pairSlots]
+		words := s.pairsOf(term)
 		if words&closely != 0 {
 			words &^= closely
 			isClose = isClose || flags[i].class() != legalForm || words&^s.legalForms != 0
-		}
-		if s.hasInitials {
-			letters := s.vocabulary.initials(term)
-			words |= s.initials[letters[0]] | s.initials[letters[1]]
 		}
 		if words == 0 {
 			continue

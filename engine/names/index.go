@@ -19,7 +19,7 @@ type Index struct {
 
 	holders      rows      // for each term, the records that have it
 	leads        rows      // for each term, the records that it leads: see [leadsOf]
-	seconds      []uint16  // for each item of leads, the slot in [search.pairs] of the record's next anchor
+	seconds      []uint32  // for each item of leads, the record's next anchor, or noTerm
 	leadInitials [][2]byte // for each record, those of its lead
 	byRun        postings  // from the join key of a run of words to its record
 	byText       postings  // from a digest, or a slip key of a whole spelling, to its record
@@ -29,6 +29,8 @@ type Index struct {
 	frequentPartners sync.Map
 	searches         sync.Pool
 }
+
+const noTerm = math.MaxUint32
 
 type record struct {
 	digest   uint64
@@ -147,7 +149,7 @@ func (b *builder) finish() *Index {
 
 func (x *Index) fileLeads() {
 	x.leadInitials = make([][2]byte, x.words.count())
-	seconds := make([]uint16, x.words.count())
+	seconds := make([]uint32, x.words.count())
 	var leads rows
 	for r := range x.words.count() {
 		terms := x.words.at(r)
@@ -155,16 +157,16 @@ func (x *Index) fileLeads() {
 		for i, term := range terms {
 			if first.has(i) {
 				leads.add(term)
-				x.leadInitials[r] = x.vocabulary.initials(term)
+				x.leadInitials[r] = x.vocabulary.initials[term]
 			}
 		}
 		leads.endRow()
-		if seconds[r] = noSlot; second != 0 {
-			seconds[r] = uint16(terms[second.first()] % pairSlots)
+		if seconds[r] = noTerm; second != 0 {
+			seconds[r] = terms[second.first()]
 		}
 	}
 	x.leads = newRows(len(x.vocabulary.terms), leads.each)
-	x.seconds = make([]uint16, len(x.leads.items))
+	x.seconds = make([]uint32, len(x.leads.items))
 	for i, r := range x.leads.items {
 		x.seconds[i] = seconds[r]
 	}

@@ -113,11 +113,12 @@ func TestIndexFindsWhatAFullScanFinds(t *testing.T) {
 
 // awkward are words that pair in every way that there is, or nearly do.
 var awkward = strings.Fields(`
-	a b e j y J. V. R.L. JP Ю. 3 3M iii three 21st twenty first al el de la bin ben van the and of Dr sheikh Le
+	a b e j y w J. V. R.L. JP Ю. 3 3M iii three 21st twenty first al el de la bin ben van the and of Dr sheikh Le
 	Ltd Limited SA S.A. co Corp Corporaton me ООО group holdings intl bank banks banco trading Transp transport Prtnrs
 	partners Refin. refinery Petrol. petroleum iran iraq usa united states blue sky bluesky blu skye john jon jack
 	johnny juan smith smyth smit Ivan Yvan ana anna maria annamaria abd abdul rahman Abdurrahman abdelrahman mohammed
-	Md muhamad محمد عبد الرحمن عبدالرحمن علي ali aly Yevgeniy evgeni Wladimir vladimir vova Khodorkovsky Khordorovsky Merkel Merkur عيسى Issa Hsiao Xiao
+	Md muhamad محمد عبد الرحمن عبدالرحمن علي ali aly Yevgeniy evgeni Wladimir vladimir vova Khodorkovsky
+	Khordorovsky Merkel Merkur عيسى Issa Hsiao Xiao
 	习近平 习 近平 xi hsi jin ping jinping 김정은 kim jong un lee ri I9or igor npk npc abc acb ! , , ( ) -`)
 
 func TestIndexAgreesWithSimilarity(t *testing.T) {

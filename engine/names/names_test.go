@@ -174,7 +174,8 @@ func FuzzSimilarity(f *testing.F) {
 func TestGoldenScores(t *testing.T) {
 	for _, row := range rowsOf(t, "testdata/golden.csv") {
 		a, b := row[0], row[1]
-		got := fmt.Sprint(Runtime1Similarity(a, b), Similarity(a, b), SimilarityAs(a, b, Person), SimilarityAs(a, b, Company))
+		got := fmt.Sprint(Runtime1Similarity(a, b), Similarity(a, b),
+			SimilarityAs(a, b, Person), SimilarityAs(a, b, Company))
 		if want := strings.Join(row[2:], " "); got != want {
 			t.Errorf("%s | %s: got %s, want %s", a, b, got, want)
 		}

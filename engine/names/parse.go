@@ -54,7 +54,8 @@ func (w *word) isInitial() bool { return len(w.text) == 1 && w.class == distinct
 // spelled fills in what follows from a word's text.
 func spelled(w word) word {
 	w.sound, w.length = soundOf(w.text), uint8(min(utf8.RuneCountInString(w.text), 255))
-	w.census, w.skeleton, w.variants = censusOf(w.sound), skeletonKeyOf(w.sound), knownPeople().variantsOf[variantName(w.text, w.sound)]
+	w.census, w.skeleton = censusOf(w.sound), skeletonKeyOf(w.sound)
+	w.variants = knownPeople().variantsOf[variantName(w.text, w.sound)]
 	return w
 }
 

@@ -73,6 +73,16 @@ func (s *search) addPartner(term uint32, words wordSet) {
 	s.pairs[term%pairSlots] |= words
 }
 
+// pairsOf gives the words sought that a term may pair with.
+func (s *search) pairsOf(term uint32) wordSet {
+	words := s.pairs[term%pairSlots]
+	if s.hasInitials {
+		letters := s.vocabulary.initials[term]
+		words |= s.initials[letters[0]] | s.initials[letters[1]]
+	}
+	return words
+}
+
 // costOf counts the records that hold a partner of a word sought.
 func (s *search) costOf(word int) (records int) {
 	for _, p := range s.partners {

@@ -68,11 +68,12 @@ func variantLikeness(a, b *word) int {
 		return 0
 	}
 	p := knownPeople()
-	i := slices.IndexFunc(p.variants[a.variants], func(g uint16) bool { return slices.Contains(p.variants[b.variants], g) })
+	ofA, ofB := p.variants[a.variants], p.variants[b.variants]
+	i := slices.IndexFunc(ofA, func(group uint16) bool { return slices.Contains(ofB, group) })
 	switch {
 	case i < 0:
 		return 0
-	case p.variants[a.variants][i] > p.lastVariant:
+	case ofA[i] > p.lastVariant:
 		return translation
 	default:
 		return sameName
@@ -87,7 +88,8 @@ func surelyCompany(words []word) bool {
 		case w.class != legalForm && !w.class.isCommon() || knownPeople().roles[w.text] != 0:
 		case w.class != legalForm:
 			business++
-		case len(w.text) > 3 || len(w.text) == 3 && !w.has(acronym) && !currentDictionary().forms.senses[w.text].onlyAtEnds:
+		case len(w.text) > 3,
+			len(w.text) == 3 && !w.has(acronym) && !currentDictionary().forms.senses[w.text].onlyAtEnds:
 			return true
 		}
 	}
@@ -185,7 +187,8 @@ func classed(w word) word {
 		}
 	default:
 		if s.meaning == "" && len(w.text) > 4 {
-			if singular := currentDictionary().words.senses[strings.TrimSuffix(w.text, "s")]; singular.class.isCommon() {
+			singular := currentDictionary().words.senses[strings.TrimSuffix(w.text, "s")]
+			if singular.class.isCommon() {
 				s = singular
 			}
 		}

@@ -66,8 +66,8 @@ var oneSyllable = regexp.MustCompile(`^(?:[cs]h|hs|t[sz]|[b-df-hj-np-tw-z])?[aei
 
 // isWadeGiles reports whether a name is Chinese in the older romanization, which alone starts syllables with hs or ts.
 func isWadeGiles(raw []word) bool {
-	return len(raw) <= longestChineseName &&
-		slices.ContainsFunc(raw, func(w word) bool { return strings.HasPrefix(w.text, "hs") || strings.HasPrefix(w.text, "ts") }) &&
+	telling := func(w word) bool { return strings.HasPrefix(w.text, "hs") || strings.HasPrefix(w.text, "ts") }
+	return len(raw) <= longestChineseName && slices.ContainsFunc(raw, telling) &&
 		!slices.ContainsFunc(raw, func(w word) bool { return len(w.text) > 1 && !oneSyllable.MatchString(w.text) })
 }
 
@@ -129,7 +129,8 @@ func koreanSyllables(text string) (syllables []string) {
 			continue
 		}
 		n := int(r - firstHangul)
-		onset, vowel, coda := n/len(koreanCodas)/len(koreanVowels), n/len(koreanCodas)%len(koreanVowels), n%len(koreanCodas)
+		open, coda := n/len(koreanCodas), n%len(koreanCodas)
+		onset, vowel := open/len(koreanVowels), open%len(koreanVowels)
 		syllables = append(syllables, koreanOnsets[onset]+koreanVowels[vowel]+koreanCodas[coda])
 	}
 	if syllables[0] == "i" {

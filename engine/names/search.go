@@ -75,10 +75,7 @@ type search struct {
 	listed    [2][]word
 }
 
-const (
-	pairSlots = 1 << 14
-	noSlot    = pairSlots
-)
+const pairSlots = 1 << 14
 
 func (s *search) gather(sought *name, digest uint64, threshold float64, under rules) {
 	s.gatherBySpelling(sought, digest)
@@ -124,7 +121,7 @@ func (s *search) fetched(records []uint32, withTerms bool) iter.Seq[uint32] {
 					s.fetchSum += s.words.items[start] + uint32(s.flags[start])
 				}
 			}
-			for i := 0; (withTerms || s.hasInitials) && i < len(batch); i++ {
+			for i := 0; withTerms && i < len(batch); i++ {
 				s.fetchSum += s.vocabulary.fetch(s.words.at(batch[i]))
 			}
 			for _, r := range batch {
@@ -176,8 +173,8 @@ func (s *search) gatherHolders() {
 func (s *search) gatherLed() {
 	for _, p := range s.partners {
 		for i := s.leads.starts[p.term]; i < s.leads.starts[p.term+1]; i++ {
-			r, slot := s.leads.items[i], s.seconds[i]
-			if slot == noSlot || s.pairs[slot] != 0 || s.hasInitials {
+			r, next := s.leads.items[i], s.seconds[i]
+			if next == noTerm || s.pairsOf(next) != 0 {
 				s.unchecked = append(s.unchecked, r)
 			}
 		}
@@ -222,10 +219,21 @@ func (s *search) gatherBySpelling(sought *name, digest uint64) {
 // gatherByRuns finds the records in which several words may be one of those sought.
 func (s *search) gatherByRuns() {
 	sought := s.sought
-	s.ids = s.ids[:0]
+	s.ids, s.unchecked = s.ids[:0], s.unchecked[:0]
 	for i := range sought.words {
+		found := &s.unchecked
+		if sought.anchors.has(i) {
+			found = &s.ids
+		}
 		for _, k := range sought.words[i].joinKeys() {
-			s.byRun.each(k, func(r uint32) { s.ids = append(s.ids, r) })
+			s.byRun.each(k, func(r uint32) { *found = append(*found, r) })
+		}
+	}
+	// A match pairs an anchor, so a run that is like some other word counts only beside one.
+	pairsAnchor := func(term uint32) bool { return s.pairs[term%pairSlots]&sought.anchors != 0 }
+	for r := range s.fetched(s.unchecked, false) {
+		if slices.ContainsFunc(s.words.at(r), pairsAnchor) {
+			s.ids = append(s.ids, r)
 		}
 	}
 	slices.Sort(s.ids)

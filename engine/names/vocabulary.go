@@ -10,6 +10,7 @@ import (
 type vocabulary struct {
 	terms    []term
 	parities [][2]parity // of each term's text and sound
+	initials [][2]byte
 	letters  strings.Builder
 	byKey    postings
 }
@@ -56,11 +57,6 @@ func (v *vocabulary) fetch(ids []uint32) (sum uint32) {
 	return sum
 }
 
-func (v *vocabulary) initials(id uint32) [2]byte {
-	t := &v.terms[id]
-	return initialsOf(v.letters.String()[t.start:][:t.text], t.marks)
-}
-
 // interner gives each different word its number while a vocabulary is built.
 type interner struct {
 	*vocabulary
@@ -92,13 +88,14 @@ func (v *vocabulary) add(w word) {
 		skeleton: w.skeleton, census: w.census,
 	})
 	v.parities = append(v.parities, [2]parity{parityOf(w.text), parityOf(w.sound)})
+	v.initials = append(v.initials, initialsOf(w.text, w.marks))
 	for _, text := range [...]string{w.text, w.sound, w.meaning} {
 		v.letters.WriteString(text)
 	}
 }
 
 func (v *vocabulary) seal() {
-	v.terms, v.parities = exact(v.terms), exact(v.parities)
+	v.terms, v.parities, v.initials = exact(v.terms), exact(v.parities), exact(v.initials)
 	var keysOf rows
 	var keys []key
 	for id := range uint32(len(v.terms)) {
