@@ -54,7 +54,8 @@ func (w *word) isInitial() bool { return len(w.text) == 1 && w.class == distinct
 // spelled fills in what follows from a word's text.
 func spelled(w word) word {
 	w.sound, w.length = soundOf(w.text), uint8(min(utf8.RuneCountInString(w.text), 255))
-	w.census, w.skeleton, w.variants = censusOf(w.sound), skeletonKeyOf(w.sound), knownPeople().variantsOf[variantName(w.text, w.sound)]
+	w.census, w.skeleton = censusOf(w.sound), skeletonKeyOf(w.sound)
+	w.variants = knownPeople().variantsOf[variantName(w.text, w.sound)]
 	return w
 }
 
@@ -63,6 +64,8 @@ type name struct {
 	words   []word
 	spelled string // every word, run together
 	core    string // the same without legal forms and fillers
+
+	parities [2]parity // of spelled and core
 
 	needed  wordSet // the words that say who is meant
 	anchors wordSet // the needed words but initials; failing those, all but legal forms
@@ -92,6 +95,7 @@ func nameOf(words []word) name {
 // spell prepares a name for [bySpelling].
 func (n *name) spell() {
 	n.spelled, n.core = runTogether(n.words, every), runTogether(n.words, isCore)
+	n.parities = [2]parity{parityOf(n.spelled), parityOf(n.core)}
 }
 
 func isCore(w *word) bool { return w.class < filler }

@@ -66,8 +66,8 @@ var oneSyllable = regexp.MustCompile(`^(?:[cs]h|hs|t[sz]|[b-df-hj-np-tw-z])?[aei
 
 // isWadeGiles reports whether a name is Chinese in the older romanization, which alone starts syllables with hs or ts.
 func isWadeGiles(raw []word) bool {
-	return len(raw) <= longestChineseName &&
-		slices.ContainsFunc(raw, func(w word) bool { return strings.HasPrefix(w.text, "hs") || strings.HasPrefix(w.text, "ts") }) &&
+	telling := func(w word) bool { return strings.HasPrefix(w.text, "hs") || strings.HasPrefix(w.text, "ts") }
+	return len(raw) <= longestChineseName && slices.ContainsFunc(raw, telling) &&
 		!slices.ContainsFunc(raw, func(w word) bool { return len(w.text) > 1 && !oneSyllable.MatchString(w.text) })
 }
 
@@ -129,7 +129,8 @@ func koreanSyllables(text string) (syllables []string) {
 			continue
 		}
 		n := int(r - firstHangul)
-		onset, vowel, coda := n/len(koreanCodas)/len(koreanVowels), n/len(koreanCodas)%len(koreanVowels), n%len(koreanCodas)
+		open, coda := n/len(koreanCodas), n%len(koreanCodas)
+		onset, vowel := open/len(koreanVowels), open%len(koreanVowels)
 		syllables = append(syllables, koreanOnsets[onset]+koreanVowels[vowel]+koreanCodas[coda])
 	}
 	if syllables[0] == "i" {
@@ -183,6 +184,11 @@ var silentPairs = strings.NewReplacer(
 	"سح", "ساح", "سه", "ساه", "صه", "صاه", "تح", "تاح", "طه", "طاه", "زه", "زاه", "ده", "داه", "تس", "تاس",
 )
 
+// persianReadings are of letters that Persian and Urdu say otherwise: Rida is Reza.
+var persianReadings = strings.NewReplacer("ض", "ز", "ذ", "ز", "ث", "س")
+
+func isPersian(w word) bool { return !isASCII(w.text) && strings.ContainsAny(w.text, "پچژکگی") }
+
 func addArabic(w word, add func(word)) {
 	text := w.text
 	if rest, ok := strings.CutPrefix(text, "ال"); ok && utf8.RuneCountInString(rest) > 2 {
@@ -214,6 +220,9 @@ func consonantLikeness(a, b *word) int {
 		unspoken := gapCost(rune(written))
 		if i == len(a.sound)-1 && written == 'h' || written == 'a' && i > 0 {
 			unspoken = longWordVowel
+		}
+		if i == 0 && written == 'a' && len(a.sound) > 1 && familyOf(rune(a.sound[1])) == vowel {
+			unspoken = 0 // it only carries the next vowel, as in Issa and Iman
 		}
 		row[0] += unspoken
 		for j := range len(b.sound) {
