@@ -12,11 +12,15 @@ import (
 	"regexp"
 
 	"github.com/assay-engine/assay/admin/access"
+	"github.com/assay-engine/assay/admin/algorithms"
+	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/admin/comments"
 	"github.com/assay-engine/assay/admin/leaderboards"
+	"github.com/assay-engine/assay/admin/lists"
 	"github.com/assay-engine/assay/admin/notifications"
+	"github.com/assay-engine/assay/admin/review"
+	"github.com/assay-engine/assay/admin/sources"
 	"github.com/assay-engine/assay/admin/status"
-	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/admin/webhooks"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/catalog"
@@ -28,22 +32,18 @@ import (
 // Admin gathers the features.
 type Admin struct {
 	// Writing algorithms.
-	Algorithms   Algorithms
-	Drafts       Drafts
-	Explanations Explanations
+	Algorithms *algorithms.Algorithms
 
 	// Reviewing them, and making them live.
-	Diffs         Diffs
 	Backtests     *backtests.Backtests
 	Shadows       *backtests.Shadows
-	Reviews       Reviews
+	Reviews       *review.Reviews
 	Comments      *comments.Comments
 	Notifications *notifications.Notifications
-	Releases      Releases
 
 	// What they consult, and what is made of their scores.
-	Lists        Lists
-	Sources      Sources
+	Lists        *lists.Lists
+	Sources      *sources.Sources
 	Leaderboards *leaderboards.Leaderboards
 	Webhooks     *webhooks.Webhooks
 
@@ -58,7 +58,7 @@ type Admin struct {
 
 // Policy is the operator's choices about who may do what.
 type Policy struct {
-	// RequireReview forbids even an admin to activate a version that nobody else has approved.
+	// RequireReview forbids even an admin to change which algorithms are live without a second person.
 	RequireReview bool
 }
 
@@ -67,25 +67,20 @@ type services struct {
 	store   *store.Store
 	catalog *catalog.Catalog
 	queue   *queue.Queue
-	policy  Policy
 }
 
 // New sets up the features, and gives the queue the handlers of their jobs.
 func New(q *queue.Queue, policy Policy) *Admin {
-	shared := services{store: q.Store, catalog: q.Catalog, queue: q, policy: policy}
+	shared := services{store: q.Store, catalog: q.Catalog, queue: q}
 	a := &Admin{
-		Algorithms:    Algorithms{shared},
-		Drafts:        Drafts{shared},
-		Explanations:  Explanations{shared},
-		Diffs:         Diffs{shared},
+		Algorithms:    algorithms.New(q),
 		Backtests:     backtests.New(q),
 		Shadows:       backtests.NewShadows(q),
-		Reviews:       Reviews{shared},
+		Reviews:       review.New(q, policy.RequireReview),
 		Comments:      comments.New(q),
 		Notifications: notifications.New(q),
-		Releases:      Releases{shared},
-		Lists:         Lists{shared},
-		Sources:       Sources{shared},
+		Lists:         lists.New(q),
+		Sources:       sources.New(q),
 		Leaderboards:  leaderboards.New(q),
 		Access:        access.New(q),
 		Webhooks:      webhooks.New(q),

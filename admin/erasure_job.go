@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/mention"
 	"github.com/assay-engine/assay/internal/record"
@@ -94,14 +95,14 @@ func (e *eraser) nextStep(ctx context.Context) (err error) {
 		*step = store.Erasing
 	case *step == store.Erasing:
 		// From here on, neither the links nor the cache can hand the data to a new evaluation.
-		if err := e.store.DropAnswers(ctx); err != nil {
+		if err := e.dropAnswers(ctx); err != nil {
 			return err
 		}
 		*step, next.After = store.CatchingUp, next.Before
 		next.Before, err = e.store.TimelineEnd(ctx)
 	default:
 		*step = store.RewritingFiles
-		return cmp.Or(e.store.DropAnswers(ctx), e.searchTables(ctx))
+		return cmp.Or(e.dropAnswers(ctx), e.searchTables(ctx))
 	}
 	total, _, countErr := e.queue.History.Count(ctx, next.After, next.Before)
 	e.work.Walk, e.erasure.Examined, e.erasure.Total = next, 0, total
@@ -181,19 +182,20 @@ func eraseFound(evaluation *score.Evaluation, found mention.Finding) {
 
 // searchTables looks through what people have written and uploaded. Only test files are copies of stored data, and can go.
 func (e *eraser) searchTables(ctx context.Context) error {
-	held, err := e.held(ctx)
-	if err != nil {
-		return err
-	}
-	onHold := held.subject(e.work.Subject) || e.erasure.Held.Count > 0
 	return e.store.EachRow(ctx, func(table, id string, row []byte) {
-		switch identified, mentioned := e.search.InJSON(row); {
-		case identified && table == e.store.Tests().Name() && !onHold:
-			e.tests, e.erasure.TestsRemoved = append(e.tests, id), append(e.erasure.TestsRemoved, readableRow(id))
+		switch _, mentioned := e.search.InJSON(row); {
 		case mentioned && len(e.erasure.Mentions) < db.MaxPageSize:
 			e.erasure.Mentions = append(e.erasure.Mentions, table+" "+readableRow(id))
 		}
 	})
+}
+
+func (e *eraser) dropAnswers(ctx context.Context) error {
+	longest, err := catalog.LongestCall(ctx, e.queue.DB)
+	if err != nil {
+		return err
+	}
+	return e.store.DropAnswers(ctx, longest)
 }
 
 // readableRow takes the padding out of a row's id.
@@ -213,9 +215,6 @@ func (e *eraser) save(ctx context.Context, tx *store.Tx) error {
 		return err
 	}
 	e.store.Erasures().Put(tx, id, e.erasure)
-	for _, row := range e.tests {
-		e.store.Tests().Put(tx, row, &store.Tests{})
-	}
 	if e.erasure.Step == store.RewritingFiles {
 		e.store.ErasureWork().Delete(tx, id)
 		return nil

@@ -75,7 +75,7 @@ func (h Holds) List(ctx context.Context, paging db.Paging) (db.Page[store.Hold],
 }
 
 func digestOf(subject mention.Subject) string {
-	return digest([]byte(kindOf(subject) + ":" + subject.Country + ":" + subject.Identifier))
+	return auth.Digest([]byte(kindOf(subject) + ":" + subject.Country + ":" + subject.Identifier))
 }
 
 // heldSet is the digests of all holds.

@@ -6,8 +6,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/assay-engine/assay/admin"
-	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/admin/review"
 )
 
 type activateCommand struct {
@@ -21,7 +20,7 @@ func (c *activateCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var standing admin.Standing
+	var standing review.Status
 	if err := api.Get(ctx, c.path("/review"), &standing); err != nil {
 		return err
 	}
@@ -32,17 +31,17 @@ func (c *activateCommand) Run(ctx context.Context) error {
 		return fmt.Errorf("%s was approved in place of %s, and now %s is live: see assay diff %s %d %d, then add --replace %[5]d",
 			c.versionArgs, versionOrNone(expected), versionOrNone(live), c.Name, live, c.Version)
 	}
-	var activation admin.Activation
-	if err := api.Send(ctx, http.MethodPost, c.path("/activate"), admin.Expectation{Live: &expected}, &activation); err != nil {
+	var activation review.Activated
+	if err := api.Send(ctx, http.MethodPost, c.path("/activate"), review.Expectation{Live: &expected}, &activation); err != nil {
 		return err
 	}
-	switch review := reviewOf(&activation.Activation); activation.Replaced {
+	switch grounds := reviewOf(&activation.Activation); activation.Replaced {
 	case activation.Version:
 		fmt.Printf("%s is live already.\n", c.versionArgs)
 	case 0:
-		fmt.Printf("%s is live (%s).\n", c.versionArgs, review)
+		fmt.Printf("%s is live (%s).\n", c.versionArgs, grounds)
 	default:
-		fmt.Printf("%s is live in place of v%d (%s).\n", c.versionArgs, activation.Replaced, review)
+		fmt.Printf("%s is live in place of v%d (%s).\n", c.versionArgs, activation.Replaced, grounds)
 	}
 	for _, missing := range activation.Missing {
 		fmt.Printf("The server lacks the %s, so runs that ask for it will fail.\n", missing)
@@ -50,13 +49,13 @@ func (c *activateCommand) Run(ctx context.Context) error {
 	return nil
 }
 
-func reviewOf(activation *store.Activation) string {
-	review := "unreviewed"
+func reviewOf(activation *review.Activation) string {
+	grounds := "unreviewed"
 	if len(activation.ApprovedBy) > 0 {
-		review = "approved by " + strings.Join(activation.ApprovedBy, " and ")
+		grounds = "approved by " + strings.Join(activation.ApprovedBy, " and ")
 	}
 	if activation.Rollback {
-		review += ", was live before"
+		grounds += ", was live before"
 	}
-	return review
+	return grounds
 }

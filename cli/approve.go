@@ -5,8 +5,7 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/assay-engine/assay/admin"
-	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/admin/review"
 )
 
 type approveCommand struct {
@@ -17,15 +16,15 @@ type approveCommand struct {
 }
 
 func (c *approveCommand) Run(ctx context.Context) error {
-	var approval store.Approval
-	if err := c.call(ctx, http.MethodPost, c.path("/approve"), admin.NewApproval{Backtest: c.Backtest, Note: c.Message}, &approval); err != nil {
+	var approval review.Approval
+	if err := c.call(ctx, http.MethodPost, c.path("/approve"), review.NewApproval{Backtest: c.Backtest, Note: c.Message}, &approval); err != nil {
 		return err
 	}
 	fmt.Printf("Approved %s, %s.\n", c.versionArgs, groundsOf(&approval))
 	return nil
 }
 
-func groundsOf(approval *store.Approval) string {
+func groundsOf(approval *review.Approval) string {
 	grounds := "in place of " + versionOrNone(approval.Against)
 	if seen := approval.Backtest; seen != nil {
 		return fmt.Sprintf("%s, having seen backtest %s (%d examined, %d flipped)", grounds, seen.ID, seen.Examined, seen.Flipped)

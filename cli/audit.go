@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/review"
 	"github.com/assay-engine/assay/internal/db"
 )
 
@@ -65,7 +65,7 @@ func (c *auditLiveCommand) Run(ctx context.Context) error {
 	if c.At != "" {
 		path += "?at=" + url.QueryEscape(c.At)
 	}
-	var live admin.Live
+	var live review.Live
 	if err := c.get(ctx, path, &live); err != nil {
 		return err
 	}

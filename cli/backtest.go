@@ -13,7 +13,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/algorithms"
 	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/cli/client"
 	"github.com/assay-engine/assay/internal/pause"
@@ -65,7 +65,7 @@ func (c *backtestCommand) Run(ctx context.Context) error {
 }
 
 func (c *backtestCommand) start(ctx context.Context, api client.Client, backtest *backtests.Backtest) error {
-	var algorithm admin.Algorithm
+	var algorithm algorithms.Algorithm
 	if err := api.Get(ctx, algorithmPath(c.What), &algorithm); err != nil {
 		return err
 	}

@@ -12,11 +12,12 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/admin/access"
-	"github.com/assay-engine/assay/admin/comments"
+	"github.com/assay-engine/assay/admin/algorithms"
 	"github.com/assay-engine/assay/admin/backtests"
+	"github.com/assay-engine/assay/admin/comments"
 	"github.com/assay-engine/assay/admin/leaderboards"
+	"github.com/assay-engine/assay/admin/review"
 	"github.com/assay-engine/assay/cli/client"
 	"github.com/assay-engine/assay/cli/demo"
 	"github.com/assay-engine/assay/engine"
@@ -101,11 +102,11 @@ func (d demoStory) setUpWorld(ctx context.Context) error {
 }
 
 // starter reads an embedded algorithm and its tests, with any edits to both.
-func starter(name, message string, edits ...string) admin.Upload {
+func starter(name, message string, edits ...string) algorithms.Upload {
 	source, _ := scripts.Files.ReadFile(name + ".lua")
 	tests, _ := scripts.Files.ReadFile(name + "_test.yaml")
 	edit := strings.NewReplacer(edits...).Replace
-	return admin.Upload{Source: edit(string(source)), Tests: new(edit(string(tests))), Message: message}
+	return algorithms.Upload{Source: edit(string(source)), Tests: new(edit(string(tests))), Message: message}
 }
 
 func (d demoStory) deployStarters(ctx context.Context) error {
@@ -118,10 +119,10 @@ func (d demoStory) deployStarters(ctx context.Context) error {
 		if _, _, err := d.Admin.Algorithms.Upload(ctx, demoAuthor, starter(name, "Start from the starter")); err != nil {
 			return err
 		}
-		if _, err := d.Admin.Reviews.Approve(ctx, demoReviewer, name, 1, admin.NewApproval{}); err != nil {
+		if _, err := d.Admin.Reviews.Approve(ctx, demoReviewer, name, 1, review.NewApproval{}); err != nil {
 			return err
 		}
-		if _, err := d.Admin.Releases.Activate(ctx, demoAuthor, name, 1, admin.Expectation{}); err != nil {
+		if _, err := d.Admin.Reviews.Activate(ctx, demoAuthor, name, 1, review.Expectation{}); err != nil {
 			return err
 		}
 	}
@@ -140,7 +141,7 @@ func (d demoStory) proposeChange(ctx context.Context) error {
 	}
 	_, backtestErr := d.Admin.Backtests.Start(ctx, demoAuthor, name, version, backtests.NewBacktest{})
 	_, _, shadowErr := d.Admin.Shadows.Start(ctx, demoAuthor, name, version)
-	_, requestErr := d.Admin.Reviews.Request(ctx, demoAuthor, name, version, admin.NewReviewRequest{})
+	_, requestErr := d.Admin.Reviews.Request(ctx, demoAuthor, name, version, review.NewReviewRequest{})
 	question, _, err := d.Admin.Comments.Post(ctx, demoReviewer, name, version, comments.NewComment{
 		Line: 1, Body: "The backtest turns a fair number of companies negative. Would 18 months catch the same defaults?",
 	})

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/algorithms"
 	"github.com/assay-engine/assay/internal/files"
 )
 
@@ -31,7 +31,7 @@ func (c *diffCommand) Run(ctx context.Context) error {
 	case 2:
 		path += fmt.Sprintf("?from=%d&to=%d", c.Versions[0], c.Versions[1])
 	}
-	var diff admin.Diff
+	var diff algorithms.Diff
 	if err := c.get(ctx, path, &diff); err != nil {
 		return err
 	}
@@ -41,7 +41,7 @@ func (c *diffCommand) Run(ctx context.Context) error {
 	printDeclared("sources", diff.Changes.Sources)
 	printDeclared("lists", diff.Changes.Lists)
 	printDeclared("links", diff.Changes.Links)
-	if diff.Changes == (admin.DeclaredChanges{}) {
+	if diff.Changes == (algorithms.DeclaredChanges{}) {
 		fmt.Println("The selector, weight, sources, lists and links are the same.")
 	}
 	if diff.Unified == "" {
@@ -55,7 +55,7 @@ func (c *diffCommand) Run(ctx context.Context) error {
 	return nil
 }
 
-func printDeclared[T any](what string, change *admin.FromTo[T]) {
+func printDeclared[T any](what string, change *algorithms.FromTo[T]) {
 	if change != nil {
 		oneLine := strings.Fields(fmt.Sprintf("%v → %v", change.From, change.To))
 		fmt.Printf("%-9s %s\n", what+":", files.Printable(strings.Join(oneLine, " ")))

@@ -9,7 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/algorithms"
 	"github.com/assay-engine/assay/engine/sandbox"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/engine/selector"
@@ -25,7 +25,7 @@ type explainCommand struct {
 }
 
 func (c *explainCommand) Run(ctx context.Context) error {
-	var page db.Page[admin.Explanation]
+	var page db.Page[algorithms.Explanation]
 	if err := c.get(ctx, evaluationPath(c.ID)+"/explanation?algorithm="+url.QueryEscape(c.Algorithm), &page); err != nil {
 		return err
 	}
@@ -41,7 +41,7 @@ func (c *explainCommand) Run(ctx context.Context) error {
 	return nil
 }
 
-func printExplanation(title string, e admin.Explanation) {
+func printExplanation(title string, e algorithms.Explanation) {
 	run, outcome := cmp.Or(e.Run, &score.Run{}), "not selected"
 	if e.Selected {
 		outcome = strings.TrimSuffix(run.Verdict()+": "+run.Explanation(), ": ")
@@ -55,7 +55,7 @@ func printExplanation(title string, e admin.Explanation) {
 		return verify.Describe(call.Request) + " → " + verify.Shorten(cmp.Or(call.Error, string(call.Answer)))
 	})
 	printSection("Log", run.Log, func(line string) string { return line })
-	printSection("Lines that ran", e.Lines, func(line admin.Line) string { return fmt.Sprintf("%3d  %s", line.Number, line.Text) })
+	printSection("Lines that ran", e.Lines, func(line algorithms.Line) string { return fmt.Sprintf("%3d  %s", line.Number, line.Text) })
 	printSection("Context that was read", e.Reads, func(read sandbox.Read) string { return read.Path + " = " + string(read.Value) })
 }
 

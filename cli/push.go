@@ -8,10 +8,10 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/algorithms"
 	"github.com/assay-engine/assay/cli/client"
 	"github.com/assay-engine/assay/engine/score"
-	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/internal/catalog"
 )
 
 type pushCommand struct {
@@ -52,7 +52,7 @@ func (c *pushCommand) Run(ctx context.Context) error {
 // plan has the server check every script before the first is uploaded.
 func (c *pushCommand) plan(ctx context.Context, api client.Client, scripts []script) (changed []script, failed bool, err error) {
 	for _, script := range scripts {
-		var plan admin.Plan
+		var plan algorithms.Plan
 		if err := c.send(ctx, api, "/admin/drafts/check", script, &plan); err != nil {
 			return nil, false, err
 		}
@@ -65,7 +65,7 @@ func (c *pushCommand) plan(ctx context.Context, api client.Client, scripts []scr
 	return changed, failed, nil
 }
 
-func changeOf(plan *admin.Plan) string {
+func changeOf(plan *algorithms.Plan) string {
 	switch {
 	case !plan.Changed():
 		return "unchanged"
@@ -75,7 +75,7 @@ func changeOf(plan *admin.Plan) string {
 	return "changed"
 }
 
-func contentOf(plan *admin.Plan) string {
+func contentOf(plan *algorithms.Plan) string {
 	tests := testCount(plan.Report)
 	switch {
 	case plan.Version == 1 || !plan.Changed():
@@ -94,7 +94,7 @@ func contentOf(plan *admin.Plan) string {
 
 func (c *pushCommand) upload(ctx context.Context, api client.Client, scripts []script) error {
 	for _, script := range scripts {
-		var version store.Version
+		var version catalog.Version
 		if err := c.send(ctx, api, "/admin/algorithms", script, &version); err != nil {
 			return err
 		}
@@ -106,7 +106,7 @@ func (c *pushCommand) upload(ctx context.Context, api client.Client, scripts []s
 
 // send may repeat itself, since the same upload twice makes one version.
 func (c *pushCommand) send(ctx context.Context, api client.Client, path string, s script, out any) error {
-	body, err := json.Marshal(admin.Upload{Source: s.Source, Tests: &s.tests, Message: score.ValidText(c.Message)})
+	body, err := json.Marshal(algorithms.Upload{Source: s.Source, Tests: &s.tests, Message: score.ValidText(c.Message)})
 	if err == nil {
 		_, err = api.Persist(ctx, client.Request{Method: http.MethodPost, Path: path, Body: body}, out)
 	}

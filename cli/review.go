@@ -7,10 +7,10 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/admin/backtests"
+	"github.com/assay-engine/assay/admin/review"
+	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/db"
-	"github.com/assay-engine/assay/internal/store"
 )
 
 type reviewCommand struct {
@@ -23,7 +23,7 @@ type reviewCommand struct {
 type reviewListCommand struct{ remote }
 
 func (c *reviewListCommand) Run(ctx context.Context) error {
-	return printList(ctx, c.remote, "/admin/review_requests", []string{"VERSION", "ASKED BY", "AT", "NOTE"}, func(request *store.ReviewRequest) []string {
+	return printList(ctx, c.remote, "/admin/review_requests", []string{"VERSION", "ASKED BY", "AT", "NOTE"}, func(request *review.Request) []string {
 		return []string{fmt.Sprintf("%s v%d", request.Name, request.Version), request.CreatedBy, timeText(request.CreatedAt), request.Note}
 	})
 }
@@ -38,13 +38,13 @@ func (c *reviewShowCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var version store.Version
-	var standing admin.Standing
+	var version catalog.Version
+	var standing review.Status
 	var tried db.Page[backtests.Backtest]
 	if err := cmp.Or(api.Get(ctx, c.path(""), &version), api.Get(ctx, c.path("/review"), &standing), api.Get(ctx, c.path("/backtests?limit=5"), &tried)); err != nil {
 		return err
 	}
-	fmt.Printf("%s: %s\n", c.versionArgs, spaced(standing.Status))
+	fmt.Printf("%s: %s\n", c.versionArgs, spaced(standing.Stage))
 	fmt.Printf("Uploaded by %s at %s. Tests: %d passed, %d failed.\n", version.CreatedBy, timeText(version.CreatedAt), version.Tests.Passed, version.Tests.Failed)
 	printLines("  ", version.Message)
 	if request := standing.Request; request != nil {
@@ -72,8 +72,8 @@ type reviewRequestCommand struct {
 }
 
 func (c *reviewRequestCommand) Run(ctx context.Context) error {
-	var request store.ReviewRequest
-	if err := c.call(ctx, http.MethodPost, c.path("/review_request"), admin.NewReviewRequest{Reviewers: c.Reviewer, Note: c.Message}, &request); err != nil {
+	var request review.Request
+	if err := c.call(ctx, http.MethodPost, c.path("/review_request"), review.NewReviewRequest{Reviewers: c.Reviewer, Note: c.Message}, &request); err != nil {
 		return err
 	}
 	fmt.Printf("%s awaits review by %s.\n", c.versionArgs, cmp.Or(strings.Join(request.Reviewers, " or "), "a reviewer, and there is none but its author"))

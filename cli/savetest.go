@@ -8,7 +8,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/algorithms"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/verify"
 )
@@ -32,7 +32,7 @@ func (c *saveTestCommand) Run(ctx context.Context) error {
 		return fmt.Errorf("%s has %d scripts; name one of them", c.Script, len(scripts))
 	}
 	script := scripts[0]
-	var saved admin.SavedTest
+	var saved algorithms.SavedTest
 	query := url.Values{"algorithm": {script.Name}, "name": {c.Name}}
 	if err := c.get(ctx, evaluationPath(c.ID)+"/test?"+query.Encode(), &saved); err != nil {
 		return err

@@ -63,7 +63,7 @@ func OpenService(ctx context.Context, storage Storage, settings Settings, log *s
 		Store:   stores.Store,
 		DB:      stores.DB,
 		History: stores.History,
-		Catalog: catalog.New(stores.Store),
+		Catalog: catalog.New(stores.Store, stores.DB),
 		Sources: source.NewPool(stores.Store, source.Secrets{Dir: settings.SecretsDir}),
 		Log:     log,
 		Tasks:   tasks,

@@ -9,7 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/algorithms"
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
 )
@@ -36,7 +36,7 @@ func (c *tryCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	trial := admin.Trial{Source: string(source), Now: c.Now, Live: c.Live, EvaluationID: c.Evaluation}
+	trial := algorithms.Trial{Source: string(source), Now: c.Now, Live: c.Live, EvaluationID: c.Evaluation}
 	if _, err := engine.CompileNew(trial.Source, 0); err != nil {
 		return uncompiled(score.DiagnosticsOf(err).In(c.Script))
 	}
@@ -45,7 +45,7 @@ func (c *tryCommand) Run(ctx context.Context) error {
 			return err
 		}
 	}
-	var explanation admin.Explanation
+	var explanation algorithms.Explanation
 	if err := c.call(ctx, http.MethodPost, "/admin/drafts/try", trial, &explanation); err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/assay-engine/assay/internal/store"
 )
 
-// WithOutside lends the sources and links to some runs. An error means that Assay itself was cut off, from Redis
+// WithOutside lends the sources and links to some runs. An error means that Assay itself was cut off, from a store
 // or by a shutdown. What the runs made of that says nothing about the company, and must not be kept.
 func (q *Queue) WithOutside(ctx context.Context, use func(context.Context, engine.Outside)) error {
 	ctx, spoil := context.WithCancelCause(ctx)
@@ -28,7 +28,7 @@ func (q *Queue) WithOutside(ctx context.Context, use func(context.Context, engin
 			}
 			return json.Marshal(linked)
 		}
-		config, err := q.Store.Sources().Find(ctx, request.Target)
+		config, err := q.Catalog.Source(ctx, request.Target)
 		if err != nil {
 			spoil(err)
 			return nil, err

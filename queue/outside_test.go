@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync"
 	"testing"
+
+	"github.com/jackc/pgx/v5"
 
 	. "github.com/assay-engine/assay/test/servertest"
 	"github.com/assay-engine/assay/test/testkit"
@@ -29,4 +32,53 @@ func TestAStallOfRedisIsNoFailureOfASource(t *testing.T) {
 	if health := s.Queue.Sources.Health()[0]; health.Failures > 0 {
 		t.Errorf("got %+v", health)
 	}
+}
+
+func TestWorkersGoByTheLastSettingsOnlyWhileTheDatabaseIsDown(t *testing.T) {
+	t.Parallel()
+	url := testkit.Postgres(t)
+	operator, err := pgx.Connect(t.Context(), url)
+	Check(t, err)
+	defer operator.Close(t.Context())
+	run := func(statement string) {
+		if _, err := operator.Exec(t.Context(), statement); err != nil {
+			t.Error(err)
+		}
+	}
+	run("CREATE DATABASE assay")
+	s := Start(t, Options{Database: strings.Replace(url, "/postgres?", "/assay?", 1)})
+
+	service := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/first/stop" {
+			run("ALTER DATABASE assay ALLOW_CONNECTIONS false")
+			run("SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = 'assay'")
+		}
+		fmt.Fprint(w, r.URL.Path)
+	}))
+	t.Cleanup(service.Close)
+	put := func(name, path string) {
+		settings := fmt.Sprintf(`{"kind":"http","base_url":%q,"cache_ttl":"0s"}`, service.URL+path)
+		s.Call("PUT /admin/sources/"+name, settings).Want(http.StatusOK)
+	}
+	wantAsked := func(step, want string) {
+		t.Helper()
+		if got := s.Score(Company(1, `"step":"`+step+`"`))[0].Runs[0]; got.Reason != want {
+			t.Errorf("got %s, want %s", got.Explanation(), want)
+		}
+	}
+	put("first", "/first")
+	put("second", "/old")
+	s.Deploy(`return { name = "both", should_run_for = "true", sources = { "first", "second" },
+	  generate_context = function(company, world)
+	    world.get("first", company.step)
+	    return { asked = world.get("second", "/a").body }
+	  end,
+	  evaluate_context = function(context) return "positive", context.asked end }`)
+
+	wantAsked("/go", "/old/a")
+	put("second", "/new")
+	wantAsked("/go", "/new/a")
+	wantAsked("/stop", "/new/a")
+	s.Call("GET /admin/sources", nil).Want(http.StatusServiceUnavailable)
+	run("ALTER DATABASE assay ALLOW_CONNECTIONS true")
 }

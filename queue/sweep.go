@@ -20,7 +20,7 @@ func (q *Queue) sweep(ctx context.Context) {
 	inspector := asynq.NewInspectorFromRedisClient(q.Tasks)
 	for failing, delay := false, sweepInterval; pause.For(ctx, delay) == nil; {
 		delay = sweepInterval
-		err := errors.Join(q.catchUpRelease(ctx), q.sweepJobs(ctx))
+		err := errors.Join(q.Catalog.Refresh(ctx), q.sweepJobs(ctx))
 		// A little of each shard in turn, so that one that is crowded or failing does not keep the sweep from the others.
 		for shard := range store.Control + 1 {
 			if more, shardErr := q.sweepShard(ctx, shard, inspector); shardErr != nil {
@@ -34,15 +34,6 @@ func (q *Queue) sweep(ctx context.Context) {
 		}
 		failing = err != nil
 	}
-}
-
-// catchUpRelease has a new release compiled before work needs it, and pinned even if its activation died halfway.
-func (q *Queue) catchUpRelease(ctx context.Context) error {
-	current, err := q.Store.CurrentRelease(ctx)
-	if err != nil || current.Number == q.Catalog.Current().Number {
-		return err
-	}
-	return q.Catalog.Refresh(ctx)
 }
 
 func (q *Queue) sweepShard(ctx context.Context, shard record.Shard, inspector *asynq.Inspector) (more bool, err error) {

@@ -7,16 +7,16 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/algorithms"
 	"github.com/assay-engine/assay/internal/auth"
-	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/internal/catalog"
 )
 
 func (s *Server) algorithmRoutes() []route {
 	return []route{
 		on("POST /admin/algorithms", "uploadAlgorithm", authors, "Upload a Lua file, bare or as JSON with its tests, as the next version of the algorithm that it names", s.upload, fiber.StatusCreated, fiber.StatusOK),
 		on("POST /admin/drafts/check", "checkDraft", authors, "Compile and test what an upload would, and store nothing", s.check),
-		on("POST /admin/drafts/try", "tryDraft", authors, "Run a draft on one company with a trace, and store nothing", creating(s.admin.Drafts.Try)),
+		on("POST /admin/drafts/try", "tryDraft", authors, "Run a draft on one company with a trace, and store nothing", creating(s.admin.Algorithms.Try)),
 		on("GET /admin/algorithms", "listAlgorithms", staff, "List algorithms", listing(s.admin.Algorithms.List)),
 		on("GET /admin/algorithms/:name", "getAlgorithm", staff, "Get an algorithm", reading(s.admin.Algorithms.Get)),
 		on("GET /admin/algorithms/:name/versions", "listVersions", staff, "List an algorithm's versions, newest first", listingOf(s.admin.Algorithms.Versions)),
@@ -31,7 +31,7 @@ type uploadInput struct {
 }
 
 // parse goes by the body and not by its Content-Type, which clients seldom set with care. No Lua file starts with a brace.
-func (in uploadInput) parse() (upload admin.Upload, err error) {
+func (in uploadInput) parse() (upload algorithms.Upload, err error) {
 	if body := bytes.TrimLeft(in.Body, "\uFEFF \t\r\n"); bytes.HasPrefix(body, []byte("{")) {
 		err = decodeBody(body, &upload)
 	} else {
@@ -41,15 +41,15 @@ func (in uploadInput) parse() (upload admin.Upload, err error) {
 	return upload, err
 }
 
-func (s *Server) upload(ctx context.Context, who auth.Identity, in uploadInput) (reply[store.Version], error) {
+func (s *Server) upload(ctx context.Context, who auth.Identity, in uploadInput) (reply[catalog.Version], error) {
 	upload, err := in.parse()
 	if err != nil {
-		return reply[store.Version]{}, err
+		return reply[catalog.Version]{}, err
 	}
 	return created(s.admin.Algorithms.Upload(ctx, who, upload))
 }
 
-func (s *Server) check(ctx context.Context, who auth.Identity, in uploadInput) (*admin.Plan, error) {
+func (s *Server) check(ctx context.Context, who auth.Identity, in uploadInput) (*algorithms.Plan, error) {
 	upload, err := in.parse()
 	if err != nil {
 		return nil, err

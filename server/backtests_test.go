@@ -5,7 +5,7 @@ import (
 	"net/http"
 
 	"github.com/assay-engine/assay/admin/backtests"
-	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/internal/catalog"
 	. "github.com/assay-engine/assay/test/servertest"
 	"github.com/assay-engine/assay/test/testkit"
 )
@@ -14,7 +14,7 @@ func versionPath(name string, version int) string {
 	return fmt.Sprintf("/admin/algorithms/%s/versions/%d", name, version)
 }
 
-func startBacktest(c Caller, version store.Version, body any) backtests.Backtest {
+func startBacktest(c Caller, version catalog.Version, body any) backtests.Backtest {
 	return Decode[backtests.Backtest](c.Call("POST "+versionPath(version.Name, version.Version)+"/backtests", body).Want(http.StatusAccepted))
 }
 
@@ -28,7 +28,7 @@ func awaitBacktest(c Caller, id string, until func(*backtests.Backtest) bool) (b
 
 func hasFinished(backtest *backtests.Backtest) bool { return backtest.Status.Finished() }
 
-func runBacktest(c Caller, version store.Version, body any) backtests.Backtest {
+func runBacktest(c Caller, version catalog.Version, body any) backtests.Backtest {
 	return awaitBacktest(c, startBacktest(c, version, body).ID, hasFinished)
 }
 

@@ -3,7 +3,7 @@ package server
 import (
 	"context"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/algorithms"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/db"
 )
@@ -20,9 +20,9 @@ type explainInput struct {
 	Algorithm string `query:"algorithm" doc:"Only this one."`
 }
 
-func (s *Server) explain(ctx context.Context, who auth.Identity, in explainInput) (db.Page[admin.Explanation], error) {
-	explanations, err := s.admin.Explanations.Explain(ctx, who, in.ID, in.Algorithm)
-	return db.Page[admin.Explanation]{Items: explanations}, err
+func (s *Server) explain(ctx context.Context, who auth.Identity, in explainInput) (db.Page[algorithms.Explanation], error) {
+	explanations, err := s.admin.Algorithms.Explain(ctx, who, in.ID, in.Algorithm)
+	return db.Page[algorithms.Explanation]{Items: explanations}, err
 }
 
 type asTestInput struct {
@@ -31,6 +31,6 @@ type asTestInput struct {
 	Name      string `query:"name" doc:"The name of the test."`
 }
 
-func (s *Server) asTest(ctx context.Context, _ auth.Identity, in asTestInput) (*admin.SavedTest, error) {
-	return s.admin.Explanations.AsTest(ctx, in.ID, in.Algorithm, in.Name)
+func (s *Server) asTest(ctx context.Context, _ auth.Identity, in asTestInput) (*algorithms.SavedTest, error) {
+	return s.admin.Algorithms.AsTest(ctx, in.ID, in.Algorithm, in.Name)
 }

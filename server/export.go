@@ -35,7 +35,7 @@ func (s *Server) exportEvaluations(ctx context.Context, _ auth.Identity, in expo
 		return exportReply{}, err
 	}
 	format := cmp.Or(in.Format, files.JSONLines)
-	file, err := export.New(ctx, s.store, s.history, filter, in.Where, format)
+	file, err := export.New(ctx, s.queue.DB, s.history, filter, in.Where, format)
 	return exportReply{s.newStream(exportTypes[format], "evaluations."+format, func(ctx context.Context, out io.Writer) error {
 		return file.Write(ctx, out, s.queue.Yield)
 	})}, err

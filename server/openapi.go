@@ -15,10 +15,10 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/gofiber/fiber/v2"
 
-	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/admin/leaderboards"
 	"github.com/assay-engine/assay/admin/notifications"
+	"github.com/assay-engine/assay/admin/review"
 	"github.com/assay-engine/assay/admin/webhooks"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
@@ -52,7 +52,7 @@ var enums = []openapi.Enum{
 	openapi.EnumOf(notifications.Kinds...),
 	openapi.EnumOf(webhooks.Delivered, webhooks.Retrying, webhooks.Abandoned),
 	openapi.EnumOf(backtests.Waiting, backtests.Processing, backtests.Processed, backtests.Cancelled, backtests.Failed),
-	openapi.EnumOf(admin.StageLive, admin.StageWasLive, admin.StageTestsFail, admin.StageAwaitingReview, admin.StageApproved, admin.StageDraft),
+	openapi.EnumOf(review.Stages...),
 	openapi.EnumOf(store.LearningNames, store.FindingNamesakes, store.Erasing, store.CatchingUp, store.RewritingFiles, store.ErasureDone),
 }
 

@@ -7,16 +7,16 @@ import (
 	"slices"
 	"time"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/review"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
 )
 
 func (s *Server) releaseRoutes() []route {
 	return []route{
-		on("POST /admin/algorithms/:name/versions/:version/activate", "activateVersion", staff, "Make a version live, or roll back to it", onVersionWith(s.admin.Releases.Activate)),
-		on("POST /admin/algorithms/:name/retire", "retireAlgorithm", admins, "Take an algorithm out of use", acting(s.admin.Releases.Retire)),
-		on("GET /admin/releases", "listReleases", staff, "List the sets of versions that have been live, newest first", listing(s.admin.Releases.List)),
+		on("POST /admin/algorithms/:name/versions/:version/activate", "activateVersion", staff, "Make a version live, or roll back to it", onVersionWith(s.admin.Reviews.Activate)),
+		on("POST /admin/algorithms/:name/retire", "retireAlgorithm", admins, "Take an algorithm out of use", acting(s.admin.Reviews.Retire)),
+		on("GET /admin/releases", "listReleases", staff, "List the sets of versions that have been live, newest first", listing(s.admin.Reviews.Releases)),
 		on("GET /admin/live", "getLiveVersions", staff, "Tell which versions were live at a time, and who approved them", s.getLive),
 		on("GET /release", "getRelease", anyRole, "Name the algorithms that are live", s.getRelease),
 	}
@@ -26,8 +26,8 @@ type momentInput struct {
 	At time.Time `query:"at" doc:"A time, or a date for the start of that day in UTC. Now unless told."`
 }
 
-func (s *Server) getLive(ctx context.Context, _ auth.Identity, in momentInput) (*admin.Live, error) {
-	return s.admin.Releases.LiveAt(ctx, cmp.Or(in.At, score.Now()))
+func (s *Server) getLive(ctx context.Context, _ auth.Identity, in momentInput) (*review.Live, error) {
+	return s.admin.Reviews.LiveAt(ctx, cmp.Or(in.At, score.Now()))
 }
 
 type liveRelease struct {
@@ -36,6 +36,9 @@ type liveRelease struct {
 }
 
 func (s *Server) getRelease(ctx context.Context, _ auth.Identity, _ none) (liveRelease, error) {
-	release, err := s.store.CurrentRelease(ctx)
-	return liveRelease{release.Number, slices.Sorted(maps.Keys(release.Algorithms))}, err
+	release, err := s.admin.Reviews.CurrentRelease(ctx)
+	if err != nil {
+		return liveRelease{}, err
+	}
+	return liveRelease{release.Number, slices.Sorted(maps.Keys(release.Algorithms))}, nil
 }

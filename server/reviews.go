@@ -3,7 +3,7 @@ package server
 import (
 	"context"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/algorithms"
 	"github.com/assay-engine/assay/internal/auth"
 )
 
@@ -11,7 +11,7 @@ func (s *Server) reviewRoutes() []route {
 	reviews := s.admin.Reviews
 	return []route{
 		on("GET /admin/algorithms/:name/diff", "diffVersions", staff, "Compare the sources and declarations of two versions", s.diff),
-		on("GET /admin/algorithms/:name/versions/:version/review", "getReview", staff, "Tell where a version stands, and who approved it", onVersion(reviews.Standing)),
+		on("GET /admin/algorithms/:name/versions/:version/review", "getReview", staff, "Tell where a version stands, and who approved it", onVersion(reviews.Status)),
 		on("POST /admin/algorithms/:name/versions/:version/review_request", "requestReview", staff, "Ask reviewers to approve a version", onVersionWith(reviews.Request)),
 		on("DELETE /admin/algorithms/:name/versions/:version/review_request", "withdrawReviewRequest", staff, "Take back a request for review", s.withdrawRequest),
 		on("GET /admin/review_requests", "listReviewRequests", staff, "List the versions that await review", listing(reviews.Awaiting)),
@@ -25,8 +25,8 @@ type diffInput struct {
 	To   int  `query:"to" doc:"The newest version unless told."`
 }
 
-func (s *Server) diff(ctx context.Context, _ auth.Identity, in diffInput) (*admin.Diff, error) {
-	return s.admin.Diffs.Between(ctx, in.Name, in.From, in.To)
+func (s *Server) diff(ctx context.Context, _ auth.Identity, in diffInput) (*algorithms.Diff, error) {
+	return s.admin.Algorithms.Diff(ctx, in.Name, in.From, in.To)
 }
 
 func (s *Server) withdrawRequest(ctx context.Context, who auth.Identity, in versionID) (none, error) {

@@ -8,14 +8,14 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/gofiber/fiber/v2"
 
-	"github.com/assay-engine/assay/engine/lists"
+	"github.com/assay-engine/assay/admin/lists"
+	watchlist "github.com/assay-engine/assay/engine/lists"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/files"
 	"github.com/assay-engine/assay/internal/listfile"
 	"github.com/assay-engine/assay/internal/source"
-	"github.com/assay-engine/assay/internal/store"
 )
 
 func (s *Server) worldRoutes() []route {
@@ -46,7 +46,7 @@ type uploadListInput struct {
 	File     []byte   `body:"text/csv,application/json"`
 }
 
-func (s *Server) uploadList(ctx context.Context, who auth.Identity, in uploadListInput) (reply[store.ListVersion], error) {
+func (s *Server) uploadList(ctx context.Context, who auth.Identity, in uploadListInput) (reply[lists.ListVersion], error) {
 	options := files.Options{Encoding: in.Encoding, Map: map[string]string{}}
 	for _, pair := range in.Map {
 		field, column, _ := strings.Cut(pair, "=")
@@ -54,7 +54,7 @@ func (s *Server) uploadList(ctx context.Context, who auth.Identity, in uploadLis
 	}
 	list, err := listfile.Read(bytes.NewReader(in.File), options)
 	if err != nil {
-		return reply[store.ListVersion]{}, score.DiagnosticsOf(err)
+		return reply[lists.ListVersion]{}, score.DiagnosticsOf(err)
 	}
 	return created(s.admin.Lists.Upload(ctx, who, in.Name, list.Entries))
 }
@@ -66,7 +66,7 @@ type searchListInput struct {
 }
 
 type listMatch struct {
-	lists.Entry
+	watchlist.Entry
 	Score   float64 `json:"score,omitzero" doc:"For a search by name: how alike they are, up to 1."`
 	Matched string  `json:"matched,omitempty" doc:"For a search by name: the name or alias that is most alike."`
 	Why     string  `json:"why,omitempty" doc:"For a search by name: why the entry matches, for people to read."`

@@ -12,9 +12,9 @@ import (
 	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/record"
-	"github.com/assay-engine/assay/internal/store"
 	. "github.com/assay-engine/assay/test/servertest"
 	"github.com/assay-engine/assay/test/testkit"
 )
@@ -23,7 +23,7 @@ func versionPath(name string, version int) string {
 	return fmt.Sprintf("/admin/algorithms/%s/versions/%d", name, version)
 }
 
-func startBacktest(c Caller, version store.Version, body any) backtests.Backtest {
+func startBacktest(c Caller, version catalog.Version, body any) backtests.Backtest {
 	return Decode[backtests.Backtest](c.Call("POST "+versionPath(version.Name, version.Version)+"/backtests", body).Want(http.StatusAccepted))
 }
 
@@ -37,7 +37,7 @@ func awaitBacktest(c Caller, id string, until func(*backtests.Backtest) bool) (b
 
 func hasFinished(backtest *backtests.Backtest) bool { return backtest.Status.Finished() }
 
-func runBacktest(c Caller, version store.Version, body any) backtests.Backtest {
+func runBacktest(c Caller, version catalog.Version, body any) backtests.Backtest {
 	return awaitBacktest(c, startBacktest(c, version, body).ID, hasFinished)
 }
 

@@ -8,9 +8,9 @@ import (
 	"github.com/assay-engine/assay/admin/notifications"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/fault"
-	"github.com/assay-engine/assay/internal/store"
 )
 
 // NewComment is a comment on a version, on one of its lines, or in reply to another.
@@ -35,10 +35,8 @@ func checkBody(body string) error {
 	return nil
 }
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
 func (n NewComment) check(source string) error {
-	lines := strings.Count(strings.TrimSuffix(lineEnds.Replace(source), "\n"), "\n") + 1
+	lines := strings.Count(strings.TrimSuffix(catalog.PlainText(source), "\n"), "\n") + 1
 	switch {
 	case n.Line < 0 || n.Line > lines:
 		return score.Invalid("line", "must be from 1 to %d, the lines of this version", lines)
@@ -48,10 +46,6 @@ func (n NewComment) check(source string) error {
 	return checkBody(n.Body)
 }
 
-func (c *Comments) version(ctx context.Context, name string, number int) (*store.Version, error) {
-	return c.queue.Store.Versions().Get(ctx, store.RowID(name, number))
-}
-
 // Post adds a comment. If it repeats an earlier post's idempotency key, created is false.
 func (c *Comments) Post(
 	ctx context.Context, who auth.Identity, name string, number int, post NewComment,
@@ -59,7 +53,7 @@ func (c *Comments) Post(
 	if err := who.Require(auth.Author, auth.Reviewer); err != nil {
 		return nil, false, err
 	}
-	version, err := c.version(ctx, name, number)
+	version, err := catalog.GetVersion(ctx, c.queue.DB, name, number)
 	if err != nil {
 		return nil, false, err
 	}

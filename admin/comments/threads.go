@@ -6,6 +6,7 @@ import (
 
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/fault"
 )
@@ -37,7 +38,7 @@ func (c *Comments) List(ctx context.Context, name string, number int, which Thre
 	if which.Depth > MaxThreadDepth {
 		return page, score.Invalid("depth", "must be at most %d; ask again with a parent to go deeper", MaxThreadDepth)
 	}
-	if _, err := c.version(ctx, name, number); err != nil {
+	if _, err := catalog.GetVersion(ctx, c.queue.DB, name, number); err != nil {
 		return page, err
 	}
 	err = c.db.Snapshot(ctx, func(tx *db.Tx) (err error) {

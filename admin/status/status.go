@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/source"
 	"github.com/assay-engine/assay/internal/store"
 	"github.com/assay-engine/assay/queue"
@@ -51,7 +52,7 @@ func (s *Statistics) Status(ctx context.Context) (*Status, error) {
 	if err != nil {
 		return nil, err
 	}
-	configs, err := s.store.Sources().All(ctx, "")
+	configs, err := catalog.AllSources(ctx, s.queue.DB)
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +107,7 @@ func (s *Statistics) Versions(ctx context.Context, name string) ([]VersionStatus
 func (s *Statistics) catchUp(ctx context.Context) { _ = s.queue.Report(ctx) }
 
 func (s *Statistics) liveVersions(ctx context.Context, processes []store.Process) ([]VersionStatus, error) {
-	release, err := s.store.CurrentRelease(ctx)
+	release, err := catalog.CurrentRelease(ctx, s.queue.DB)
 	if err != nil {
 		return nil, err
 	}

@@ -1,21 +1,30 @@
-// Package catalog turns what the store holds into what the engine runs: compiled algorithms, indexed lists
-// and releases. None of them ever changes, so each is built once and cached with no invalidation.
-// [Catalog.Replay] re-runs a stored evaluation under its own release.
+// Package catalog owns what the engine runs from: algorithms' versions, lists' entries, releases and sources' settings.
+//
+//   - versions.go, lists.go, releases.go and sources.go read and write their tables, inside a change or outside one.
+//   - A [Catalog] turns them into compiled algorithms, indexed lists and releases. None of those ever changes,
+//     so each is built once and cached (cache.go).
+//   - The database owns the current release, and [Catalog.Refresh] repairs Redis's pins from it.
+//   - [Catalog.Source] gives a source's settings, even while the database is down (known_sources.go).
+//   - [Catalog.Replay] re-runs a stored evaluation under its own release.
 package catalog
 
 import (
 	"context"
 	"fmt"
+	"strconv"
 	"sync/atomic"
 
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/lists"
+	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/store"
 )
 
 // Catalog is safe for concurrent use.
 type Catalog struct {
 	store      *store.Store
+	db         *db.DB
+	sources    knownSources
 	current    atomic.Pointer[engine.Release]
 	algorithms *cache[*engine.Algorithm]
 	lists      *cache[engine.List]
@@ -23,9 +32,11 @@ type Catalog struct {
 }
 
 // New makes a catalog whose current release is empty until [Catalog.Refresh].
-func New(s *store.Store) *Catalog {
+func New(s *store.Store, d *db.DB) *Catalog {
 	c := &Catalog{
 		store:      s,
+		db:         d,
+		sources:    knownSources{byName: map[string]knownSource{}},
 		algorithms: newCache[*engine.Algorithm](2048),
 		lists:      newCache[engine.List](32),
 		releases:   newCache[*engine.Release](32),
@@ -37,26 +48,71 @@ func New(s *store.Store) *Catalog {
 // Current is the newest release that this process knows of. The store refuses work made under a stale one.
 func (c *Catalog) Current() *engine.Release { return c.current.Load() }
 
-// Refresh loads the current release and pins every shard to it.
-// The pinning also completes an activation whose process died halfway.
+// Change is a [db.DB.Change] that may call [AddRelease]. It returns once every process is bound to the newest release.
+func (c *Catalog) Change(ctx context.Context, actor string, decide func(tx *db.Tx, current *Release) error) error {
+	err := c.db.Change(ctx, actor, func(tx *db.Tx) error {
+		current, err := CurrentRelease(ctx, tx)
+		if err != nil {
+			return err
+		}
+		return decide(tx, current)
+	})
+	if err != nil {
+		return err
+	}
+	return c.Refresh(ctx)
+}
+
+// Refresh loads the current release and pins every shard to it. That completes an activation whose process died
+// halfway, and brings down a pin that is ahead of the database.
 func (c *Catalog) Refresh(ctx context.Context) error {
+	// Both are read before the database, so that one that is ahead of it is truly so, and not just newer.
+	known := c.Current()
 	pins, err := c.store.Pins(ctx)
 	if err != nil {
 		return err
 	}
-	stored, err := c.store.CurrentRelease(ctx)
+	stored, err := c.lastingRelease(ctx, known.Number)
 	if err != nil {
 		return err
+	}
+	if stored.Number < known.Number {
+		c.forget()
 	}
 	release, err := c.Release(ctx, stored.Number)
 	if err != nil {
 		return err
 	}
+	if err := c.readSources(ctx); err != nil {
+		return err
+	}
 	if err := c.store.Pin(ctx, release.Number, pins); err != nil {
 		return err
 	}
-	c.current.Store(release)
+	// A slow refresh must not undo a later one.
+	if !c.current.CompareAndSwap(known, release) && release.Number > c.Current().Number {
+		c.current.Store(release)
+	}
 	return nil
+}
+
+// lastingRelease is the current one, once a failover could not take it back: what is decided under it must replay.
+func (c *Catalog) lastingRelease(ctx context.Context, known int) (release *Release, err error) {
+	if release, err = CurrentRelease(ctx, c.db); err != nil || release.Number == known {
+		return release, err
+	}
+	err = c.db.Confirmed(ctx, func(q db.Querier) (err error) {
+		release, err = CurrentRelease(ctx, q)
+		return err
+	})
+	return release, err
+}
+
+// forget empties the caches when the database has gone back in time, since it will give their numbers to others.
+func (c *Catalog) forget() {
+	c.algorithms.values.Purge()
+	c.lists.values.Purge()
+	c.releases.values.Purge()
 }
 
 // Release loads any release there has been.
@@ -64,8 +120,8 @@ func (c *Catalog) Release(ctx context.Context, number int) (*engine.Release, err
 	if current := c.Current(); current.Number == number {
 		return current, nil
 	}
-	return c.releases.get(ctx, store.RowID("", number), func(ctx context.Context) (*engine.Release, error) {
-		stored, err := c.store.Release(ctx, number)
+	return c.releases.get(ctx, strconv.Itoa(number), func(ctx context.Context) (*engine.Release, error) {
+		stored, err := GetRelease(ctx, c.db, number)
 		if err != nil {
 			return nil, err
 		}
@@ -73,7 +129,7 @@ func (c *Catalog) Release(ctx context.Context, number int) (*engine.Release, err
 	})
 }
 
-func (c *Catalog) build(ctx context.Context, stored *store.Release) (*engine.Release, error) {
+func (c *Catalog) build(ctx context.Context, stored *Release) (*engine.Release, error) {
 	var algorithms []*engine.Algorithm
 	for name, version := range stored.Algorithms {
 		algorithm, err := c.Algorithm(ctx, name, version)
@@ -97,9 +153,8 @@ func (c *Catalog) build(ctx context.Context, stored *store.Release) (*engine.Rel
 
 // Algorithm compiles a stored version, live or not.
 func (c *Catalog) Algorithm(ctx context.Context, name string, version int) (*engine.Algorithm, error) {
-	id := store.RowID(name, version)
-	return c.algorithms.get(ctx, id, func(ctx context.Context) (*engine.Algorithm, error) {
-		stored, err := c.store.Versions().Get(ctx, id)
+	return c.algorithms.get(ctx, keyOf(name, version), func(ctx context.Context) (*engine.Algorithm, error) {
+		stored, err := GetVersion(ctx, c.db, name, version)
 		if err != nil {
 			return nil, err
 		}
@@ -114,12 +169,13 @@ func (c *Catalog) Algorithm(ctx context.Context, name string, version int) (*eng
 
 // List loads a stored version of a list.
 func (c *Catalog) List(ctx context.Context, name string, version int) (engine.List, error) {
-	id := store.RowID(name, version)
-	return c.lists.get(ctx, id, func(ctx context.Context) (engine.List, error) {
-		entries, err := c.store.ListEntries().Get(ctx, id)
+	return c.lists.get(ctx, keyOf(name, version), func(ctx context.Context) (engine.List, error) {
+		entries, err := ListEntries(ctx, c.db, name, version)
 		if err != nil {
 			return engine.List{}, err
 		}
-		return engine.List{List: lists.New(*entries), Version: version}, nil
+		return engine.List{List: lists.New(entries), Version: version}, nil
 	})
 }
+
+func keyOf(name string, version int) string { return name + " v" + strconv.Itoa(version) }

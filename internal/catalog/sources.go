@@ -42,12 +42,21 @@ func Sources(ctx context.Context, q db.Querier, paging db.Paging) (db.Page[sourc
 	return db.MapPage(page, func(row *sourceRow) (source.Config, error) { return row.Settings, nil })
 }
 
+// AllSources gives every source, in order of name.
+func AllSources(ctx context.Context, q db.Querier) (configs []source.Config, err error) {
+	err = db.Each(ctx, q, func(row sourceRow) bool {
+		configs = append(configs, row.Settings)
+		return true
+	}, "SELECT * FROM sources ORDER BY name")
+	return configs, err
+}
+
 // LongestCall is the most time that a question to any source can take.
 func LongestCall(ctx context.Context, q db.Querier) (longest time.Duration, err error) {
-	err = db.Each(ctx, q, func(row sourceRow) bool {
-		timeout, _ := time.ParseDuration(string(row.Settings.TotalTimeout)) // it was checked when it was stored
+	configs, err := AllSources(ctx, q)
+	for _, config := range configs {
+		timeout, _ := time.ParseDuration(string(config.TotalTimeout)) // it was checked when it was stored
 		longest = max(longest, timeout)
-		return true
-	}, "SELECT * FROM sources")
+	}
 	return longest, err
 }

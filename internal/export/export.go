@@ -9,13 +9,13 @@ import (
 	"time"
 
 	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/files"
 	"github.com/assay-engine/assay/internal/filter"
 	"github.com/assay-engine/assay/internal/history"
 	"github.com/assay-engine/assay/internal/problem"
 	"github.com/assay-engine/assay/internal/record"
-	"github.com/assay-engine/assay/internal/store"
 )
 
 // Broken begins the last line of an export that failed, for whoever misses that its connection was cut.
@@ -30,7 +30,7 @@ type Export struct {
 }
 
 // New checks a request. A CSV has columns for every algorithm there has been.
-func New(ctx context.Context, s *store.Store, h *history.History, chosen history.Filter, where, format string) (e *Export, err error) {
+func New(ctx context.Context, d *db.DB, h *history.History, chosen history.Filter, where, format string) (e *Export, err error) {
 	e = &Export{history: h, chosen: chosen}
 	if where != "" {
 		if e.where, err = filter.CompileNew(where, ""); err != nil {
@@ -43,13 +43,9 @@ func New(ctx context.Context, s *store.Store, h *history.History, chosen history
 	if format != files.CSV {
 		return nil, score.Invalid("format", "must be %s or %s", files.JSONLines, files.CSV)
 	}
-	algorithms, err := s.Algorithms().All(ctx, "")
+	names, err := catalog.AlgorithmNames(ctx, d)
 	if err != nil {
 		return nil, err
-	}
-	names := make([]string, len(algorithms))
-	for i, algorithm := range algorithms {
-		names[i] = algorithm.Name
 	}
 	e.csv, err = files.NewWriter(format, names)
 	return e, err

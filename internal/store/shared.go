@@ -27,18 +27,9 @@ func (s *Store) CacheAnswer(ctx context.Context, source, hash string, answer []b
 	return s.redis.Set(ctx, answerKey(source, hash), answer, ttl).Err()
 }
 
-// DropAnswers empties the cache, and keeps it empty for as long as a call that is under way can take.
-func (s *Store) DropAnswers(ctx context.Context) error {
-	sources, err := s.Sources().All(ctx, "")
-	if err != nil {
-		return err
-	}
-	var longest time.Duration
-	for _, config := range sources {
-		timeout, _ := time.ParseDuration(string(config.TotalTimeout)) // it was checked when it was stored
-		longest = max(longest, timeout)
-	}
-	if err := s.redis.Set(ctx, cachePausedKey, "", longest+time.Second).Err(); err != nil {
+// DropAnswers empties the cache, and keeps it empty for longer than a call that is under way can take.
+func (s *Store) DropAnswers(ctx context.Context, longestCall time.Duration) error {
+	if err := s.redis.Set(ctx, cachePausedKey, "", longestCall+time.Second).Err(); err != nil {
 		return err
 	}
 	return s.eachKey(ctx, everyAnswer, func(keys []string) error {

@@ -9,10 +9,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/assay-engine/assay/admin"
-	"github.com/assay-engine/assay/admin/comments"
+	"github.com/assay-engine/assay/admin/algorithms"
 	"github.com/assay-engine/assay/admin/backtests"
+	"github.com/assay-engine/assay/admin/comments"
 	"github.com/assay-engine/assay/admin/leaderboards"
+	"github.com/assay-engine/assay/admin/review"
 	"github.com/assay-engine/assay/admin/webhooks"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/server/console"
@@ -71,12 +72,12 @@ func furnish(t *testing.T, server *Server) {
 	server.Deploy(echo(5), strings.Replace(Threshold("broken", 1), "context.employees >=", "context.missing >=", 1))
 	server.Score(marked(1, 3), marked(2, 7), Company(3))
 	server.Score(marked(1, 8))
-	ana.Call("POST /admin/algorithms", admin.Upload{Source: echo(10), Message: markup}).Want(http.StatusCreated)
+	ana.Call("POST /admin/algorithms", algorithms.Upload{Source: echo(10), Message: markup}).Want(http.StatusCreated)
 	const version = "POST /admin/algorithms/size/versions/2/"
 	backtest := Decode[backtests.Backtest](ana.Call(version+"backtests", nil).Want(http.StatusAccepted))
-	ana.Call(version+"review_request", admin.NewReviewRequest{Note: markup})
+	ana.Call(version+"review_request", review.NewReviewRequest{Note: markup})
 	ana.Call(version+"comments", comments.NewComment{Body: markup, Line: 2}).Want(http.StatusCreated)
-	server.Call(version+"approve", admin.NewApproval{Note: markup})
+	server.Call(version+"approve", review.NewApproval{Note: markup})
 	server.Call("POST /admin/leaderboards", leaderboards.NewLeaderboard{Name: "top", Size: 5}).Want(http.StatusCreated)
 	server.Call("PUT /admin/lists/watch", fmt.Sprintf(`[{"name":%q}]`, markup)).Want(http.StatusCreated)
 	server.Call("PUT /admin/sources/self", fmt.Sprintf(`{"kind":"http","base_url":%q,"description":%q}`, server.URL, markup)).Want(http.StatusOK)

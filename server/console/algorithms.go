@@ -4,27 +4,28 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/algorithms"
+	"github.com/assay-engine/assay/admin/review"
 	"github.com/assay-engine/assay/admin/status"
+	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/db"
-	"github.com/assay-engine/assay/internal/store"
 )
 
 type algorithmRow struct {
-	admin.Algorithm
+	algorithms.Algorithm
 	Runs     status.VersionStatus // of the live version
 	Awaiting []int
 }
 
 func (c *console) algorithmsPage(v *visit) error {
-	algorithms, algorithmsErr := c.admin.Algorithms.List(v.ctx, v.paging())
+	listed, algorithmsErr := c.admin.Algorithms.List(v.ctx, v.paging())
 	state, statusErr := c.admin.Statistics.Status(v.ctx)
 	requests, requestsErr := c.admin.Reviews.Awaiting(v.ctx, everything)
 	if err := cmp.Or(algorithmsErr, statusErr, requestsErr); err != nil {
 		return err
 	}
-	rows := db.Page[algorithmRow]{Next: algorithms.Next}
-	for _, algorithm := range algorithms.Items {
+	rows := db.Page[algorithmRow]{Next: listed.Next}
+	for _, algorithm := range listed.Items {
 		row := algorithmRow{Algorithm: algorithm}
 		if live := algorithm.LiveVersion; live != nil && *live != algorithm.LatestVersion {
 			version, err := c.admin.Algorithms.Version(v.ctx, algorithm.Name, *live)
@@ -53,14 +54,14 @@ func find[T any](items []T, matches func(T) bool) (found T) {
 }
 
 type algorithmPage struct {
-	admin.Algorithm
-	Current  *store.Version // the live one, or else the newest
+	algorithms.Algorithm
+	Current  *catalog.Version // the live one, or else the newest
 	Versions db.Page[versionRow]
 }
 
 type versionRow struct {
-	*store.Version
-	Stage admin.Stage
+	*catalog.Version
+	Stage review.Stage
 	Runs  status.VersionStatus
 }
 
@@ -76,12 +77,12 @@ func (c *console) algorithmPage(v *visit) (err error) {
 		return err
 	}
 	page.Current = current
-	page.Versions, err = db.MapPage(versions, func(version *store.Version) (versionRow, error) {
-		standing, err := c.admin.Reviews.Standing(v.ctx, v.who, version.Name, version.Version)
+	page.Versions, err = db.MapPage(versions, func(version *catalog.Version) (versionRow, error) {
+		standing, err := c.admin.Reviews.Status(v.ctx, v.who, version.Name, version.Version)
 		if err != nil {
 			return versionRow{}, err
 		}
-		return versionRow{version, standing.Status, find(counted, func(runs status.VersionStatus) bool { return runs.Version == version.Version })}, nil
+		return versionRow{version, standing.Stage, find(counted, func(runs status.VersionStatus) bool { return runs.Version == version.Version })}, nil
 	})
 	if err != nil {
 		return err
@@ -91,5 +92,5 @@ func (c *console) algorithmPage(v *visit) (err error) {
 
 func (c *console) retire(v *visit) error {
 	name := v.param("name")
-	return v.done(c.admin.Releases.Retire(v.ctx, v.who, name), "/algorithms/"+name, "Retired %s. Its past decisions still replay.", name)
+	return v.done(c.admin.Reviews.Retire(v.ctx, v.who, name), "/algorithms/"+name, "Retired %s. Its past decisions still replay.", name)
 }

@@ -78,7 +78,7 @@ func (c *console) changePage(v *visit) (err error) {
 	if page.Old, err = c.trace(v, change.EvaluationID, backtest.Name); err != nil && !fault.NotFound.Is(err) {
 		return err
 	}
-	whatIf, err := c.admin.Explanations.WhatIf(v.ctx, v.who, change.EvaluationID, backtest.Name, backtest.Version)
+	whatIf, err := c.admin.Algorithms.WhatIf(v.ctx, v.who, change.EvaluationID, backtest.Name, backtest.Version)
 	if err == nil {
 		page.New, err = c.withScript(v, whatIf)
 	}

@@ -7,8 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/assay-engine/assay/admin"
-	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/admin/algorithms"
 )
 
 // sideBySide is two whole scripts, line against line.
@@ -32,7 +31,7 @@ type side struct {
 
 func (r diffRow) notable() bool { return r.Old.Class != "" || r.New.Class != "" || r.Threads != nil }
 
-func align(diff *admin.Diff, before, after []codeLine) (sides sideBySide) {
+func align(diff *algorithms.Diff, before, after []codeLine) (sides sideBySide) {
 	removed, added := map[int]bool{}, map[int]bool{}
 	for _, hunk := range diff.Hunks {
 		for _, line := range hunk.Lines {
@@ -88,7 +87,7 @@ func inWord(c byte) bool {
 	return c >= utf8.RuneSelf || c == '_' || unicode.IsLetter(rune(c)) || unicode.IsDigit(rune(c))
 }
 
-func (s *sideBySide) annotate(threads map[int][]thread, tests *store.Tests) {
+func (s *sideBySide) annotate(threads map[int][]thread, tests *algorithms.Tests) {
 	for i := range s.Rows {
 		if row := &s.Rows[i]; row.New.Number != 0 {
 			row.Threads = threads[row.New.Number]

@@ -5,7 +5,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/algorithms"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/fault"
 	"github.com/assay-engine/assay/internal/history"
@@ -56,8 +56,8 @@ func (c *console) editorPage(v *visit) error {
 	return v.page("editor", "Edit "+name, editorPage{Name: name, Version: number, Source: version.Source, Tests: tests.File})
 }
 
-func draftOf(v *visit) admin.Upload {
-	return admin.Upload{Source: v.form("source"), Tests: new(v.form("tests")), Message: v.field("message")}
+func draftOf(v *visit) algorithms.Upload {
+	return algorithms.Upload{Source: v.form("source"), Tests: new(v.form("tests")), Message: v.field("message")}
 }
 
 func (c *console) saveDraft(v *visit) error {
@@ -75,7 +75,7 @@ func (c *console) saveDraft(v *visit) error {
 // checkedDraft has faults for the editor to underline, and the same with the tests' results as HTML.
 type checkedDraft struct {
 	Faults score.Diagnostics `json:"faults"`
-	Plan   *admin.Plan       `json:"-"`
+	Plan   *algorithms.Plan  `json:"-"`
 	HTML   string            `json:"html"`
 }
 
@@ -94,13 +94,13 @@ func (c *console) checkDraft(v *visit) (err error) {
 }
 
 type trial struct {
-	*admin.Explanation
+	*algorithms.Explanation
 	Stored evaluation // zero for a company that was typed
 }
 
 func (c *console) tryDraft(v *visit) (err error) {
 	var shown trial
-	request := admin.Trial{Source: v.form("source"), Company: jsontext.Value(v.field("company"))}
+	request := algorithms.Trial{Source: v.form("source"), Company: jsontext.Value(v.field("company"))}
 	if len(request.Company) > 0 {
 		request.Live = v.form("live") != ""
 	} else {
@@ -109,7 +109,7 @@ func (c *console) tryDraft(v *visit) (err error) {
 		}
 		request.EvaluationID = shown.Stored.ID
 	}
-	if shown.Explanation, err = c.admin.Drafts.Try(v.ctx, v.who, request); err != nil {
+	if shown.Explanation, err = c.admin.Algorithms.Try(v.ctx, v.who, request); err != nil {
 		return err
 	}
 	return v.fragment("trial", "Trial", shown)

@@ -10,7 +10,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"pgregory.net/rapid"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/algorithms"
 	"github.com/assay-engine/assay/test/testkit"
 )
 
@@ -56,17 +56,17 @@ func TestCodeThatWouldHideIsSpelledOut(t *testing.T) {
 	}
 }
 
-func diffOf(t *rapid.T, before, after string) *admin.Diff {
+func diffOf(t *rapid.T, before, after string) *algorithms.Diff {
 	unified, err := udiff.ToUnifiedDiff("", "", before, udiff.Lines(before, after), 0)
 	if err != nil {
 		t.Fatal(err)
 	}
-	diff := new(admin.Diff)
+	diff := new(algorithms.Diff)
 	for _, hunk := range unified.Hunks {
-		var lines []admin.DiffLine
+		var lines []algorithms.DiffLine
 		from, to := hunk.FromLine, hunk.ToLine
 		for _, line := range hunk.Lines {
-			var numbered admin.DiffLine
+			var numbered algorithms.DiffLine
 			if line.Kind != udiff.Insert {
 				numbered.From, from = from, from+1
 			}
@@ -75,7 +75,7 @@ func diffOf(t *rapid.T, before, after string) *admin.Diff {
 			}
 			lines = append(lines, numbered)
 		}
-		diff.Hunks = append(diff.Hunks, admin.Hunk{Lines: lines})
+		diff.Hunks = append(diff.Hunks, algorithms.Hunk{Lines: lines})
 	}
 	return diff
 }

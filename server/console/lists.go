@@ -3,11 +3,11 @@ package console
 import (
 	"github.com/go-json-experiment/json"
 
-	"github.com/assay-engine/assay/engine/lists"
+	"github.com/assay-engine/assay/admin/lists"
+	watchlist "github.com/assay-engine/assay/engine/lists"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/listfile"
-	"github.com/assay-engine/assay/internal/store"
 )
 
 func (c *console) listsPage(v *visit) error {
@@ -20,12 +20,12 @@ func (c *console) listsPage(v *visit) error {
 
 type listPage struct {
 	Name     string
-	Versions db.Page[store.ListVersion]
+	Versions db.Page[lists.ListVersion]
 	Matches  []listMatch
 }
 
 type listMatch struct {
-	lists.Entry
+	watchlist.Entry
 	Score float64 `json:"score"`
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/assay-engine/assay/admin/review"
 	"github.com/assay-engine/assay/admin/status"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/store"
@@ -14,7 +15,7 @@ type overviewPage struct {
 	*status.Status
 	Hours    int
 	Recent   store.Throughput
-	Awaiting []store.ReviewRequest
+	Awaiting []review.Request
 	Sources  []sourceState
 
 	Throughput, Backlogs, Faults chart

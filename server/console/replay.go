@@ -1,7 +1,7 @@
 package console
 
 import (
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/algorithms"
 	"github.com/assay-engine/assay/engine"
 )
 
@@ -14,7 +14,7 @@ type replayPage struct {
 
 // traced is an explanation with its script, for those who may read scripts.
 type traced struct {
-	*admin.Explanation
+	*algorithms.Explanation
 	Script []scriptLine
 }
 
@@ -24,7 +24,7 @@ type scriptLine struct {
 	Class  string
 }
 
-func scriptOf(explanation *admin.Explanation, source string) (script []scriptLine) {
+func scriptOf(explanation *algorithms.Explanation, source string) (script []scriptLine) {
 	classes := map[int]string{}
 	for _, line := range explanation.Lines {
 		classes[line.Number] = "ran"
@@ -58,7 +58,7 @@ func (c *console) replayPage(v *visit) (err error) {
 		return err
 	}
 	if page.Traced != nil && v.who.Has(staff...) {
-		if saved, err := c.admin.Explanations.AsTest(v.ctx, page.ID, page.Traced.Name, ""); err == nil { // not every run makes a test
+		if saved, err := c.admin.Algorithms.AsTest(v.ctx, page.ID, page.Traced.Name, ""); err == nil { // not every run makes a test
 			page.Test = saved.Test
 		}
 	}
@@ -66,14 +66,14 @@ func (c *console) replayPage(v *visit) (err error) {
 }
 
 func (c *console) trace(v *visit, evaluationID, algorithm string) (*traced, error) {
-	explanations, err := c.admin.Explanations.Explain(v.ctx, v.who, evaluationID, algorithm)
+	explanations, err := c.admin.Algorithms.Explain(v.ctx, v.who, evaluationID, algorithm)
 	if err != nil || len(explanations) == 0 {
 		return nil, err
 	}
 	return c.withScript(v, &explanations[0])
 }
 
-func (c *console) withScript(v *visit, explanation *admin.Explanation) (*traced, error) {
+func (c *console) withScript(v *visit, explanation *algorithms.Explanation) (*traced, error) {
 	if !v.who.Has(staff...) || !explanation.Selected {
 		return &traced{Explanation: explanation}, nil
 	}

@@ -8,11 +8,12 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/algorithms"
 	"github.com/assay-engine/assay/admin/backtests"
+	"github.com/assay-engine/assay/admin/review"
+	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/fault"
-	"github.com/assay-engine/assay/internal/store"
 )
 
 // versionPath is within the console.
@@ -25,14 +26,14 @@ func (v *visit) version() (name string, number int) {
 }
 
 type reviewPage struct {
-	*store.Version
+	*catalog.Version
 	Headline, Body string
-	Standing       *admin.Standing
+	Standing       *review.Status
 	Bases          []int // the versions that it can be compared with
 
-	Diff      *admin.Diff
+	Diff      *algorithms.Diff
 	Sides     sideBySide
-	Report    *store.Tests
+	Report    *algorithms.Tests
 	TestsDiff string
 
 	Backtest, Shadow *report // the latest of each, or nil
@@ -42,7 +43,7 @@ type reviewPage struct {
 func (c *console) reviewPage(v *visit) error {
 	name, number := v.version()
 	version, versionErr := c.admin.Algorithms.Version(v.ctx, name, number)
-	standing, standingErr := c.admin.Reviews.Standing(v.ctx, v.who, name, number)
+	standing, standingErr := c.admin.Reviews.Status(v.ctx, v.who, name, number)
 	tests, testsErr := c.admin.Algorithms.Tests(v.ctx, name, number)
 	talk, talkErr := c.discussion(v, name, number)
 	if err := cmp.Or(versionErr, standingErr, testsErr, talkErr); err != nil {
@@ -65,7 +66,7 @@ func (c *console) compare(v *visit, page *reviewPage) (err error) {
 	}
 	name, number := v.version()
 	algorithm, algorithmErr := c.admin.Algorithms.Get(v.ctx, name)
-	if page.Diff, err = c.admin.Diffs.Between(v.ctx, name, from, number); cmp.Or(err, algorithmErr) != nil {
+	if page.Diff, err = c.admin.Algorithms.Diff(v.ctx, name, from, number); cmp.Or(err, algorithmErr) != nil {
 		return cmp.Or(err, algorithmErr)
 	}
 	for base := algorithm.LatestVersion; base > 0; base-- {
@@ -118,13 +119,13 @@ func (v *visit) onReview(err error, format string, args ...any) error {
 }
 
 // expectation is the live version as the page showed it.
-func expectation(v *visit) admin.Expectation {
-	return admin.Expectation{Live: new(whole(v.form("live")))}
+func expectation(v *visit) review.Expectation {
+	return review.Expectation{Live: new(whole(v.form("live")))}
 }
 
 func (c *console) requestReview(v *visit) error {
 	name, number := v.version()
-	request, err := c.admin.Reviews.Request(v.ctx, v.who, name, number, admin.NewReviewRequest{})
+	request, err := c.admin.Reviews.Request(v.ctx, v.who, name, number, review.NewReviewRequest{})
 	if err != nil {
 		return err
 	}
@@ -141,14 +142,14 @@ func (c *console) withdrawRequest(v *visit) error {
 
 func (c *console) approve(v *visit) error {
 	name, number := v.version()
-	seen := admin.NewApproval{SHA256: v.form("sha256"), Backtest: v.form("backtest"), Note: v.field("note"), Expectation: expectation(v)}
+	seen := review.NewApproval{SHA256: v.form("sha256"), Backtest: v.form("backtest"), Note: v.field("note"), Expectation: expectation(v)}
 	_, err := c.admin.Reviews.Approve(v.ctx, v.who, name, number, seen)
 	return v.onReview(err, "You approved version %d.", number)
 }
 
 func (c *console) activate(v *visit) error {
 	name, number := v.version()
-	activation, err := c.admin.Releases.Activate(v.ctx, v.who, name, number, expectation(v))
+	activation, err := c.admin.Reviews.Activate(v.ctx, v.who, name, number, expectation(v))
 	if err == nil && len(activation.Missing) > 0 {
 		return v.onReview(nil, "Version %d is live, but this server lacks the %s. Runs that ask for it will fail.", number, strings.Join(activation.Missing, " and the "))
 	}

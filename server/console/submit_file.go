@@ -62,7 +62,7 @@ func (c *console) checkFile(v *visit) error {
 	if err != nil {
 		return err
 	}
-	release, err := c.store.CurrentRelease(v.ctx)
+	release, err := c.admin.Reviews.CurrentRelease(v.ctx)
 	if err != nil {
 		return err
 	}

@@ -13,8 +13,8 @@ import (
 
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/db"
-	"github.com/assay-engine/assay/internal/store"
 	. "github.com/assay-engine/assay/test/servertest"
 )
 
@@ -50,7 +50,7 @@ func TestAnAuthorWritesTriesAndAsksForReview(t *testing.T) {
 	b.see(".n.untested", "15")
 	b.click("button", "Request review")
 	b.see(".label", "Awaiting review")
-	if saved := Get[store.Version](server.Caller, "/admin/algorithms/size/versions/2"); saved.Source != echo(10) || saved.CreatedBy != "ana" {
+	if saved := Get[catalog.Version](server.Caller, "/admin/algorithms/size/versions/2"); saved.Source != echo(10) || saved.CreatedBy != "ana" {
 		t.Errorf("the version is %+v", saved)
 	}
 }

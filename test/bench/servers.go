@@ -17,8 +17,8 @@ import (
 
 	"github.com/assay-engine/assay/cli/client"
 	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/db"
-	"github.com/assay-engine/assay/internal/store"
 )
 
 var ctx = context.Background()
@@ -86,7 +86,7 @@ func (s *server) call(line string, body []byte, out any) {
 }
 
 func (s *server) upload(source string) (path string) {
-	var version store.Version
+	var version catalog.Version
 	s.call("POST /admin/algorithms", []byte(source), &version)
 	return fmt.Sprintf("/admin/algorithms/%s/versions/%d", version.Name, version.Version)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/assay-engine/assay/admin/access"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
-	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/test/testkit"
 )
 
@@ -21,9 +21,9 @@ func (c Caller) As(name string, role auth.Role) Caller {
 }
 
 // Upload stores a new version.
-func (c Caller) Upload(source string) store.Version {
+func (c Caller) Upload(source string) catalog.Version {
 	c.T.Helper()
-	return Decode[store.Version](c.Call("POST /admin/algorithms", source, "Content-Type", "text/plain").Want(http.StatusCreated))
+	return Decode[catalog.Version](c.Call("POST /admin/algorithms", source, "Content-Type", "text/plain").Want(http.StatusCreated))
 }
 
 // Activate makes a version live.

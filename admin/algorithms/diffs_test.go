@@ -1,4 +1,4 @@
-package server_test
+package algorithms_test
 
 import (
 	"fmt"
@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/algorithms"
 	. "github.com/assay-engine/assay/test/servertest"
 )
 
@@ -40,7 +40,7 @@ func TestHunksNumberTheLinesOfBothVersions(t *testing.T) {
 		}
 		after := strings.Split(s.Upload(source.String()+Threshold("size", 1)).Source, "\n")
 		rebuilt := slices.Clone(before)
-		for _, hunk := range slices.Backward(Get[admin.Diff](s.Caller, "/admin/algorithms/size/diff").Hunks) {
+		for _, hunk := range slices.Backward(Get[algorithms.Diff](s.Caller, "/admin/algorithms/size/diff").Hunks) {
 			for _, line := range hunk.Lines {
 				if line.From > 0 && before[line.From-1] != line.Text || line.To > 0 && after[line.To-1] != line.Text {
 					t.Fatalf("%+v is misnumbered", line)
@@ -55,7 +55,7 @@ func TestHunksNumberTheLinesOfBothVersions(t *testing.T) {
 	}
 }
 
-func applyHunk(lines []string, hunk admin.Hunk) []string {
+func applyHunk(lines []string, hunk algorithms.Hunk) []string {
 	var numbers []int
 	var texts []string
 	for _, line := range hunk.Lines {

@@ -1,4 +1,4 @@
-package admin
+package algorithms
 
 import (
 	"cmp"
@@ -10,11 +10,8 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/assay-engine/assay/engine/score"
-	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/internal/catalog"
 )
-
-// Diffs compares the texts of versions.
-type Diffs struct{ services }
 
 // Diff is what changes from one version to another.
 type Diff struct {
@@ -57,10 +54,10 @@ type DiffLine struct {
 	Text string `json:"text"` // without its line ending
 }
 
-// Between compares two versions. To is the newest if it is 0. From is the live one if it is nil,
+// Diff compares two versions. To is the newest if it is 0. From is the live one if it is nil,
 // or the one before to if that is itself live or none is.
-func (d Diffs) Between(ctx context.Context, name string, from *int, to int) (*Diff, error) {
-	algorithm, err := Algorithms(d).Get(ctx, name)
+func (a *Algorithms) Diff(ctx context.Context, name string, from *int, to int) (*Diff, error) {
+	algorithm, err := a.Get(ctx, name)
 	if err != nil {
 		return nil, err
 	}
@@ -70,35 +67,47 @@ func (d Diffs) Between(ctx context.Context, name string, from *int, to int) (*Di
 	}
 	from = cmp.Or(from, new(to-1))
 
-	after, afterErr := d.side(ctx, name, to)
-	before, beforeErr := d.side(ctx, name, *from)
-	if err := cmp.Or(afterErr, beforeErr); err != nil {
+	after, err := a.texts(ctx, name, to)
+	if err != nil {
 		return nil, err
 	}
-	return diffOf(before, after)
+	before, err := a.texts(ctx, name, *from)
+	if err != nil {
+		return nil, err
+	}
+	return diffOf(before.plain(), after.plain())
 }
 
-// side is a version as a diff reads it: with plain line endings, so that no editor's habit looks like a change.
-type side struct {
+// texts is a version with its tests. Those of version 0 are empty.
+type texts struct {
 	score.Declaration
 	number               int
 	label, source, tests string
 }
 
-func (d Diffs) side(ctx context.Context, name string, number int) (side, error) {
+func (a *Algorithms) texts(ctx context.Context, name string, number int) (texts, error) {
 	label := fmt.Sprintf("%s v%d", name, number)
 	if number == 0 {
-		return side{label: label}, nil
+		return texts{label: label}, nil
 	}
-	version, versionErr := d.store.Versions().Get(ctx, store.RowID(name, number))
-	tests, testsErr := d.store.Tests().Get(ctx, store.RowID(name, number))
-	if err := cmp.Or(versionErr, testsErr); err != nil {
-		return side{}, err
+	version, err := a.Version(ctx, name, number)
+	if err != nil {
+		return texts{}, err
 	}
-	return side{version.Declaration, number, label, plainText(version.Source), plainText(tests.File)}, nil
+	tests, err := a.Tests(ctx, name, number)
+	if err != nil {
+		return texts{}, err
+	}
+	return texts{version.Declaration, number, label, version.Source, tests.File}, nil
 }
 
-func diffOf(before, after side) (*Diff, error) {
+// plain evens out line endings, so that no editor's habit looks like a change.
+func (t texts) plain() texts {
+	t.source, t.tests = catalog.PlainText(t.source), catalog.PlainText(t.tests)
+	return t
+}
+
+func diffOf(before, after texts) (*Diff, error) {
 	edits := udiff.Lines(before.source, after.source)
 	unified, err := udiff.ToUnifiedDiff(before.label, after.label, before.source, edits, udiff.DefaultContextLines)
 	diff := &Diff{

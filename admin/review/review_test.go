@@ -1,4 +1,4 @@
-package server_test
+package review_test
 
 import (
 	"fmt"
@@ -10,8 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/admin/access"
+	"github.com/assay-engine/assay/admin/algorithms"
+	"github.com/assay-engine/assay/admin/review"
 	"github.com/assay-engine/assay/cli"
 	"github.com/assay-engine/assay/internal/auth"
 	. "github.com/assay-engine/assay/test/servertest"
@@ -21,7 +22,7 @@ func onSize(action string, version int) string {
 	return "POST " + versionPath("size", version) + "/" + action
 }
 
-func wantStage(c Caller, version int, stage admin.Stage) {
+func wantStage(c Caller, version int, stage review.Stage) {
 	c.T.Helper()
 	c.Call("GET "+versionPath("size", version)+"/review", nil).Want(http.StatusOK, fmt.Sprintf(`"status":%q`, stage))
 }
@@ -35,19 +36,19 @@ func TestAVersionGoesLiveOnlyWithAnotherPersonsApproval(t *testing.T) {
 	anaAgain.Key = Decode[access.IssuedKey](s.Call("POST /admin/keys", `{"name":"second","role":"reviewer","user":"ana"}`).Want(http.StatusCreated)).Secret
 	first, second := ana.Upload(Threshold("size", 1)), ana.Upload(Threshold("size", 2))
 
-	wantStage(ana, 1, admin.StageDraft)
+	wantStage(ana, 1, review.StageDraft)
 	ana.Call(onSize("activate", 1), nil).Want(http.StatusForbidden, "needs the approval")
 	rui.Call(onSize("activate", 1), nil).Want(http.StatusForbidden, "needs the approval")
 	ben.Call(onSize("approve", 1), nil).Want(http.StatusForbidden, "role reviewer")
 	anaAgain.Call(onSize("approve", 1), nil).Want(http.StatusForbidden, "another person")
-	rui.Call(onSize("approve", 1), admin.NewApproval{SHA256: second.SHA256}).Want(http.StatusConflict, "not the text that you saw")
-	rui.Call(onSize("approve", 1), admin.NewApproval{Backtest: runBacktest(rui, second, nil).ID}).Want(http.StatusUnprocessableEntity, "not a backtest of version 1")
+	rui.Call(onSize("approve", 1), review.NewApproval{SHA256: second.SHA256}).Want(http.StatusConflict, "not the text that you saw")
+	rui.Call(onSize("approve", 1), review.NewApproval{Backtest: runBacktest(rui, second, nil).ID}).Want(http.StatusUnprocessableEntity, "not a backtest of version 1")
 	rui.Call(onSize("approve", 1), `{"expected_version":2}`).Want(http.StatusConflict)
-	wantStage(ana, 1, admin.StageDraft)
+	wantStage(ana, 1, review.StageDraft)
 
 	seen := runBacktest(rui, first, nil).ID
-	rui.Call(onSize("approve", 1), admin.NewApproval{SHA256: first.SHA256, Backtest: seen}).Want(http.StatusOK, seen, first.SHA256)
-	wantStage(ana, 1, admin.StageApproved)
+	rui.Call(onSize("approve", 1), review.NewApproval{SHA256: first.SHA256, Backtest: seen}).Want(http.StatusOK, seen, first.SHA256)
+	wantStage(ana, 1, review.StageApproved)
 	ana.Call(onSize("activate", 2), nil).Want(http.StatusForbidden)
 	s.As("app", auth.Client).Call(onSize("activate", 1), nil).Want(http.StatusForbidden)
 	ana.Call(onSize("activate", 1), nil).Want(http.StatusOK, `"approved_by":["rui"]`, `"replaced_version":0`)
@@ -55,8 +56,8 @@ func TestAVersionGoesLiveOnlyWithAnotherPersonsApproval(t *testing.T) {
 
 	s.Call(onSize("activate", 2), nil).Want(http.StatusOK, `"approved_by":[]`, `"replaced_version":1`)
 	s.Call("GET /admin/audit?limit=1", nil).Want(http.StatusOK, `"review":"unreviewed"`)
-	wantStage(ana, 1, admin.StageWasLive)
-	wantStage(ana, 2, admin.StageLive)
+	wantStage(ana, 1, review.StageWasLive)
+	wantStage(ana, 2, review.StageLive)
 	ben.Call(onSize("activate", 2), nil).Want(http.StatusOK, `"replaced_version":2`, `"activated_by":"admin"`, `"release":2`)
 	for _, version := range []int{1, 2, 1} {
 		ben.Activate("size", version)
@@ -81,12 +82,12 @@ func TestNobodyActivatesAVersionWhoseTestsFail(t *testing.T) {
 	t.Parallel()
 	s := Start(t, Options{NoWorkers: true})
 	tests := "now: 2026-01-01\ntests:\n  - name: small\n    company: { name: A, national_id: '1', employees: 1 }\n    expect: { result: positive }\n"
-	s.Call("POST /admin/algorithms", admin.Upload{Source: Threshold("size", 5), Tests: &tests}).Want(http.StatusCreated, `"failed":1`)
-	wantStage(s.Caller, 1, admin.StageTestsFail)
+	s.Call("POST /admin/algorithms", algorithms.Upload{Source: Threshold("size", 5), Tests: &tests}).Want(http.StatusCreated, `"failed":1`)
+	wantStage(s.Caller, 1, review.StageTestsFail)
 	s.As("rui", auth.Reviewer).Call(onSize("approve", 1), nil).Want(http.StatusConflict, "fails 1 of its tests")
 	s.Call(onSize("activate", 1), nil).Want(http.StatusConflict, "fails 1 of its tests")
 
-	s.Call("POST /admin/algorithms", admin.Upload{Source: Threshold("size", 5), Tests: new("")}).Want(http.StatusCreated)
+	s.Call("POST /admin/algorithms", algorithms.Upload{Source: Threshold("size", 5), Tests: new("")}).Want(http.StatusCreated)
 	s.Call("GET /admin/algorithms/size/diff", nil).Want(http.StatusOK, `"unified":""`, `-  - name: small`)
 }
 
@@ -139,7 +140,7 @@ func TestReviewRequestsWaitUntilAnswered(t *testing.T) {
 	ana.Call(onSize("review_request", 1), `{"reviewers":["rui","rui"],"note":"please"}`).Want(http.StatusOK, `"reviewers":["rui"]`)
 	ana.Call(onSize("review_request", 1), nil).Want(http.StatusOK, `"reviewers":["rui","admin"]`, "please")
 	ana.Call(onSize("review_request", 2), nil).Want(http.StatusOK)
-	wantStage(ana, 1, admin.StageAwaitingReview)
+	wantStage(ana, 1, review.StageAwaitingReview)
 	rui.WantInbox("review_requested", "review_requested")
 	rui.Call("GET /admin/review_requests", nil).Want(http.StatusOK, `"version":1`, `"version":2`)
 
@@ -173,7 +174,7 @@ func TestWhatWasLiveAtAnyTime(t *testing.T) {
 
 	for at, want := range history {
 		var got []string
-		for _, each := range Get[admin.Live](rui, "/admin/live?at="+url.QueryEscape(at.Format(time.RFC3339Nano))).Algorithms {
+		for _, each := range Get[review.Live](rui, "/admin/live?at="+url.QueryEscape(at.Format(time.RFC3339Nano))).Algorithms {
 			got = append(got, fmt.Sprintf("%s %d %v", each.Name, each.Version, each.ApprovedBy))
 		}
 		if strings.Join(got, " ") != want {

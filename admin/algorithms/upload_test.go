@@ -1,4 +1,4 @@
-package server_test
+package algorithms_test
 
 import (
 	"crypto/sha256"
@@ -9,10 +9,10 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/algorithms"
 	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/problem"
-	"github.com/assay-engine/assay/internal/store"
 	. "github.com/assay-engine/assay/test/servertest"
 )
 
@@ -28,7 +28,7 @@ func TestABareFileIsTakenUnderAnyContentType(t *testing.T) {
 	s := Start(t, Options{NoWorkers: true})
 	for i, mediaType := range []string{"", "application/json", "application/x-www-form-urlencoded", "multipart/form-data; boundary=x"} {
 		source := "-- 100% a+b&c=d\n" + Threshold("size", i)
-		version := Decode[store.Version](s.Call("POST /admin/algorithms?message=why", source, "Content-Type", mediaType).Want(http.StatusCreated))
+		version := Decode[catalog.Version](s.Call("POST /admin/algorithms?message=why", source, "Content-Type", mediaType).Want(http.StatusCreated))
 		if version.Source != source || version.Message != "why" || version.SHA256 != fmt.Sprintf("%x", sha256.Sum256([]byte(source))) {
 			t.Errorf("%q: got %+v", mediaType, version)
 		}
@@ -40,23 +40,23 @@ func TestABareFileIsTakenUnderAnyContentType(t *testing.T) {
 func TestAVersionIsItsSourceAndItsTests(t *testing.T) {
 	t.Parallel()
 	s := Start(t, Options{NoWorkers: true})
-	upload := func(body any, status int, texts ...string) store.Version {
+	upload := func(body any, status int, texts ...string) catalog.Version {
 		t.Helper()
-		return Decode[store.Version](s.Call("POST /admin/algorithms", body).Want(status, texts...))
+		return Decode[catalog.Version](s.Call("POST /admin/algorithms", body).Want(status, texts...))
 	}
 	source := Threshold("size", 1)
-	first := upload(admin.Upload{Source: source, Tests: new(fiveIsEnough), Message: "why"}, http.StatusCreated, `"passed":1,"failed":0`, `"why"`)
+	first := upload(algorithms.Upload{Source: source, Tests: new(fiveIsEnough), Message: "why"}, http.StatusCreated, `"passed":1,"failed":0`, `"why"`)
 	if want := sha256.Sum256(fmt.Appendf(nil, "%x%x", sha256.Sum256([]byte(source)), sha256.Sum256([]byte(fiveIsEnough)))); first.SHA256 != fmt.Sprintf("%x", want) {
 		t.Errorf("got the digest %s", first.SHA256)
 	}
 	upload(source, http.StatusOK, `"version":1`)
-	upload(admin.Upload{Source: "\uFEFF" + strings.ReplaceAll(source, "\n", "\r\n"), Tests: new(strings.ReplaceAll(fiveIsEnough, "\n", "\r\n"))}, http.StatusOK, `"version":1`)
-	upload(admin.Upload{Source: source, Tests: new(fiveIsEnough + "# more\n")}, http.StatusCreated, `"version":2`)
+	upload(algorithms.Upload{Source: "\uFEFF" + strings.ReplaceAll(source, "\n", "\r\n"), Tests: new(strings.ReplaceAll(fiveIsEnough, "\n", "\r\n"))}, http.StatusOK, `"version":1`)
+	upload(algorithms.Upload{Source: source, Tests: new(fiveIsEnough + "# more\n")}, http.StatusCreated, `"version":2`)
 
 	upload(Threshold("size", 10), http.StatusCreated, `"version":3`, `"passed":0,"failed":1`)
 	s.Call("GET /admin/algorithms/size/versions/3/tests", nil).Want(http.StatusOK, "# more", `"expected":"positive","actual":"negative"`, `"missed_lines":[9]`)
 	s.Call("POST /admin/algorithms/size/versions/3/activate", nil).Want(http.StatusConflict, "fails 1 of its tests")
-	upload(admin.Upload{Source: Threshold("size", 10), Tests: new("")}, http.StatusCreated, `"version":4`, `"passed":0,"failed":0`)
+	upload(algorithms.Upload{Source: Threshold("size", 10), Tests: new("")}, http.StatusCreated, `"version":4`, `"passed":0,"failed":0`)
 	s.Call("GET /admin/algorithms/size/versions/5/tests", nil).Want(http.StatusNotFound, "has no version 5")
 
 	if list := s.Call("GET /admin/algorithms/size/versions", nil).Want(http.StatusOK, `"failed":1`).Body; strings.Contains(string(list), "generate_context") || strings.Contains(string(list), "five is") {
@@ -67,12 +67,12 @@ func TestAVersionIsItsSourceAndItsTests(t *testing.T) {
 func TestCheckStoresNothingAndGivesTheFaultsOfBothFiles(t *testing.T) {
 	t.Parallel()
 	s := Start(t, Options{NoWorkers: true})
-	good := admin.Upload{Source: Threshold("size", 1), Tests: new(fiveIsEnough)}
+	good := algorithms.Upload{Source: Threshold("size", 1), Tests: new(fiveIsEnough)}
 	s.As("ann", auth.Author).Call("POST /admin/drafts/check", good).Want(http.StatusOK, `"version":1`, `"source_changed":true`, `"passed":1`)
 	s.As("rob", auth.Reviewer).Call("POST /admin/drafts/check", good).Want(http.StatusForbidden)
 	for _, route := range []string{"POST /admin/drafts/check", "POST /admin/algorithms"} {
-		reply := s.Call(route, admin.Upload{Source: "\nreturn !", Tests: new(strings.Replace(fiveIsEnough, "result", "reslt", 1))}).Want(http.StatusUnprocessableEntity)
-		if faults := Decode[problem.Problem](reply).Errors; len(faults) != 2 || faults[0].File != "" || faults[0].Line != 2 || faults[1].File != admin.TestsFile || faults[1].Line != 5 {
+		reply := s.Call(route, algorithms.Upload{Source: "\nreturn !", Tests: new(strings.Replace(fiveIsEnough, "result", "reslt", 1))}).Want(http.StatusUnprocessableEntity)
+		if faults := Decode[problem.Problem](reply).Errors; len(faults) != 2 || faults[0].File != "" || faults[0].Line != 2 || faults[1].File != algorithms.TestsFile || faults[1].Line != 5 {
 			t.Errorf("%s: got %v", route, faults)
 		}
 	}

@@ -1,4 +1,4 @@
-package server_test
+package algorithms_test
 
 import (
 	"net/http"
@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/algorithms"
 	"github.com/assay-engine/assay/cli"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/db"
@@ -25,7 +25,7 @@ func TestExplainTracesRunsAndSelectors(t *testing.T) {
 	route := "GET /score_evaluations/" + s.Score(Company(1, `"employees":5`))[0].ID
 	s.Deploy(Threshold("size", 1)) // which must not change what is said of the past
 
-	items := Decode[db.Page[admin.Explanation]](s.Call(route+"/explanation", nil).Want(http.StatusOK)).Items
+	items := Decode[db.Page[algorithms.Explanation]](s.Call(route+"/explanation", nil).Want(http.StatusOK)).Items
 	if local := items[0]; local.Selected || local.Run != nil || local.Clauses[0].Value != false || local.Clauses[0].Fields[0].Value != "GB" {
 		t.Errorf("got %+v", local)
 	}
@@ -71,20 +71,20 @@ func TestADraftHasNoSideEffects(t *testing.T) {
 	for _, c := range []struct {
 		who   Caller
 		value string
-		trial admin.Trial
+		trial algorithms.Trial
 		calls int32
 		want  string
 	}{
-		{author, `{ #world.search("watch", company.name), #world.links().companies }`, admin.Trial{Company: company}, 0, `"reason":"[1,1]"`},
-		{author, "world.now", admin.Trial{Company: company, Now: "2020-02-03"}, 0, `"path":"context.value","value":"2020-02-03`},
-		{author, get, admin.Trial{Company: company}, 0, "a draft calls no source"},
-		{author, `pcall(world.get, "registry", "/a")`, admin.Trial{Company: company}, 0, `"warning":"world.get(\"registry\", \"/a\"`},
-		{author, get + " + 1", admin.Trial{EvaluationID: id}, 0, `"reason":"43"`},
-		{author, `#world.search("watch", "Company 2")`, admin.Trial{EvaluationID: id}, 0, `"reason":"1"`},
-		{author, `world.get("registry", "/b")`, admin.Trial{EvaluationID: id}, 0, "got no answer here"},
-		{s.Caller, get, admin.Trial{Company: company, Live: true}, 1, `"reason":"42"`},
-		{s.Caller, `world.post("registry", "search").body`, admin.Trial{Company: company, Live: true}, 1, `"reason":"42"`},
-		{s.Caller, `world.post("registry", "/orders")`, admin.Trial{Company: company, Live: true}, 0, "a draft sends no POST"},
+		{author, `{ #world.search("watch", company.name), #world.links().companies }`, algorithms.Trial{Company: company}, 0, `"reason":"[1,1]"`},
+		{author, "world.now", algorithms.Trial{Company: company, Now: "2020-02-03"}, 0, `"path":"context.value","value":"2020-02-03`},
+		{author, get, algorithms.Trial{Company: company}, 0, "a draft calls no source"},
+		{author, `pcall(world.get, "registry", "/a")`, algorithms.Trial{Company: company}, 0, `"warning":"world.get(\"registry\", \"/a\"`},
+		{author, get + " + 1", algorithms.Trial{EvaluationID: id}, 0, `"reason":"43"`},
+		{author, `#world.search("watch", "Company 2")`, algorithms.Trial{EvaluationID: id}, 0, `"reason":"1"`},
+		{author, `world.get("registry", "/b")`, algorithms.Trial{EvaluationID: id}, 0, "got no answer here"},
+		{s.Caller, get, algorithms.Trial{Company: company, Live: true}, 1, `"reason":"42"`},
+		{s.Caller, `world.post("registry", "search").body`, algorithms.Trial{Company: company, Live: true}, 1, `"reason":"42"`},
+		{s.Caller, `world.post("registry", "/orders")`, algorithms.Trial{Company: company, Live: true}, 0, "a draft sends no POST"},
 	} {
 		calls.Store(0)
 		c.trial.Source = draftAsking(c.value)
@@ -98,10 +98,10 @@ func TestADraftHasNoSideEffects(t *testing.T) {
 	}
 
 	draft := draftAsking(get)
-	author.Call("POST /admin/drafts/try", admin.Trial{Source: draft, Company: company, Live: true}).Want(http.StatusForbidden, "only an admin")
-	author.Call("POST /admin/drafts/try", admin.Trial{Source: draft}).Want(http.StatusUnprocessableEntity, "give a company")
-	author.Call("POST /admin/drafts/try", admin.Trial{Source: draft, Company: []byte(`{"name":"A"}`)}).Want(http.StatusUnprocessableEntity, "company.national_id")
-	author.Call("POST /admin/drafts/try", admin.Trial{Source: draft, EvaluationID: id, Now: "2020-02-03"}).Want(http.StatusUnprocessableEntity, "its own time")
+	author.Call("POST /admin/drafts/try", algorithms.Trial{Source: draft, Company: company, Live: true}).Want(http.StatusForbidden, "only an admin")
+	author.Call("POST /admin/drafts/try", algorithms.Trial{Source: draft}).Want(http.StatusUnprocessableEntity, "give a company")
+	author.Call("POST /admin/drafts/try", algorithms.Trial{Source: draft, Company: []byte(`{"name":"A"}`)}).Want(http.StatusUnprocessableEntity, "company.national_id")
+	author.Call("POST /admin/drafts/try", algorithms.Trial{Source: draft, EvaluationID: id, Now: "2020-02-03"}).Want(http.StatusUnprocessableEntity, "its own time")
 }
 
 func TestARunThatTimedOutIsNeitherTracedNorSaved(t *testing.T) {

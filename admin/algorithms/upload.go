@@ -1,17 +1,17 @@
-package admin
+package algorithms
 
 import (
 	"cmp"
 	"context"
 	"errors"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
-	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/internal/catalog"
+	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/verify"
 )
 
@@ -48,7 +48,7 @@ const (
 )
 
 // Check compiles and tests an upload, and stores nothing. A failed test is in the report, and is no error.
-func (a Algorithms) Check(ctx context.Context, who auth.Identity, upload Upload) (*Plan, error) {
+func (a *Algorithms) Check(ctx context.Context, who auth.Identity, upload Upload) (*Plan, error) {
 	if err := who.Require(auth.Author); err != nil {
 		return nil, err
 	}
@@ -65,7 +65,9 @@ func (a Algorithms) Check(ctx context.Context, who auth.Identity, upload Upload)
 			return nil, score.DiagnosticsOf(err).In(TestsFile)
 		}
 	}
-	tooSlow := score.Diagnostic{File: TestsFile, Message: "the tests run for longer than the limit of " + maxTestingTime.String()}
+	tooSlow := score.Diagnostic{
+		File: TestsFile, Message: "the tests run for longer than the limit of " + maxTestingTime.String(),
+	}
 	ctx, cancel := context.WithTimeoutCause(ctx, maxTestingTime, tooSlow)
 	defer cancel()
 	plan.Report, err = suite.Run(ctx, compiled)
@@ -89,35 +91,31 @@ func (u Upload) compile() (compiled *engine.Algorithm, suite *verify.Suite, err 
 	return compiled, suite, faults.Err()
 }
 
-func (a Algorithms) compare(ctx context.Context, compiled *engine.Algorithm, tests *string) (*Plan, error) {
-	newest, err := a.store.Versions().Last(ctx, store.RowsOf(compiled.Name))
-	before := &store.Tests{}
-	if newest == nil {
-		newest = &store.Version{}
-	} else {
-		before, err = a.store.Tests().Get(ctx, store.RowID(newest.Name, newest.Version))
-	}
+func (a *Algorithms) compare(ctx context.Context, compiled *engine.Algorithm, tests *string) (*Plan, error) {
+	latest, err := catalog.LatestVersion(ctx, a.queue.DB, compiled.Name)
 	if err != nil {
 		return nil, err
 	}
-	plan := &Plan{Declaration: compiled.Declaration, Version: newest.Version, tests: *cmp.Or(tests, &before.File)}
-	plan.SourceChanged, plan.TestsChanged = plainText(compiled.Source) != plainText(newest.Source), plainText(plan.tests) != plainText(before.File)
+	before, err := a.texts(ctx, compiled.Name, latest)
+	if err != nil {
+		return nil, err
+	}
+	plan := &Plan{Declaration: compiled.Declaration, Version: latest, tests: *cmp.Or(tests, &before.tests)}
+	plan.SourceChanged = catalog.PlainText(compiled.Source) != catalog.PlainText(before.source)
+	plan.TestsChanged = catalog.PlainText(plan.tests) != catalog.PlainText(before.tests)
 	if plan.Changed() {
 		plan.Version++
 	}
 	return plan, nil
 }
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
-// plainText looks past what an editor or a checkout adds, as Lua and YAML do.
-func plainText(text string) string { return lineEnds.Replace(strings.TrimPrefix(text, "\uFEFF")) }
-
 var errOvertaken = errors.New("another version came first")
 
 // Upload stores the next version of the algorithm that the source names, even if its tests fail.
 // The newest version's source and tests give that version again, and created is then false.
-func (a Algorithms) Upload(ctx context.Context, who auth.Identity, upload Upload) (version *store.Version, created bool, err error) {
+func (a *Algorithms) Upload(
+	ctx context.Context, who auth.Identity, upload Upload,
+) (version *catalog.Version, created bool, err error) {
 	for {
 		// Tests take their time, and changes wait for each other, so the plan is made outside one.
 		plan, err := a.Check(ctx, who, upload)
@@ -128,8 +126,8 @@ func (a Algorithms) Upload(ctx context.Context, who auth.Identity, upload Upload
 			version, err = a.Version(ctx, plan.Name, plan.Version)
 			return version, false, err
 		}
-		err = a.queue.Change(ctx, who.Actor(), func(tx *store.Tx) (err error) {
-			version, err = a.add(ctx, tx, plan, upload)
+		err = a.queue.DB.Change(ctx, who.Actor(), func(tx *db.Tx) (err error) {
+			version, err = add(ctx, tx, plan, upload)
 			return err
 		})
 		if !errors.Is(err, errOvertaken) {
@@ -138,26 +136,33 @@ func (a Algorithms) Upload(ctx context.Context, who auth.Identity, upload Upload
 	}
 }
 
-func (a Algorithms) add(ctx context.Context, tx *store.Tx, plan *Plan, upload Upload) (*store.Version, error) {
-	id := store.RowID(plan.Name, plan.Version)
-	if taken, err := a.store.Versions().Find(ctx, id); err != nil || taken != nil {
-		return nil, cmp.Or(err, errOvertaken)
+func add(ctx context.Context, tx *db.Tx, plan *Plan, upload Upload) (*catalog.Version, error) {
+	latest, err := catalog.LatestVersion(ctx, tx, plan.Name)
+	if err != nil {
+		return nil, err
 	}
-	version := &store.Version{
-		Declaration: plan.Declaration, Version: plan.Version, Source: upload.Source, SHA256: contentDigest(upload.Source, plan.tests),
-		Message: upload.Message, Tests: store.TestCount{Passed: plan.Report.Passed, Failed: plan.Report.Failed}, CreatedAt: tx.Now, CreatedBy: tx.Actor,
+	if latest+1 != plan.Version {
+		return nil, errOvertaken
 	}
-	a.store.Versions().Put(tx, id, version)
-	a.store.Tests().Put(tx, id, &store.Tests{File: plan.tests, Report: *plan.Report})
-	a.store.Algorithms().Put(tx, version.Name, &store.Algorithm{Name: version.Name, Description: version.Description, LatestVersion: version.Version})
-	tx.Audit("algorithm.upload", version.Name, map[string]string{"version": strconv.Itoa(version.Version), "sha256": version.SHA256})
-	return version, nil
+	version := &catalog.Version{
+		Declaration: plan.Declaration, Version: plan.Version,
+		Source: upload.Source, SHA256: contentDigest(upload.Source, plan.tests), Message: upload.Message,
+		Tests:     catalog.TestCount{Passed: plan.Report.Passed, Failed: plan.Report.Failed},
+		CreatedAt: tx.Now, CreatedBy: tx.Actor,
+	}
+	if err := catalog.AddVersion(tx, version); err != nil {
+		return nil, err
+	}
+	details := map[string]string{"version": strconv.Itoa(version.Version), "sha256": version.SHA256}
+	tx.Audit("algorithm.upload", version.Name, details)
+	return version, PutTests(tx, &Tests{Name: plan.Name, Version: plan.Version, File: plan.tests, Report: *plan.Report})
 }
 
-// contentDigest covers all that an approval is about. Two digests side by side are no Lua, so the two forms cannot meet.
+// contentDigest covers all that an approval is about.
+// Two digests side by side are no Lua, so the two forms cannot meet.
 func contentDigest(source, tests string) string {
 	if tests == "" {
-		return digest([]byte(source))
+		return auth.Digest([]byte(source))
 	}
-	return digest([]byte(digest([]byte(source)) + digest([]byte(tests))))
+	return auth.Digest([]byte(auth.Digest([]byte(source)) + auth.Digest([]byte(tests))))
 }

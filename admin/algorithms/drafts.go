@@ -1,4 +1,4 @@
-package admin
+package algorithms
 
 import (
 	"cmp"
@@ -14,13 +14,10 @@ import (
 	"github.com/assay-engine/assay/engine/sandbox"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/fault"
-	"github.com/assay-engine/assay/internal/store"
 	"github.com/assay-engine/assay/internal/verify"
 )
-
-// Drafts runs scripts that have not been uploaded, and stores nothing.
-type Drafts struct{ services }
 
 // Trial is a draft, and either a company or a stored evaluation to try it on.
 type Trial struct {
@@ -39,13 +36,14 @@ type Trial struct {
 
 const maxTrialTime = 45 * time.Second
 
-// Try runs a draft with a trace. A request that got no answer is named in the warning.
-func (d Drafts) Try(ctx context.Context, who auth.Identity, trial Trial) (*Explanation, error) {
+// Try runs a draft with a trace, and stores nothing. A request that got no answer is named in the warning.
+func (a *Algorithms) Try(ctx context.Context, who auth.Identity, trial Trial) (*Explanation, error) {
 	if err := who.Require(auth.Author); err != nil {
 		return nil, err
 	}
 	if trial.Live && !who.Has(auth.Admin) {
-		return nil, fault.Forbidden.Errorf("only an admin may let a draft call live sources; try it on a stored evaluation, or in a test")
+		return nil, fault.Forbidden.Errorf(
+			"only an admin may let a draft call live sources; try it on a stored evaluation, or in a test")
 	}
 	draft, err := engine.CompileNew(trial.Source, 0)
 	switch {
@@ -54,15 +52,17 @@ func (d Drafts) Try(ctx context.Context, who auth.Identity, trial Trial) (*Expla
 	case (trial.EvaluationID == "") == (len(trial.Company) == 0):
 		return nil, score.Invalid("", "give a company or an evaluation_id")
 	case trial.EvaluationID == "":
-		return d.tryCompany(ctx, who, draft, trial)
+		return a.tryCompany(ctx, who, draft, trial)
 	case trial.Live || trial.Now != "":
 		return nil, score.Invalid("evaluation_id", "brings its own time and answers, so it goes with neither now nor live")
 	}
-	return d.tryRecording(ctx, who, draft, trial.EvaluationID)
+	return a.tryRecording(ctx, who, draft, trial.EvaluationID)
 }
 
-func (d Drafts) tryRecording(ctx context.Context, who auth.Identity, draft *engine.Algorithm, id string) (*Explanation, error) {
-	past, err := d.past(ctx, id)
+func (a *Algorithms) tryRecording(
+	ctx context.Context, who auth.Identity, draft *engine.Algorithm, id string,
+) (*Explanation, error) {
+	past, err := a.past(ctx, id)
 	if err != nil {
 		return nil, err
 	}
@@ -85,24 +85,31 @@ func unanswered(request *score.Request) string {
 	return verify.Shorten(verify.Describe(*request)) + " got no answer here, so a real run may go another way"
 }
 
-func (d Drafts) tryCompany(ctx context.Context, who auth.Identity, draft *engine.Algorithm, trial Trial) (*Explanation, error) {
+func (a *Algorithms) tryCompany(
+	ctx context.Context, who auth.Identity, draft *engine.Algorithm, trial Trial,
+) (*Explanation, error) {
 	company, now, err := trial.subject()
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, maxTrialTime, score.Invalid("", "the draft ran past the limit of %v", maxTrialTime))
+	tooSlow := score.Invalid("", "the draft ran past the limit of %v", maxTrialTime)
+	ctx, cancel := context.WithTimeoutCause(ctx, maxTrialTime, tooSlow)
 	defer cancel()
-	world := &draftWorld{services: d.services, company: company, live: trial.Live}
-	if world.release, err = d.store.CurrentRelease(ctx); err != nil {
+	world := &draftWorld{catalog: a.queue.Catalog, company: company, live: trial.Live}
+	if world.release, err = catalog.CurrentRelease(ctx, a.queue.DB); err != nil {
 		return nil, err
 	}
 	var run *score.Run
 	trace := &sandbox.Trace{}
-	err = d.queue.WithOutside(ctx, func(ctx context.Context, outside engine.Outside) {
-		run = draft.Try(company, now, func(request score.Request) (jsontext.Value, error) { return world.answer(ctx, outside, request) }, trace)
+	err = a.queue.WithOutside(ctx, func(ctx context.Context, outside engine.Outside) {
+		ask := func(request score.Request) (jsontext.Value, error) { return world.answer(ctx, outside, request) }
+		run = draft.Try(company, now, ask, trace)
 	})
-	if err = cmp.Or(err, world.broken); err != nil {
+	if err != nil {
 		return nil, err
+	}
+	if world.broken != nil {
+		return nil, world.broken
 	}
 	explanation := explanationOf(who, draft, company, run, trace)
 	explanation.Warning = unanswered(world.refused)
@@ -127,8 +134,8 @@ func (t Trial) subject() (company *score.Company, now time.Time, err error) {
 
 // draftWorld is as much of the real world as a script that nobody has reviewed may have.
 type draftWorld struct {
-	services
-	release *store.Release
+	catalog *catalog.Catalog
+	release *catalog.Release
 	company *score.Company
 	live    bool
 
@@ -136,7 +143,9 @@ type draftWorld struct {
 	broken  error          // of Assay's own, which is not for the script to see
 }
 
-func (w *draftWorld) answer(ctx context.Context, outside engine.Outside, request score.Request) (jsontext.Value, error) {
+func (w *draftWorld) answer(
+	ctx context.Context, outside engine.Outside, request score.Request,
+) (jsontext.Value, error) {
 	switch {
 	case request.ReadsList():
 		return w.readList(ctx, request)
@@ -145,7 +154,7 @@ func (w *draftWorld) answer(ctx context.Context, outside engine.Outside, request
 	case !w.live:
 		return w.refuse(request, "a draft calls no source unless an admin tries it live")
 	}
-	config, err := w.store.Sources().Find(ctx, request.Target)
+	config, err := w.catalog.Source(ctx, request.Target)
 	if err != nil {
 		return w.fail(err)
 	}

@@ -1,4 +1,4 @@
-package server_test
+package algorithms_test
 
 import (
 	"net/http"

@@ -1,4 +1,4 @@
-package admin
+package algorithms
 
 import (
 	"cmp"
@@ -10,12 +10,10 @@ import (
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/engine/selector"
 	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/fault"
 	"github.com/assay-engine/assay/internal/verify"
 )
-
-// Explanations shows how stored decisions came about, by replaying them with a trace.
-type Explanations struct{ services }
 
 // Explanation is how one algorithm dealt with one company.
 type Explanation struct {
@@ -38,12 +36,14 @@ type Line struct {
 	Text   string `json:"text,omitempty"`
 }
 
-func explanationOf(who auth.Identity, algorithm *engine.Algorithm, company *score.Company, run *score.Run, trace *sandbox.Trace) *Explanation {
+func explanationOf(
+	who auth.Identity, algorithm *engine.Algorithm, company *score.Company, run *score.Run, trace *sandbox.Trace,
+) *Explanation {
 	explanation := &Explanation{
-		AlgorithmVersion: algorithm.ID(), Selected: run != nil, Selector: algorithm.Selector, Clauses: algorithm.ExplainSelection(company),
-		Run: run, Reads: trace.Reads(),
+		AlgorithmVersion: algorithm.ID(), Selected: run != nil, Selector: algorithm.Selector,
+		Clauses: algorithm.ExplainSelection(company), Run: run, Reads: trace.Reads(),
 	}
-	source := strings.Split(plainText(algorithm.Source), "\n")
+	source := strings.Split(catalog.PlainText(algorithm.Source), "\n")
 	for _, number := range trace.Lines() {
 		line := Line{Number: number}
 		if who.Has(auth.Author, auth.Reviewer) {
@@ -56,8 +56,8 @@ func explanationOf(who auth.Identity, algorithm *engine.Algorithm, company *scor
 
 // Explain covers every algorithm of an evaluation's release, in order of name, or only the one named.
 // Each run is the stored one.
-func (e Explanations) Explain(ctx context.Context, who auth.Identity, id, algorithm string) ([]Explanation, error) {
-	past, algorithms, err := e.pastAlgorithms(ctx, id, algorithm)
+func (a *Algorithms) Explain(ctx context.Context, who auth.Identity, id, algorithm string) ([]Explanation, error) {
+	past, algorithms, err := a.pastAlgorithms(ctx, id, algorithm)
 	if err != nil {
 		return nil, err
 	}
@@ -73,15 +73,17 @@ func (e Explanations) Explain(ctx context.Context, who auth.Identity, id, algori
 }
 
 // WhatIf explains how a stored version would have dealt with an evaluation, from its record alone.
-func (e Explanations) WhatIf(ctx context.Context, who auth.Identity, id, name string, version int) (*Explanation, error) {
-	if err := requireStaff(who); err != nil {
+func (a *Algorithms) WhatIf(
+	ctx context.Context, who auth.Identity, id, name string, version int,
+) (*Explanation, error) {
+	if err := who.Require(auth.Author, auth.Reviewer); err != nil {
 		return nil, err
 	}
-	algorithm, err := e.catalog.Algorithm(ctx, name, version)
+	algorithm, err := a.queue.Catalog.Algorithm(ctx, name, version)
 	if err != nil {
 		return nil, err
 	}
-	return Drafts(e).tryRecording(ctx, who, algorithm, id)
+	return a.tryRecording(ctx, who, algorithm, id)
 }
 
 // SavedTest is a stored run as a test. It holds the company's data.
@@ -91,11 +93,11 @@ type SavedTest struct {
 }
 
 // AsTest writes what an algorithm did in an evaluation as a test. The name of the test may be empty.
-func (e Explanations) AsTest(ctx context.Context, id, algorithm, name string) (*SavedTest, error) {
+func (a *Algorithms) AsTest(ctx context.Context, id, algorithm, name string) (*SavedTest, error) {
 	if algorithm == "" {
 		return nil, score.Invalid("algorithm", "is required")
 	}
-	past, algorithms, err := e.pastAlgorithms(ctx, id, algorithm)
+	past, algorithms, err := a.pastAlgorithms(ctx, id, algorithm)
 	if err != nil {
 		return nil, err
 	}
@@ -113,8 +115,8 @@ type pastDecision struct {
 	release *engine.Release
 }
 
-func (s services) past(ctx context.Context, id string) (past pastDecision, err error) {
-	if past.Evaluation, err = s.queue.History.Evaluation(ctx, id); err != nil {
+func (a *Algorithms) past(ctx context.Context, id string) (past pastDecision, err error) {
+	if past.Evaluation, err = a.queue.History.Evaluation(ctx, id); err != nil {
 		return past, err
 	}
 	if !past.Status.Finished() {
@@ -123,13 +125,15 @@ func (s services) past(ctx context.Context, id string) (past pastDecision, err e
 	if past.company, err = engine.CompanyOf(past.Evaluation); err != nil {
 		return past, err
 	}
-	past.release, err = s.catalog.Release(ctx, past.Release)
+	past.release, err = a.queue.Catalog.Release(ctx, past.Release)
 	return past, err
 }
 
 // pastAlgorithms gives a decision with the algorithm of that name in its release, or with all if there is no name.
-func (e Explanations) pastAlgorithms(ctx context.Context, id, name string) (pastDecision, []*engine.Algorithm, error) {
-	past, err := e.past(ctx, id)
+func (a *Algorithms) pastAlgorithms(
+	ctx context.Context, id, name string,
+) (pastDecision, []*engine.Algorithm, error) {
+	past, err := a.past(ctx, id)
 	switch {
 	case err != nil:
 		return past, nil, err
@@ -145,7 +149,8 @@ func (e Explanations) pastAlgorithms(ctx context.Context, id, name string) (past
 		}
 		names = append(names, algorithm.Name)
 	}
-	return past, nil, fault.NotFound.Errorf("no algorithm %q was live for this evaluation%s", name, score.DidYouMean(name, names))
+	return past, nil, fault.NotFound.Errorf("no algorithm %q was live for this evaluation%s",
+		name, score.DidYouMean(name, names))
 }
 
 // explain gives a trace only of a run that replays as it was stored: any other would explain a decision never made.
