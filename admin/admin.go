@@ -79,7 +79,7 @@ func New(q *queue.Queue, policy Policy) *Admin {
 		Reviews:       review.New(q, policy.RequireReview),
 		Comments:      comments.New(q),
 		Notifications: notifications.New(q),
-		Lists:         lists.New(q),
+		Lists:         lists.New(q, policy.RequireReview),
 		Sources:       sources.New(q),
 		Leaderboards:  leaderboards.New(q),
 		Access:        access.New(q),

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -17,6 +18,7 @@ import (
 	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/admin/comments"
 	"github.com/assay-engine/assay/admin/leaderboards"
+	"github.com/assay-engine/assay/admin/lists"
 	"github.com/assay-engine/assay/admin/review"
 	"github.com/assay-engine/assay/cli/client"
 	"github.com/assay-engine/assay/cli/demo"
@@ -97,7 +99,11 @@ func (d demoStory) setUpWorld(ctx context.Context) error {
 			return err
 		}
 	}
-	_, _, err := d.Admin.Lists.Upload(ctx, demoAdmin, "sanctions", demo.Sanctions)
+	file, err := json.Marshal(demo.Sanctions)
+	if err != nil {
+		return err
+	}
+	_, _, err = d.Admin.Lists.Upload(ctx, demoAdmin, lists.Upload{Name: "sanctions", File: bytes.NewReader(file)})
 	return err
 }
 

@@ -24,6 +24,11 @@ func (c *doctorCommand) Run(ctx context.Context) error {
 
 func examine(ctx context.Context, stores *Stores) error {
 	findings, err := doctor.Examine(ctx, stores.Store)
+	if err == nil {
+		var ofLists []doctor.Finding
+		ofLists, err = doctor.ExamineLists(ctx, stores.DB)
+		findings = append(findings, ofLists...)
+	}
 	faults := 0
 	for _, finding := range findings {
 		fmt.Printf("%-8s %s\n", finding.Level, finding.Text)

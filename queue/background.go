@@ -113,8 +113,11 @@ func (j *Job[State]) change(ctx context.Context, write func(*db.Tx) error, fence
 }
 
 // Check gives [ErrSuperseded] if a save would. A step that runs for long without saving calls it now and then.
-func (j *Job[State]) Check(ctx context.Context) error {
-	same, err := db.One[bool](ctx, j.db, "SELECT 1 FROM jobs WHERE id = $1 AND revision = $2", j.ID, j.Revision)
+func (j *Job[State]) Check(ctx context.Context) error { return j.CheckIn(ctx, j.db) }
+
+// CheckIn is [Job.Check] within a change that the job makes by other means than a save.
+func (j *Job[State]) CheckIn(ctx context.Context, q db.Querier) error {
+	same, err := db.One[bool](ctx, q, "SELECT 1 FROM jobs WHERE id = $1 AND revision = $2", j.ID, j.Revision)
 	if err == nil && !same {
 		return ErrSuperseded
 	}

@@ -123,7 +123,7 @@ func (q *Queue) awaitedBy(ctx context.Context, evaluation *score.Evaluation, com
 	if evaluation.Status != score.Waiting || evaluation.Erased() {
 		return algorithms, nil
 	}
-	release, err := q.Catalog.Release(ctx, evaluation.Release)
+	release, err := q.Catalog.BareRelease(ctx, evaluation.Release)
 	if err != nil {
 		return nil, err
 	}

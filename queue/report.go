@@ -41,6 +41,8 @@ func (q *Queue) Announce(api, worker bool) (leave func()) {
 		}
 		_ = q.report(context.Background(), true)
 	})
+	id := q.reporter.process.ID
+	reporting.Go(func() { q.keepListsReady(ctx, id, worker) })
 	return func() {
 		stop()
 		reporting.Wait()

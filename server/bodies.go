@@ -2,16 +2,19 @@ package server
 
 import (
 	"context"
+	"regexp"
 	"time"
 
 	"github.com/gofiber/fiber/v2"
 	"github.com/valyala/fasthttp"
 
+	"github.com/assay-engine/assay/admin/lists"
+	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/fault"
 	"github.com/assay-engine/assay/server/console"
 )
 
-// MaxBodyBytes is the largest request body.
+// MaxBodyBytes is the largest request body, but for the file of a list.
 const MaxBodyBytes = 32 << 20
 
 // A slow client costs a connection and its buffers, and these bound how many, how large and for how long.
@@ -22,29 +25,37 @@ const (
 )
 
 // allowBody sees the headers before the body is read. The memory for a body is taken at once,
-// so only a known caller may announce a large one.
+// so only a known caller may announce a large one, and only an admin a list's file.
 func (s *Server) allowBody(header *fasthttp.RequestHeader) fasthttp.RequestConfig {
 	const chunked = -1
-	switch length := header.ContentLength(); {
-	case length != chunked && length <= smallBodyBytes, length > MaxBodyBytes:
+	length := header.ContentLength()
+	if length != chunked && length <= smallBodyBytes {
 		return fasthttp.RequestConfig{}
-	case s.isStranger(header):
-		return fasthttp.RequestConfig{MaxRequestBodySize: smallBodyBytes}
-	case length == chunked:
-		return fasthttp.RequestConfig{ReadTimeout: time.Minute}
-	default:
-		return fasthttp.RequestConfig{ReadTimeout: readTimeout + time.Duration(length/smallBodyBytes)*time.Second}
 	}
+	// When the stores cannot say who calls, the usual limit holds, so that a client hears of the outage.
+	who, err := s.callerOf(header)
+	if fault.Unauthenticated.Is(err) {
+		return fasthttp.RequestConfig{MaxRequestBodySize: smallBodyBytes}
+	}
+	config := fasthttp.RequestConfig{ReadTimeout: time.Minute}
+	if who.Has(auth.Admin) && listUpload.MatchString(string(header.Method())+" "+string(header.RequestURI())) {
+		config = fasthttp.RequestConfig{MaxRequestBodySize: lists.MaxFileBytes, ReadTimeout: 10 * time.Minute}
+	}
+	if length != chunked {
+		config.ReadTimeout = readTimeout + time.Duration(length/smallBodyBytes)*time.Second
+	}
+	return config
 }
 
-// isStranger is false when the stores cannot say, so that a client hears of the outage and not of a limit.
-func (s *Server) isStranger(header *fasthttp.RequestHeader) bool {
+var listUpload = regexp.MustCompile(`^(PUT /admin/lists/[^/?]+|POST /console/lists)/?(\?|$)`)
+
+func (s *Server) callerOf(header *fasthttp.RequestHeader) (auth.Identity, error) {
 	ctx := context.Background()
-	_, err := s.identify(ctx, string(header.Peek(fiber.HeaderAuthorization)))
+	who, err := s.identify(ctx, string(header.Peek(fiber.HeaderAuthorization)))
 	for _, name := range console.SessionCookies {
 		if session := header.Cookie(name); err != nil && session != nil {
-			_, err = s.admin.Sessions.Authenticate(ctx, string(session))
+			who, err = s.admin.Sessions.Authenticate(ctx, string(session))
 		}
 	}
-	return fault.Unauthenticated.Is(err)
+	return who, err
 }

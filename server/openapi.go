@@ -17,6 +17,7 @@ import (
 
 	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/admin/leaderboards"
+	"github.com/assay-engine/assay/admin/lists"
 	"github.com/assay-engine/assay/admin/notifications"
 	"github.com/assay-engine/assay/admin/review"
 	"github.com/assay-engine/assay/admin/webhooks"
@@ -49,6 +50,7 @@ var enums = []openapi.Enum{
 	openapi.EnumOf(source.BearerAuth, source.BasicAuth, source.HeaderAuth, source.QueryAuth),
 	openapi.EnumOf(leaderboards.Descending, leaderboards.Ascending),
 	openapi.EnumOf(leaderboards.KeepLatest, leaderboards.KeepBest),
+	openapi.EnumOf(lists.Statuses...),
 	openapi.EnumOf(notifications.Kinds...),
 	openapi.EnumOf(webhooks.Delivered, webhooks.Retrying, webhooks.Abandoned),
 	openapi.EnumOf(backtests.Waiting, backtests.Processing, backtests.Processed, backtests.Cancelled, backtests.Failed),

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gofiber/fiber/v2"
 
+	"github.com/assay-engine/assay/admin/lists"
 	"github.com/assay-engine/assay/internal/problem"
 )
 
@@ -16,7 +17,9 @@ func (s *Server) sendProblem(c *fiber.Ctx, err error) error {
 	if refusal, ok := errors.AsType[*fiber.Error](err); ok {
 		err = problem.New(refusal.Code, refusal.Message)
 		if refusal.Code == fiber.StatusRequestEntityTooLarge {
-			err = problem.New(refusal.Code, fmt.Sprintf("the body is larger than the limit of %d MiB, or of %d KiB without a valid key", MaxBodyBytes>>20, smallBodyBytes>>10))
+			err = problem.New(refusal.Code, fmt.Sprintf(
+				"the body is larger than the limit of %d MiB, or of %d KiB without a valid key; an admin's list may have %d MiB",
+				MaxBodyBytes>>20, smallBodyBytes>>10, lists.MaxFileBytes>>20))
 		}
 	}
 	document := problem.Of(err)

@@ -27,6 +27,7 @@ func (s *Server) routes() []route {
 		s.commentRoutes(),
 		s.notificationRoutes(),
 		s.worldRoutes(),
+		s.listRoutes(),
 		s.webhookRoutes(),
 		s.accessRoutes(),
 		s.auditRoutes(),

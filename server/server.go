@@ -87,6 +87,7 @@ func screen(c *fiber.Ctx) error {
 	if encoding := c.Get(fiber.HeaderContentEncoding); encoding != "" && encoding != "identity" {
 		return fiber.NewError(fiber.StatusUnsupportedMediaType, "send the body without a Content-Encoding")
 	}
+	defer c.Request().ReleaseBody(MaxBodyBytes) // or the buffer of a list's file would be kept for other requests
 	return c.Next()
 }
 

@@ -67,7 +67,9 @@ func (a *Algorithms) tryRecording(
 		return nil, err
 	}
 	recording, trace := engine.RecordingOf(past.Evaluation, past.company, draft.Name), &sandbox.Trace{}
-	recording.Lists = past.release.Lists
+	if recording.Lists, err = a.queue.Catalog.ListsFor(ctx, draft, past.Release); err != nil {
+		return nil, err
+	}
 	var run *score.Run
 	rerun := draft.Rerun(recording, trace)
 	if rerun.Selected {

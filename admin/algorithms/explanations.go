@@ -125,7 +125,7 @@ func (a *Algorithms) past(ctx context.Context, id string) (past pastDecision, er
 	if past.company, err = engine.CompanyOf(past.Evaluation); err != nil {
 		return past, err
 	}
-	past.release, err = a.queue.Catalog.Release(ctx, past.Release)
+	past.release, err = a.queue.Catalog.BareRelease(ctx, past.Release)
 	return past, err
 }
 

@@ -1,5 +1,12 @@
 // Package lists is the watch lists. Like algorithms they have versions, and a release pins one of each.
 // The catalog stores their entries.
+//
+//   - lists.go has a [ListVersion] and reads it, and entries.go browses, searches and downloads its entries.
+//     diff.go compares two versions.
+//   - upload.go makes a version of a file, and import.go one of what an earlier release of Assay stored.
+//   - activate.go makes a version live, or holds it back for what loss.go finds that it loses.
+//   - follow.go has the URL that a list follows, and follow_job.go fetches it.
+//   - state.go sums each list up, with what needs a person's attention.
 package lists
 
 import (
@@ -7,138 +14,165 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/sync/semaphore"
 
-	"github.com/assay-engine/assay/engine/lists"
-	"github.com/assay-engine/assay/engine/score"
-	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/fault"
+	"github.com/assay-engine/assay/internal/listfile"
 	"github.com/assay-engine/assay/queue"
 )
 
 // Lists is safe for concurrent use.
-type Lists struct{ queue *queue.Queue }
+type Lists struct {
+	queue         *queue.Queue
+	requireReview bool
+	reading       *semaphore.Weighted // a file takes several times its size to read, so they take turns
+}
 
-// New sets up the feature.
-func New(q *queue.Queue) *Lists { return &Lists{q} }
+// New sets up the feature. With requireReview, only a second person may confirm a loss.
+func New(q *queue.Queue, requireReview bool) *Lists {
+	l := &Lists{queue: q, requireReview: requireReview, reading: semaphore.NewWeighted(1)}
+	queue.Register(q, queue.Kind[struct{}]{Name: followKind, Step: l.followStep})
+	return l
+}
 
-// ListVersion describes one upload, and is a row of the table list_versions. It never changes and is never deleted.
+// ListStatus is where a version stands.
+type ListStatus string
+
+// The statuses of a version.
+const (
+	Live       ListStatus = "live"
+	Held       ListStatus = "held"  // it loses too much, and waits to be confirmed
+	Draft      ListStatus = "draft" // it has never been live
+	Superseded ListStatus = "superseded"
+)
+
+// Statuses is every status.
+var Statuses = []ListStatus{Live, Held, Draft, Superseded}
+
+// ListVersion is a row of the table list_versions. Its entries never change, and it is never deleted.
 type ListVersion struct {
-	Name      string    `json:"name"`
-	Version   int       `json:"version"`
-	Entries   int       `json:"entries"`
-	SHA256    string    `json:"sha256"` // of the entries as JSON
-	CreatedAt time.Time `json:"created_at"`
-	CreatedBy string    `json:"created_by"`
+	Name        string     `json:"name"`
+	Version     int        `json:"version"`
+	Status      ListStatus `json:"status" db:"-"`
+	Entries     int        `json:"entries"`
+	Names       int        `json:"names"`
+	Identifiers int        `json:"identifiers"`
+	ListChanges
+	Summary   listfile.Summary `json:"summary" doc:"What was read."`
+	SHA256    string           `json:"sha256"` // of the entries as JSON, in the order of the file
+	URL       string           `json:"url,omitempty" doc:"Where it was fetched from."`
+	CreatedAt time.Time        `json:"created_at"`
+	CreatedBy string           `json:"created_by"`
+
+	LiveAt      *time.Time `json:"live_at,omitempty" doc:"When it last went live."`
+	ConfirmedAt *time.Time `json:"confirmed_at,omitempty"`
+	ConfirmedBy string     `json:"confirmed_by,omitempty"`
+	Hold        *ListHold  `json:"hold,omitempty"`
 }
 
-// Upload makes entries the live version of a list. The live version's entries give that version again,
-// and created is then false.
-func (l *Lists) Upload(
-	ctx context.Context, who auth.Identity, name string, entries []lists.Entry,
-) (version *ListVersion, created bool, err error) {
-	if err := who.Require(auth.Admin); err != nil {
-		return nil, false, err
+// ListChanges counts the entries that differ from another version's.
+type ListChanges struct {
+	Against int `json:"against" doc:"The version that added, changed and removed compare with; 0 for none."`
+	Added   int `json:"added"`
+	Changed int `json:"changed"`
+	Removed int `json:"removed"`
+}
+
+// ListHold says why a version waits to be confirmed.
+type ListHold struct {
+	Reason  string    `json:"reason"`
+	Against int       `json:"against" doc:"The version that was live."`
+	By      string    `json:"by" doc:"Who wanted it live."`
+	At      time.Time `json:"at"`
+}
+
+func (v *ListVersion) setStatus(live int) {
+	switch {
+	case v.Version == live:
+		v.Status = Live
+	case v.Hold != nil:
+		v.Status = Held
+	case v.LiveAt == nil:
+		v.Status = Draft
+	default:
+		v.Status = Superseded
 	}
-	if err := auth.CheckName("name", name); err != nil {
-		return nil, false, err
-	}
-	if len(entries) == 0 {
-		return nil, false, score.Invalid("", "the list has no entries, and would clear every company")
-	}
-	content, err := json.Marshal(entries)
+}
+
+// distinctNames leaves out those that a publisher repeats within an entry.
+func (v *ListVersion) distinctNames() int { return v.Names - v.Summary.RepeatedNames }
+
+// liveVersion is 0 if the list has none.
+func liveVersion(ctx context.Context, q db.Querier, name string) (int, error) {
+	release, err := catalog.CurrentRelease(ctx, q)
+	return release.Lists[name], err
+}
+
+func latestVersion(ctx context.Context, q db.Querier, name string) (int, error) {
+	return db.One[int](ctx, q, "SELECT max(version) FROM list_versions WHERE name = $1", name)
+}
+
+func noList(name string) error { return fault.NotFound.Errorf("there is no list %q", name) }
+
+func getVersion(ctx context.Context, q db.Querier, name string, number int) (*ListVersion, error) {
+	version, err := db.Find[ListVersion](ctx, q,
+		"SELECT * FROM list_versions WHERE name = $1 AND version = $2", name, number)
 	if err != nil {
-		return nil, false, err
+		return nil, err
 	}
-	hash := auth.Digest(content)
-	err = l.queue.Catalog.Change(ctx, who.Actor(), func(tx *db.Tx, current *catalog.Release) (err error) {
-		version, err = findLive(ctx, tx, name)
-		if created = version == nil || version.SHA256 != hash; err != nil || !created {
-			return err
-		}
-		version = &ListVersion{
-			Name: name, Version: current.Lists[name] + 1, Entries: len(entries), SHA256: hash,
-			CreatedAt: tx.Now, CreatedBy: tx.Actor,
-		}
-		return add(tx, current, version, entries)
-	})
-	return version, created, err
-}
-
-func add(tx *db.Tx, current *catalog.Release, version *ListVersion, entries []lists.Entry) error {
-	if err := tx.Insert("list_versions", version); err != nil {
-		return err
+	if version == nil {
+		return nil, fault.NotFound.Errorf("the list %q has no version %d", name, number)
 	}
-	if err := catalog.AddListEntries(tx, version.Name, version.Version, entries); err != nil {
-		return err
-	}
-	next, err := catalog.AddRelease(tx, current, func(next *catalog.Release) { next.Lists[version.Name] = version.Version })
-	if err != nil {
-		return err
-	}
-	tx.Audit("list.upload", version.Name, map[string]string{
-		"version": strconv.Itoa(version.Version), "sha256": version.SHA256, "release": strconv.Itoa(next.Number),
-	})
-	return nil
-}
-
-// An upload goes live at once, so a list's newest version is its live one.
-const selectLive = `SELECT * FROM list_versions v
-	WHERE version = (SELECT max(version) FROM list_versions WHERE name = v.name) `
-
-func findLive(ctx context.Context, q db.Querier, name string) (*ListVersion, error) {
-	return db.Find[ListVersion](ctx, q, selectLive+"AND name = $1", name)
-}
-
-func (l *Lists) live(ctx context.Context, name string) (*ListVersion, error) {
-	version, err := findLive(ctx, l.queue.DB, name)
-	if err == nil && version == nil {
-		return nil, fault.NotFound.Errorf("there is no list %q", name)
-	}
+	live, err := liveVersion(ctx, q, name)
+	version.setStatus(live)
 	return version, err
+}
+
+// Version describes one version.
+func (l *Lists) Version(ctx context.Context, name string, number int) (*ListVersion, error) {
+	return getVersion(ctx, l.queue.DB, name, number)
 }
 
 // Live gives the live version of each list, in order of name.
 func (l *Lists) Live(ctx context.Context, paging db.Paging) (db.Page[ListVersion], error) {
-	return db.PageOf(ctx, l.queue.DB, paging, func(version *ListVersion) string { return version.Name },
-		selectLive+"AND name > $1 ORDER BY name", paging.Cursor)
+	release, err := catalog.CurrentRelease(ctx, l.queue.DB)
+	if err != nil {
+		return db.Page[ListVersion]{}, err
+	}
+	names, err := db.PageOf(ctx, l.queue.DB, paging, func(name *string) string { return *name },
+		"SELECT DISTINCT name FROM list_versions WHERE name > $1 AND live_at IS NOT NULL ORDER BY name", paging.Cursor)
+	if err != nil {
+		return db.Page[ListVersion]{}, err
+	}
+	page := db.Page[ListVersion]{Next: names.Next}
+	for _, name := range names.Items {
+		if number := release.Lists[name]; number != 0 {
+			version, err := l.Version(ctx, name, number)
+			if err != nil {
+				return page, err
+			}
+			page.Items = append(page.Items, *version)
+		}
+	}
+	return page, nil
 }
 
 // Versions gives a list's versions, newest first.
 func (l *Lists) Versions(ctx context.Context, name string, paging db.Paging) (db.Page[ListVersion], error) {
-	if _, err := l.live(ctx, name); err != nil {
+	state, err := l.State(ctx, name)
+	if err != nil {
 		return db.Page[ListVersion]{}, err
 	}
 	before, err := paging.Before()
 	if err != nil {
 		return db.Page[ListVersion]{}, err
 	}
-	return db.PageOf(ctx, l.queue.DB, paging, func(version *ListVersion) string { return strconv.Itoa(version.Version) },
+	page, err := db.PageOf(ctx, l.queue.DB, paging, func(v *ListVersion) string { return strconv.Itoa(v.Version) },
 		"SELECT * FROM list_versions WHERE name = $1 AND version < $2 ORDER BY version DESC", name, before)
-}
-
-// Search looks up a name or an identifier in the live version of a list, as a script would.
-func (l *Lists) Search(ctx context.Context, list, name, identifier string) (jsontext.Value, error) {
-	request := score.Request{Kind: score.Search, Target: list, Subject: name}
-	if (name == "") == (identifier == "") {
-		return nil, score.Invalid("", "give a name or an identifier")
-	} else if name == "" {
-		request.Kind, request.Subject = score.Lookup, identifier
+	for i := range page.Items {
+		page.Items[i].setStatus(state.LiveVersion())
 	}
-	live, err := l.live(ctx, list)
-	if err != nil {
-		return nil, err
-	}
-	loaded, err := l.queue.Catalog.List(ctx, list, live.Version)
-	if err != nil {
-		return nil, err
-	}
-	answer, err := loaded.Answer(request)
-	if err != nil {
-		return nil, score.DiagnosticsOf(err)
-	}
-	return answer, nil
+	return page, err
 }

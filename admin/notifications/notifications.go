@@ -25,10 +25,11 @@ const (
 	Replied         NoticeKind = "replied"
 	VotedUp         NoticeKind = "voted_up"
 	VotedDown       NoticeKind = "voted_down"
+	ListHeld        NoticeKind = "list_held" // the name and version are a list's
 )
 
 // Kinds is every kind of notice.
-var Kinds = []NoticeKind{ReviewRequested, VersionApproved, Commented, Replied, VotedUp, VotedDown}
+var Kinds = []NoticeKind{ReviewRequested, VersionApproved, Commented, Replied, VotedUp, VotedDown, ListHeld}
 
 // Notice says that someone did something about a version. It copies no text, so a deleted comment leaves none behind.
 type Notice struct {
@@ -49,11 +50,11 @@ type Notification struct {
 }
 
 // Notify puts a notice in people's inboxes, with the actor and the time of the [db.DB.Change] that it is called in.
-// Nobody is told of their own doing.
+// Nobody is told of their own doing, except of a list that is held back: a script may have used their key.
 func Notify(ctx context.Context, tx *db.Tx, notice Notice, to ...string) error {
 	notice.Actor, notice.At = tx.Actor, tx.Now
 	for _, user := range slices.Compact(slices.Sorted(slices.Values(to))) {
-		if user == tx.Actor {
+		if user == tx.Actor && notice.Kind != ListHeld {
 			continue
 		}
 		last, err := db.One[int](ctx, tx, "SELECT max(id) FROM notifications WHERE recipient = $1", user)

@@ -4,6 +4,7 @@
 //   - entry.go has [Entry] and its packed form, and birth.go compares dates of birth.
 //   - segment.go packs and indexes entries. A [List] is a few segments, which its versions share.
 //   - changes.go finds the difference between two versions, and derives one from the other.
+//     compare.go sets any two side by side.
 //   - search.go finds entries by name, and options.go reads a script's options for that.
 package lists
 
@@ -50,7 +51,19 @@ func (p place) rank() uint32 { return p.ranks[p.position] }
 func byRank(a, b place) int { return cmp.Compare(a.rank(), b.rank()) }
 
 // New makes a list. It copies the entries.
-func New(entries []Entry) *List { return new(List).Apply(Changes{Added: entries}) }
+func New(entries []Entry) *List { return Collect(slices.Values(entries)) }
+
+// Collect is [New] for entries that need not all be in memory at once.
+func Collect(entries iter.Seq[Entry]) *List {
+	list := new(List)
+	var fresh segmentBuilder
+	for entry := range entries {
+		fresh.add(entry, list.nextRank)
+		list.nextRank++
+	}
+	list.push(&fresh)
+	return list
+}
 
 // Len counts the entries.
 func (l *List) Len() (count int) {
@@ -61,9 +74,13 @@ func (l *List) Len() (count int) {
 }
 
 // All gives the entries in the order of the list. [New] makes of them a list that answers as this one does.
-func (l *List) All() iter.Seq[Entry] {
+func (l *List) All() iter.Seq[Entry] { return l.From(0) }
+
+// From is [List.All] without the first so many.
+func (l *List) From(offset int) iter.Seq[Entry] {
 	return func(yield func(Entry) bool) {
-		for _, p := range placesOf(l.layers) {
+		places := placesOf(l.layers)
+		for _, p := range places[min(offset, len(places)):] {
 			if !yield(p.entry()) {
 				return
 			}

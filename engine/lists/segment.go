@@ -63,10 +63,7 @@ func (s *segment) head(position int) Entry {
 }
 
 func (s *segment) withID(id string) []int {
-	return slices.DeleteFunc(s.byID.candidates(id), func(position int) bool {
-		in := unpacker(s.packed(position))
-		return in.text() != id
-	})
+	return slices.DeleteFunc(s.byID.candidates(id), func(position int) bool { return place{s, position}.id() != id })
 }
 
 func (s *segment) withIdentifier(key string) []int {

@@ -2,7 +2,7 @@
 //
 //   - versions.go, lists.go, releases.go and sources.go read and write their tables, inside a change or outside one.
 //   - A [Catalog] turns them into compiled algorithms, indexed lists and releases. None of those ever changes,
-//     so each is built once and cached (cache.go).
+//     so each is built once and cached (cache.go). Lists are large, so theirs is bounded by bytes (list_cache.go).
 //   - The database owns the current release, and [Catalog.Refresh] repairs Redis's pins from it.
 //   - [Catalog.Source] gives a source's settings, even while the database is down (known_sources.go).
 //   - [Catalog.Replay] re-runs a stored evaluation under its own release.
@@ -11,11 +11,12 @@ package catalog
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"sync/atomic"
 
 	"github.com/assay-engine/assay/engine"
-	"github.com/assay-engine/assay/engine/lists"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/store"
 )
@@ -27,8 +28,8 @@ type Catalog struct {
 	sources    knownSources
 	current    atomic.Pointer[engine.Release]
 	algorithms *cache[*engine.Algorithm]
-	lists      *cache[engine.List]
-	releases   *cache[*engine.Release]
+	lists      *listCache
+	releases   *cache[*engine.Release] // without their lists, which they would keep in memory
 }
 
 // New makes a catalog whose current release is empty until [Catalog.Refresh].
@@ -38,7 +39,7 @@ func New(s *store.Store, d *db.DB) *Catalog {
 		db:         d,
 		sources:    knownSources{byName: map[string]knownSource{}},
 		algorithms: newCache[*engine.Algorithm](2048),
-		lists:      newCache[engine.List](32),
+		lists:      newListCache(spareListBytes),
 		releases:   newCache[*engine.Release](32),
 	}
 	c.current.Store(engine.NewRelease(nil, nil))
@@ -93,6 +94,7 @@ func (c *Catalog) Refresh(ctx context.Context) error {
 	if !c.current.CompareAndSwap(known, release) && release.Number > c.Current().Number {
 		c.current.Store(release)
 	}
+	c.lists.setLive(c.Current().Lists)
 	return nil
 }
 
@@ -111,12 +113,53 @@ func (c *Catalog) lastingRelease(ctx context.Context, known int) (release *Relea
 // forget empties the caches when the database has gone back in time, since it will give their numbers to others.
 func (c *Catalog) forget() {
 	c.algorithms.values.Purge()
-	c.lists.values.Purge()
+	c.lists.purge()
 	c.releases.values.Purge()
 }
 
-// Release loads any release there has been.
+// Release loads any release there has been, to score companies with.
 func (c *Catalog) Release(ctx context.Context, number int) (*engine.Release, error) {
+	if current := c.Current(); current.Number == number {
+		return current, nil
+	}
+	bare, err := c.BareRelease(ctx, number)
+	if err != nil {
+		return nil, err
+	}
+	release := *bare
+	release.Lists, err = c.listsOf(ctx, bare, slices.Collect(maps.Keys(bare.Lists)))
+	return &release, err
+}
+
+// ListsFor loads those lists of a release that an algorithm declares.
+func (c *Catalog) ListsFor(ctx context.Context, a *engine.Algorithm, release int) (map[string]engine.List, error) {
+	if len(a.Lists) == 0 {
+		return nil, nil
+	}
+	bare, err := c.BareRelease(ctx, release)
+	if err != nil {
+		return nil, err
+	}
+	return c.listsOf(ctx, bare, a.Lists)
+}
+
+func (c *Catalog) listsOf(ctx context.Context, bare *engine.Release, names []string) (map[string]engine.List, error) {
+	loaded := make(map[string]engine.List, len(names))
+	for _, name := range names {
+		if pinned, ok := bare.Lists[name]; ok {
+			list, err := c.List(ctx, name, pinned.Version)
+			if err != nil {
+				return nil, err
+			}
+			loaded[name] = list
+		}
+	}
+	return loaded, nil
+}
+
+// BareRelease is a release of whose lists only the versions may be used. That is enough to replay or explain a
+// decision, which has recorded every answer.
+func (c *Catalog) BareRelease(ctx context.Context, number int) (*engine.Release, error) {
 	if current := c.Current(); current.Number == number {
 		return current, nil
 	}
@@ -140,11 +183,7 @@ func (c *Catalog) build(ctx context.Context, stored *Release) (*engine.Release, 
 	}
 	pinned := map[string]engine.List{}
 	for name, version := range stored.Lists {
-		list, err := c.List(ctx, name, version)
-		if err != nil {
-			return nil, err
-		}
-		pinned[name] = list
+		pinned[name] = engine.List{Version: version}
 	}
 	release := engine.NewRelease(algorithms, pinned)
 	release.Number = stored.Number
@@ -164,17 +203,6 @@ func (c *Catalog) Algorithm(ctx context.Context, name string, version int) (*eng
 			return nil, fmt.Errorf("stored version %d of %s does not compile: %s", version, name, err.Error())
 		}
 		return algorithm, nil
-	})
-}
-
-// List loads a stored version of a list.
-func (c *Catalog) List(ctx context.Context, name string, version int) (engine.List, error) {
-	return c.lists.get(ctx, keyOf(name, version), func(ctx context.Context) (engine.List, error) {
-		entries, err := ListEntries(ctx, c.db, name, version)
-		if err != nil {
-			return engine.List{}, err
-		}
-		return engine.List{List: lists.New(entries), Version: version}, nil
 	})
 }
 

@@ -21,7 +21,7 @@ func (c *Catalog) Replay(ctx context.Context, rec record.Record) (*engine.Replay
 	if err != nil {
 		return nil, err
 	}
-	release, err := c.Release(ctx, evaluation.Release)
+	release, err := c.BareRelease(ctx, evaluation.Release)
 	if err != nil {
 		return nil, err
 	}

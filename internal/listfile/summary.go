@@ -27,6 +27,13 @@ type Column struct {
 	As   string `json:"as"` // such as "name", "last_name", "identifiers" or "fields"
 }
 
+// Summarize counts entries that came from no file.
+func Summarize(format string, entries []lists.Entry) Summary {
+	summary := Summary{Format: format}
+	summary.count(entries)
+	return summary
+}
+
 func (s *Summary) count(entries []lists.Entry) {
 	s.Entries, s.Names, s.Kinds = len(entries), s.RepeatedNames, map[lists.Kind]int{}
 	for i := range entries {

@@ -23,6 +23,7 @@ type Problem struct {
 	Status    int               `json:"status"`
 	Detail    string            `json:"detail"`
 	Errors    score.Diagnostics `json:"errors,omitempty"`
+	Draft     int               `json:"draft,omitzero" doc:"With 409, the version of a list that is held back."`
 	RequestID string            `json:"request_id,omitempty"`
 
 	RetryAfter time.Duration `json:"-"` // travels as a header

@@ -5,6 +5,7 @@
 //     rate limit of call.go, to http.go or postgres.go.
 //   - address.go keeps a request below the base URL, and credential.go keeps the secret out of what answer.go makes of a reply.
 //   - freshness.go says how long a reply may be cached, and headers.go keeps credentials out of stored settings.
+//   - [Pool.Download] fetches a whole file, such as a watch list, under the same guards.
 //   - failure.go words what went wrong, and health.go counts it.
 //   - [Shared] is the state that all workers have in common, and [Local] is that state for a single process.
 package source

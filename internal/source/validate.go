@@ -100,7 +100,7 @@ func (v *validator) secret(field, name string) {
 }
 
 func (v *validator) service(c *Config) {
-	v.baseURL(c.BaseURL)
+	v.baseURL("base_url", c.BaseURL)
 	if c.Auth != (Auth{}) {
 		v.auth(c.Auth)
 	}
@@ -126,17 +126,17 @@ func (v *validator) service(c *Config) {
 	v.require(c.MaxConnections == 0, "max_connections", other)
 }
 
-func (v *validator) baseURL(text string) {
+func (v *validator) baseURL(field, text string) {
 	base, err := url.Parse(text)
 	switch {
 	case err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Hostname() == "":
-		v.Add("base_url", "must be a URL such as https://registry.example.com/v1")
+		v.Add(field, "must be a URL such as https://registry.example.com/v1")
 	case base.User != nil:
-		v.Add("base_url", "must hold no user or password; use auth")
+		v.Add(field, "must hold no user or password; use auth")
 	case strings.ContainsAny(text, "?#"):
-		v.Add("base_url", "must have no query or fragment; use auth for a key in the query")
+		v.Add(field, "must have no query or fragment; use auth for a key in the query")
 	case climbs(base.EscapedPath()):
-		v.Add("base_url", `must have no "." or ".." in its path`)
+		v.Add(field, `must have no "." or ".." in its path`)
 	}
 }
 
@@ -182,7 +182,7 @@ func (v *validator) database(c *Config) {
 	v.require(len(c.SafePosts) == 0, "safe_posts", other)
 }
 
-func (v *validator) databaseURL(text string) {
+func (v *validator) databaseURL(field, text string) {
 	const field = "database_url"
 	address, err := url.Parse(text)
 	if err != nil || address.Scheme != "postgres" && address.Scheme != "postgresql" || address.Opaque != "" {

@@ -31,7 +31,7 @@ func (c *console) evaluationPage(v *visit) error {
 	if err != nil {
 		return err
 	}
-	release, err := c.queue.Catalog.Release(v.ctx, shown.Release)
+	release, err := c.queue.Catalog.BareRelease(v.ctx, shown.Release)
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/assay-engine/assay/admin/lists"
 	"github.com/assay-engine/assay/admin/review"
 	"github.com/assay-engine/assay/admin/status"
 	"github.com/assay-engine/assay/internal/db"
@@ -17,6 +18,7 @@ type overviewPage struct {
 	Recent   store.Throughput
 	Awaiting []review.Request
 	Sources  []sourceState
+	Lists    []*lists.ListState
 
 	Throughput, Backlogs, Faults chart
 }
@@ -36,6 +38,11 @@ func (c *console) overviewPage(v *visit) error {
 		return err
 	}
 	page.Status, page.Awaiting, page.Sources = status, awaiting.Items, withHealth(sources.Items, status)
+	watched, err := lists.States(v.ctx, c.queue.DB)
+	if err != nil {
+		return err
+	}
+	page.Lists = watched
 	page.draw(minutes)
 	return v.page("overview", "Overview", page)
 }
