@@ -90,14 +90,10 @@ func wasDecided(evaluation *score.Evaluation) bool {
 func (e *examiner) compare(
 	ctx context.Context, evaluation *score.Evaluation, company *score.Company,
 ) (engine.Comparison, error) {
-	var lists map[string]engine.List
-	if len(e.algorithm.Lists) > 0 {
-		release, err := e.catalog.Release(ctx, evaluation.Release)
-		if err != nil {
-			reason := fmt.Sprintf("the lists of release %d cannot be loaded", evaluation.Release)
-			return engine.Comparison{}, &failure{reason, err}
-		}
-		lists = release.Lists
+	lists, err := e.catalog.ListsFor(ctx, e.algorithm, evaluation.Release)
+	if err != nil {
+		reason := fmt.Sprintf("the lists of release %d cannot be loaded", evaluation.Release)
+		return engine.Comparison{}, &failure{reason, err}
 	}
 	return e.algorithm.Compare(evaluation, company, lists), nil
 }

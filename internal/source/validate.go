@@ -182,7 +182,7 @@ func (v *validator) database(c *Config) {
 	v.require(len(c.SafePosts) == 0, "safe_posts", other)
 }
 
-func (v *validator) databaseURL(field, text string) {
+func (v *validator) databaseURL(text string) {
 	const field = "database_url"
 	address, err := url.Parse(text)
 	if err != nil || address.Scheme != "postgres" && address.Scheme != "postgresql" || address.Opaque != "" {
