@@ -2,12 +2,10 @@ package queue
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/assay-engine/assay/internal/history"
 	"github.com/assay-engine/assay/internal/pause"
-	"github.com/assay-engine/assay/internal/record"
 	"github.com/assay-engine/assay/internal/store"
 )
 
@@ -49,14 +47,3 @@ func (q *Queue) awaitFeed(ctx context.Context, cursor store.FeedCursor, limit in
 		pause.Until(ctx, filed, min(feedPoll, time.Until(patience)))
 	}
 }
-
-type Finished struct {
-	Records  []record.Record
-	Next     store.FeedCursor
-	CaughtUp bool
-}
-
-func (q *Queue) OldFollow(context.Context, store.FeedCursor, func(Finished) error) error {
-	return errors.ErrUnsupported
-}
-func (q *Queue) KeepUp(context.Context, func() (bool, error)) error { return errors.ErrUnsupported }

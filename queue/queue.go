@@ -3,11 +3,11 @@
 //
 //   - [Queue.Submit] accepts companies. Submissions that arrive together share one write (batch.go).
 //   - [Queue.Work] runs jobs under leases (worker.go, leases.go): selecting and running in place (begin.go),
-//     runs that call out (runs.go), and any kind that another package adds with [Queue.Handle].
+//     runs that call out (runs.go), and the background jobs of features (background.go).
 //     Idle workers doze (polling.go), and bulk work gives way to live traffic (pace.go).
 //   - The sweep hands out the jobs of dead workers again and closes evaluations past their deadline (sweep.go).
 //   - What finishes is counted in tally.go, and [Queue.Announce] shares the counts with the other processes.
-//   - [Queue.Follow] reads the feed of finished evaluations, for all that is derived from them.
+//   - A background job reads stored evaluations with [Scan], or the feed of finished ones with [Queue.Follow].
 package queue
 
 import (
@@ -75,23 +75,6 @@ func New(config Config) *Queue {
 	}
 	q.handlers = map[string]Handler{beginKind: q.capAttempts(q.begin), runKind: q.capAttempts(q.run)}
 	return q
-}
-
-// Handle adds a kind of background job. Call it before [Queue.Work].
-func (q *Queue) Handle(kind string, handler Handler) { q.handlers[kind] = handler }
-
-// BackgroundJob makes a job of a kind given to [Queue.Handle], to be added in a [Queue.Change].
-func BackgroundJob(kind, subject string) store.Job {
-	return store.NewJob(store.Control, backgroundQueue, kind, subject)
-}
-
-// Change is [store.Store.Change], and then starts the jobs that the change added.
-func (q *Queue) Change(ctx context.Context, actor string, decide func(*store.Tx) error) error {
-	jobs, err := q.Store.Change(ctx, actor, decide)
-	if err == nil {
-		q.dispatch(jobs)
-	}
-	return err
 }
 
 // Close waits for the tasks still on their way to Redis.

@@ -173,6 +173,9 @@ func (p pastDecision) explain(who auth.Identity, algorithm *engine.Algorithm) (*
 	case stored != nil && replay.Runs[0].Skipped != "":
 		warning = replay.Runs[0].Skipped
 	case stored != nil:
+		if algorithm, err = algorithm.Under(stored.Runtime); err != nil {
+			return nil, err
+		}
 		algorithm.Rerun(engine.Recording{Company: p.company, Now: p.FixedTime(), Calls: stored.Calls}, trace)
 	}
 	explanation := explanationOf(who, algorithm, p.company, stored, trace)

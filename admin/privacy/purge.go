@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/assay-engine/assay/admin/leaderboards"
+	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/pause"
 	"github.com/assay-engine/assay/queue"
 )
@@ -72,5 +73,9 @@ func (p purger) rewrite(ctx context.Context, state *purge) (err error) {
 
 // dropAnswers empties the cache of what sources said.
 func (p purger) dropAnswers(ctx context.Context) error {
-	return p.queue.Store.DropAnswers(ctx)
+	longest, err := catalog.LongestCall(ctx, p.queue.DB)
+	if err != nil {
+		return err
+	}
+	return p.queue.Store.DropAnswers(ctx, longest)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/assay-engine/assay/internal/record"
 )
 
-// Control is the shard of all that admins change, and of the jobs that are not about evaluations.
+// Control is the shard of the jobs that are not about evaluations, and of what describes this Redis.
 const Control record.Shard = record.Shards
 
 var prefixes = func() (prefixes [record.Shards + 1]string) {
@@ -39,8 +39,6 @@ func receiptKey(s record.Shard, key []byte) string { return keyIn(s, "receipt:"+
 // acceptedKey is an expiring mark of a submission that has no idempotency key, by its first ID.
 func acceptedKey(s record.Shard, first record.ID) string { return keyIn(s, "accepted:"+raw(first)) }
 
-func timelineKey(s record.Shard) string { return keyIn(s, "timeline") }
-
 // Keys of any shard.
 
 func dueKey(s record.Shard) string            { return keyIn(s, "due") }     // sorted set: job by the time to look at it again
@@ -48,14 +46,8 @@ func jobKey(s record.Shard, id string) string { return keyIn(s, "job:"+id) } // 
 
 // Keys of the control shard.
 
-func formatKey() string                { return keyIn(Control, "format") }        // string
-func deploymentKey() string            { return keyIn(Control, "deployment") }    // string: the id that the database has too
-func revisionKey() string              { return keyIn(Control, "revision") }      // string: counts changes
-func changeKey(token string) string    { return keyIn(Control, "change:"+token) } // expiring mark of a change just made
-func auditKey() string                 { return keyIn(Control, "audit") }         // list of entries
-func auditHeadKey() string             { return keyIn(Control, "audit_head") }    // string: the last entry's number and hash
-func tableKey(name string) string      { return keyIn(Control, "table:"+name) }   // hash: row id → JSON
-func tableOrderKey(name string) string { return keyIn(Control, "order:"+name) }   // index: row id
+func formatKey() string     { return keyIn(Control, "format") }     // string
+func deploymentKey() string { return keyIn(Control, "deployment") } // string: the id that the database has too
 
 // Keys of a leaderboard, which has a hash tag of its own.
 
@@ -99,8 +91,5 @@ const cachePausedKey = "assay:cache_paused"
 // TasksChannel tells idle workers that a task has been sent.
 const TasksChannel = "assay:tasks"
 
-// Patterns for SCAN.
-const (
-	everyKey    = "assay:*"
-	everyAnswer = "assay:answer:*"
-)
+// everyAnswer is a pattern for SCAN.
+const everyAnswer = "assay:answer:*"

@@ -133,3 +133,21 @@ func (s *Store) Hazards(master Master) (faults []error) {
 	}
 	return faults
 }
+
+// EachKey gives visit, one call at a time, the keys of every master that match a pattern. A key may come twice.
+func (s *Store) EachKey(ctx context.Context, pattern string, visit func(keys []string) error) error {
+	var turn sync.Mutex
+	return s.eachMaster(ctx, func(ctx context.Context, master *redis.Client) (err error) {
+		turn.Lock()
+		defer turn.Unlock()
+		for cursor := uint64(0); ; {
+			var keys []string
+			if keys, cursor, err = master.Scan(ctx, cursor, pattern, 1000).Result(); err != nil {
+				return err
+			}
+			if err := visit(keys); err != nil || cursor == 0 {
+				return err
+			}
+		}
+	})
+}

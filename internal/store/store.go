@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"sync"
 
 	"github.com/redis/go-redis/v9"
 
@@ -18,10 +17,9 @@ const Format = 2
 
 // Store is one process's access to Redis. It is safe for concurrent use.
 type Store struct {
-	redis    redis.UniversalClient
-	changing sync.Mutex // changes of one process need not race each other
-	address  *address
-	health   health
+	redis   redis.UniversalClient
+	address *address
+	health  health
 }
 
 // Open connects to the Redis at a URL, which [Connect] describes, and refuses data of a newer format.
