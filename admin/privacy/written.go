@@ -9,14 +9,16 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/assay-engine/assay/admin/privacy/mention"
+	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/db"
 )
 
 // This file searches what people have written and uploaded. Only test files are copies of stored data, and can go.
 
-// unsearched are the tables that the search of evaluations covers, those of hashes alone, and that which holds
-// the subjects of erasures. Every other is searched, so a new feature's cannot be forgotten.
-var unsearched = []string{"evaluation_records", "current_evaluations", "receipts", "erasure_candidates", "jobs"}
+// unsearched are the tables that the search of evaluations covers, those of hashes alone, that which holds
+// the subjects of erasures, and the lists' entries, which are compressed and so are read apart.
+// Every other is searched, so a new feature's cannot be forgotten.
+var unsearched = []string{"evaluation_records", "current_evaluations", "receipts", "erasure_candidates", "jobs", "list_parts"}
 
 const testsTable = "algorithm_tests"
 
@@ -48,9 +50,21 @@ func searchTables(ctx context.Context, database *db.DB, search *mention.Search) 
 				return fmt.Errorf("searching %s: %w", table, err)
 			}
 		}
-		return nil
+		return found.searchLists(ctx, tx, search)
 	})
 	return found, err
+}
+
+// searchLists names each version that brought an entry with the subject.
+func (w *written) searchLists(ctx context.Context, tx *db.Tx, search *mention.Search) error {
+	return catalog.EachListEntry(ctx, tx, func(name string, version int, entry []byte) {
+		if _, mentioned := search.InRow(map[string]string{"entry": string(entry)}); !mentioned {
+			return
+		}
+		if row := fmt.Sprintf("list %s/%d", name, version); !slices.Contains(w.mentions, row) {
+			w.add(row)
+		}
+	})
 }
 
 // searchRow leaves out a key that would itself name the subject.
