@@ -4,23 +4,21 @@
 // [Admin] is the map: each of its fields is one feature, in the file of that name.
 //
 //   - A feature's background work is in its _job.go file. A job works in stretches, and saves a checkpoint after each.
-//   - walk.go takes erasures and retention through the stored evaluations, and unranking.go takes what they erase
-//     off the leaderboards.
 package admin
 
 import (
 	"regexp"
 
 	"github.com/assay-engine/assay/admin/access"
+	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/admin/comments"
 	"github.com/assay-engine/assay/admin/leaderboards"
 	"github.com/assay-engine/assay/admin/notifications"
+	"github.com/assay-engine/assay/admin/privacy"
 	"github.com/assay-engine/assay/admin/status"
-	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/admin/webhooks"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/catalog"
-	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/store"
 	"github.com/assay-engine/assay/queue"
 )
@@ -49,9 +47,7 @@ type Admin struct {
 
 	// People, and their data.
 	access.Access
-	Erasures  Erasures
-	Holds     Holds
-	Retention Retention
+	Privacy *privacy.Privacy
 
 	Statistics *status.Statistics
 }
@@ -89,18 +85,13 @@ func New(q *queue.Queue, policy Policy) *Admin {
 		Leaderboards:  leaderboards.New(q),
 		Access:        access.New(q),
 		Webhooks:      webhooks.New(q),
-		Erasures:      Erasures{shared},
-		Holds:         Holds{shared},
-		Retention:     Retention{shared},
 		Statistics:    status.New(q),
 	}
-	q.Handle(erasureKind, a.Erasures.run)
-	q.Handle(retentionKind, a.Retention.run)
+	a.Privacy = privacy.New(q, a.Leaderboards)
 	return a
 }
 
 // systemActor is for the features that have yet to move to the database.
-const systemActor = db.System
 
 var validName = regexp.MustCompile(`^[a-z0-9][a-z0-9._@-]{0,63}$`)
 

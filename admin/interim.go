@@ -2,7 +2,6 @@ package admin
 
 import (
 	"context"
-	"time"
 
 	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/internal/db"
@@ -10,8 +9,6 @@ import (
 )
 
 // This file serves the features that are still in Redis, and goes with them.
-
-const stretchLength = 500 * time.Millisecond
 
 func (s services) endShadow(ctx context.Context, old *store.Tx, name string, number int) error {
 	return s.queue.DB.Change(ctx, old.Actor, func(tx *db.Tx) error { return backtests.EndShadow(ctx, tx, name, number) })

@@ -19,12 +19,12 @@ import (
 	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/admin/leaderboards"
 	"github.com/assay-engine/assay/admin/notifications"
+	"github.com/assay-engine/assay/admin/privacy"
 	"github.com/assay-engine/assay/admin/webhooks"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/problem"
 	"github.com/assay-engine/assay/internal/source"
-	"github.com/assay-engine/assay/internal/store"
 	"github.com/assay-engine/assay/server/openapi"
 )
 
@@ -53,7 +53,8 @@ var enums = []openapi.Enum{
 	openapi.EnumOf(webhooks.Delivered, webhooks.Retrying, webhooks.Abandoned),
 	openapi.EnumOf(backtests.Waiting, backtests.Processing, backtests.Processed, backtests.Cancelled, backtests.Failed),
 	openapi.EnumOf(admin.StageLive, admin.StageWasLive, admin.StageTestsFail, admin.StageAwaitingReview, admin.StageApproved, admin.StageDraft),
-	openapi.EnumOf(store.LearningNames, store.FindingNamesakes, store.Erasing, store.CatchingUp, store.RewritingFiles, store.ErasureDone),
+	openapi.EnumOf(privacy.LearningNames, privacy.ErasingIndexed, privacy.Searching, privacy.Erasing, privacy.CatchingUp,
+		privacy.RewritingFiles, privacy.Done),
 }
 
 // company describes what score.ParseSubmission accepts.

@@ -31,11 +31,15 @@ func CountryCode(text string) (code string, ok bool) {
 	return code, ok
 }
 
+// CountrySpellings gives the codes and names that [CountryCode] knows for a code, as they are written.
+func CountrySpellings(code string) []string { return slices.Clone(countries().spellings[code]) }
+
 func isCapital(b byte) bool { return 'A' <= b && b <= 'Z' }
 
 type countryTable struct {
 	assigned   [26][26]bool
 	bySpelling map[string]string
+	spellings  map[string][]string // by code
 }
 
 //go:embed country_names.txt
@@ -45,7 +49,8 @@ var otherCountryNames string
 var notAssigned = strings.Fields("AC AN CP CQ CS DG EA EZ IC NT SU TA UN YU")
 
 var countries = sync.OnceValue(func() *countryTable {
-	table, english := &countryTable{bySpelling: map[string]string{}}, display.English.Regions()
+	table := &countryTable{bySpelling: map[string]string{}, spellings: map[string][]string{}}
+	english := display.English.Regions()
 	for i := range 26 * 26 {
 		code := string([]byte{'A' + byte(i/26), 'A' + byte(i%26)})
 		region, err := language.ParseRegion(code)
@@ -68,6 +73,7 @@ var countries = sync.OnceValue(func() *countryTable {
 func (t *countryTable) add(code string, spellings ...string) {
 	for _, spelling := range spellings {
 		t.bySpelling[foldCountry(spelling)] = code
+		t.spellings[code] = append(t.spellings[code], strings.TrimSpace(spelling))
 	}
 }
 

@@ -10,12 +10,28 @@ import (
 	"github.com/assay-engine/assay/internal/record"
 )
 
-// Identified gives, oldest first, the filed evaluations that may have an identifier as their national id,
+// Identified gives, oldest first, the filed evaluations that may have one of some identifiers as their national id,
 // in any country, or as a member's document.
-func (h *History) Identified(ctx context.Context, identifier string) ([]record.ID, error) {
-	company := record.RefOf(score.KeyOf("", identifier))
-	terms := db.Terms{{nationalIDTerm(company), documentTerm(score.FoldIdentifier(identifier))}}
-	matches, err := h.allMatches(ctx, h.db, terms)
+func (h *History) Identified(ctx context.Context, identifiers ...string) ([]record.ID, error) {
+	return h.LookUp(ctx, LookupOf(identifiers...))
+}
+
+// Lookup is the hashes by which the index knows some identifiers. Legal holds store one in place of their subject,
+// so a migration that changes those terms must convert them too.
+type Lookup []string
+
+// LookupOf takes at least one identifier.
+func LookupOf(identifiers ...string) (lookup Lookup) {
+	for _, identifier := range identifiers {
+		company := record.RefOf(score.KeyOf("", identifier))
+		lookup = append(lookup, nationalIDTerm(company), documentTerm(score.FoldIdentifier(identifier)))
+	}
+	return lookup
+}
+
+// LookUp is [History.Identified] for one who has kept only the hashes.
+func (h *History) LookUp(ctx context.Context, lookup Lookup) ([]record.ID, error) {
+	matches, err := h.allMatches(ctx, h.db, db.Terms{lookup})
 	ids := make([]record.ID, len(matches))
 	for i, match := range matches {
 		ids[i] = match.ID
@@ -52,11 +68,11 @@ func (h *History) Erase(ctx context.Context, tx *db.Tx, ids []record.ID, erase f
 	var erased []Erased
 	unnamed := map[record.CompanyRef]bool{}
 	for _, row := range rows {
-		whole, damage := row.Whole()
-		if damage != nil || !erase(&whole) {
+		whole := salvage(row.Record)
+		if !erase(&whole) {
 			continue
 		}
-		if err := rewrite(tx, row.Seq, row.Revise(whole.Evaluation, whole.Subject)); err != nil {
+		if err := rewrite(tx, row.Seq, revise(row.Record, whole)); err != nil {
 			return nil, err
 		}
 		if erased = append(erased, Erased{whole, row.Company, row.Record}); whole.Subject == nil && !row.Company.IsZero() {
@@ -69,6 +85,27 @@ func (h *History) Erase(ctx context.Context, tx *db.Tx, ids []record.ID, erase f
 		}
 	}
 	return erased, nil
+}
+
+// salvage gives what can be read of a record, so that a damaged one can be erased too. It then has no snapshot.
+func salvage(stored record.Record) record.Heading {
+	if whole, damage := stored.Whole(); damage == nil {
+		return whole
+	}
+	if heading, damage := stored.Heading(); damage == nil {
+		return heading
+	}
+	made := stored.ID.Time()
+	return record.Heading{
+		Evaluation: &score.Evaluation{ID: stored.ID.String(), Status: score.TimedOut, CreatedAt: made, FinishedAt: &made},
+	}
+}
+
+func revise(stored record.Record, whole record.Heading) record.Record {
+	if _, damage := stored.Heading(); damage != nil {
+		return record.New(stored.ID, whole)
+	}
+	return stored.Revise(whole.Evaluation, whole.Subject)
 }
 
 func rewrite(tx *db.Tx, seq int64, revised record.Record) error {

@@ -15,7 +15,8 @@ import (
 const rewritePoll = 50 * time.Millisecond
 
 // RewriteFiles has every master write its append-only file anew, which removes the old one and with it all that has
-// been deleted. It reports whether they all did, and notes every copy on disk that may remain.
+// been deleted, and clear its SLOWLOG, which keeps the start of slow commands' arguments. It reports whether they
+// all rewrote, and notes every copy that may remain.
 func (s *Store) RewriteFiles(ctx context.Context) (rewritten bool, notes []string, err error) {
 	masters, err := s.Masters(ctx)
 	if err != nil {
@@ -37,7 +38,15 @@ func (s *Store) RewriteFiles(ctx context.Context) (rewritten bool, notes []strin
 			note("saves snapshots: the last one may hold the data until the next BGSAVE")
 		}
 		if master.Number("connected_slaves") > 0 {
-			note("has replicas: run BGREWRITEAOF on each")
+			note("has replicas: run BGREWRITEAOF and SLOWLOG RESET on each")
+		}
+		if master.Setting(ctx, "slowlog-max-len") == "0" {
+			continue
+		}
+		if err := master.client.Do(ctx, "SLOWLOG", "RESET").Err(); isRefusal(err) {
+			note("does not allow SLOWLOG RESET: its SLOWLOG may hold names until you run that")
+		} else if err != nil {
+			return false, nil, err
 		}
 	}
 	return rewritten, notes, nil

@@ -10,14 +10,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/admin/comments"
+	"github.com/assay-engine/assay/admin/privacy"
 	"github.com/assay-engine/assay/cli"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/source"
-	"github.com/assay-engine/assay/internal/store"
 	. "github.com/assay-engine/assay/test/servertest"
 	"github.com/assay-engine/assay/test/testkit"
 )
@@ -137,9 +136,9 @@ func TestAnErasedCompanyIsGoneFromEveryPageAndItsScoreStays(t *testing.T) {
 	addUser(server, "root", auth.Admin)
 	furnish(t, server)
 	erased := Get[db.Page[score.Evaluation]](server.Caller, "/score_evaluations?national_id=2").Items[0].ID
-	started := server.Call("POST /admin/erasures", admin.NewErasure{Party: admin.Party{Country: "GB", NationalID: "2"}}).Want(http.StatusAccepted)
+	started := server.Call("POST /admin/erasures", privacy.NewErasure{Party: privacy.Party{Country: "GB", NationalID: "2"}}).Want(http.StatusAccepted)
 	testkit.Eventually(t, "the erasure ends", func() bool {
-		return Get[store.Erasure](server.Caller, "/admin/erasures/"+Decode[store.Erasure](started).ID).FinishedAt != nil
+		return Get[privacy.Erasure](server.Caller, "/admin/erasures/"+Decode[privacy.Erasure](started).ID).FinishedAt != nil
 	})
 
 	root := signedIn(t, server, "root")
