@@ -109,16 +109,18 @@ func (h *History) Feed(ctx context.Context, cursor store.FeedCursor, limit int) 
 	return page, err
 }
 
-// firstAfter gives the seq of the first event after a cursor, of the shards in which it has not reached the end.
+// firstAfter gives the seq of the first event between a cursor and an end. One past the end will not do: it was filed
+// meanwhile, perhaps after events of the shards that are not asked here, which the page would then skip.
 func (h *History) firstAfter(ctx context.Context, cursor, end store.FeedCursor) (int64, error) {
 	var args db.Args
 	var firsts []string
 	for shard, at := range cursor {
 		if at.Compare(end[shard]) < 0 {
 			firsts = append(firsts, fmt.Sprintf(`SELECT (SELECT seq FROM evaluation_records
-				WHERE feed_shard = %s AND (feed_time, feed_sequence) > (%s, %s)
+				WHERE feed_shard = %s AND (feed_time, feed_sequence) > (%s, %s) AND (feed_time, feed_sequence) <= (%s, %s)
 				ORDER BY feed_time, feed_sequence LIMIT 1) AS seq`,
-				args.Add(shard), args.Add(int64(at.Time)), args.Add(int64(at.Sequence))))
+				args.Add(shard), args.Add(int64(at.Time)), args.Add(int64(at.Sequence)),
+				args.Add(int64(end[shard].Time)), args.Add(int64(end[shard].Sequence))))
 		}
 	}
 	first, err := db.One[int64](ctx, h.db, "SELECT min(seq) FROM ("+strings.Join(firsts, " UNION ALL ")+") firsts", args...)
