@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/admin/comments"
 	"github.com/assay-engine/assay/admin/privacy"
 	"github.com/assay-engine/assay/cli"
@@ -18,7 +17,6 @@ import (
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/source"
-	"github.com/assay-engine/assay/internal/store"
 	. "github.com/assay-engine/assay/test/servertest"
 	"github.com/assay-engine/assay/test/testkit"
 )
