@@ -23,6 +23,9 @@ func eraseEvaluations(
 	if err != nil {
 		return err
 	}
+	if err := leaderboards.KeepVerdicts(ctx, tx, erased); err != nil {
+		return err
+	}
 	companies := make([]record.CompanyRef, len(erased))
 	for i := range erased {
 		companies[i] = erased[i].Company
