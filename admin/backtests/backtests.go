@@ -52,7 +52,7 @@ func (n NewBacktest) parse() (scope Scope, err error) {
 		}
 	}
 	scope.Where = n.Where
-	_, err = filter.Compile(n.Where, "")
+	_, err = filter.CompileNew(n.Where, "")
 	return scope, err
 }
 

@@ -80,7 +80,7 @@ func (w *Webhooks) Create(ctx context.Context, who auth.Identity, request NewWeb
 	if err != nil {
 		return nil, err
 	}
-	if _, err := filter.Compile(request.Where, ""); err != nil {
+	if _, err := filter.CompileNew(request.Where, ""); err != nil {
 		return nil, err
 	}
 	end, err := w.queue.History.FeedEnd(ctx)

@@ -102,4 +102,6 @@ func TestEverySpellingOfACountryIsOneCompany(t *testing.T) {
 	w.wantBoard("british", -6)
 	w.server.Call("POST /admin/leaderboards", board{Name: "uk", Size: 1, Where: `company.country == "UK"`}).
 		Want(http.StatusUnprocessableEntity, "where", "GB")
+	hook := map[string]string{"name": "uk", "url": w.server.URL, "where": `company.country == "UK"`}
+	w.server.Call("POST /admin/webhooks", hook).Want(http.StatusUnprocessableEntity, "where", "GB")
 }
