@@ -29,7 +29,9 @@ type standingsInput struct {
 	Limit int `query:"limit" doc:"The most rows to give: the leaderboard's size unless told, at most 1000."`
 }
 
-func (s *Server) getStandings(ctx context.Context, _ auth.Identity, in standingsInput) (*leaderboards.Standings, error) {
+func (s *Server) getStandings(
+	ctx context.Context, _ auth.Identity, in standingsInput,
+) (*leaderboards.Standings, error) {
 	return s.admin.Leaderboards.Standings(ctx, in.Name, db.Paging{Limit: in.Limit, Cursor: in.Cursor})
 }
 

@@ -24,7 +24,8 @@ func commitErasure(s *Server, kind func(*record.Heading), evaluation score.Evalu
 	ctx := s.T.Context()
 	Check(s.T, s.Queue.History.Drain(ctx))
 	Check(s.T, s.Queue.DB.Change(ctx, db.System, func(tx *db.Tx) error {
-		erased, err := s.Queue.History.Erase(ctx, tx, []record.ID{record.IDOf(&evaluation)}, func(whole *record.Heading) bool {
+		ids := []record.ID{record.IDOf(&evaluation)}
+		erased, err := s.Queue.History.Erase(ctx, tx, ids, func(whole *record.Heading) bool {
 			whole.Erase(score.Now())
 			kind(whole)
 			return true
@@ -76,10 +77,12 @@ func TestAMembersErasureLeavesTheRowEvenThroughARefill(t *testing.T) {
 	wantBoard(s, "british", 2, 1)
 	createBoard(s, largest("later", "latest"))
 	wantBoard(s, "later", 2)
-	s.Call("GET /leaderboards/later", nil).Want(http.StatusOK, `"errors":1`, current.ID, "company.employees has been erased")
+	s.Call("GET /leaderboards/later", nil).
+		Want(http.StatusOK, `"errors":1`, current.ID, "company.employees has been erased")
 
 	erase(s, ofCompany, current)
-	if kept, err := db.One[int](t.Context(), s.Queue.DB, "SELECT count(*) FROM leaderboard_verdicts"); kept != 0 || err != nil {
+	kept, err := db.One[int](t.Context(), s.Queue.DB, "SELECT count(*) FROM leaderboard_verdicts")
+	if kept != 0 || err != nil {
 		t.Fatalf("%d verdicts outlive the company (%v)", kept, err)
 	}
 }
@@ -151,7 +154,8 @@ func TestAWriteThatWasReadBeforeAnErasureOrADeletionIsTurnedAway(t *testing.T) {
 		checkpoint, revision, err := ranking.Checkpoint(ctx)
 		Check(t, err)
 		between()
-		if written, err := ranking.Write(ctx, &store.RankingEdit{Checkpoint: checkpoint, Revision: revision}); written || err != nil {
+		written, err := ranking.Write(ctx, &store.RankingEdit{Checkpoint: checkpoint, Revision: revision})
+		if written || err != nil {
 			t.Fatalf("written: %v (%v)", written, err)
 		}
 	}

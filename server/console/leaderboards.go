@@ -14,7 +14,8 @@ func (c *console) leaderboardsPage(v *visit) error {
 }
 
 func (c *console) leaderboardPage(v *visit) error {
-	standings, err := c.admin.Leaderboards.Standings(v.ctx, v.param("name"), db.Paging{Limit: 100, Cursor: v.query("cursor")})
+	paging := db.Paging{Limit: 100, Cursor: v.query("cursor")}
+	standings, err := c.admin.Leaderboards.Standings(v.ctx, v.param("name"), paging)
 	if err != nil {
 		return err
 	}
@@ -33,5 +34,6 @@ func (c *console) createLeaderboard(v *visit) error {
 }
 
 func (c *console) deleteLeaderboard(v *visit) error {
-	return v.done(c.admin.Leaderboards.Delete(v.ctx, v.who, v.param("name")), "/leaderboards", "Deleted the leaderboard %s.", v.param("name"))
+	name := v.param("name")
+	return v.done(c.admin.Leaderboards.Delete(v.ctx, v.who, name), "/leaderboards", "Deleted the leaderboard %s.", name)
 }

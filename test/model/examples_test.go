@@ -87,7 +87,8 @@ func TestOneNationalIDInTwoCountriesIsTwoCompanies(t *testing.T) {
 	w.submit(aurora("BR", sanctioned))
 
 	found := list[companyScore](w, "/companies?name=aurora&order=trust_score")
-	same(w, "the search", []company{"BR:70010001", "GB:70010001"}, each(found, func(c companyScore) company { return c.Company }))
+	keys := each(found, func(c companyScore) company { return c.Company })
+	same(w, "the search", []company{"BR:70010001", "GB:70010001"}, keys)
 	w.wantBoard("riskiest", -6, 12)
 }
 

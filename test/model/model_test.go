@@ -72,7 +72,8 @@ func (e *evaluation) results() map[string]string {
 }
 
 func (e *evaluation) score() (sum float64) {
-	weights, signs := map[string]float64{"size": 1, "registry": 2, "sanctions": 9}, map[string]float64{"positive": 1, "negative": -1}
+	weights := map[string]float64{"size": 1, "registry": 2, "sanctions": 9}
+	signs := map[string]float64{"positive": 1, "negative": -1}
 	for algorithm, result := range e.results() {
 		sum += signs[result] * weights[algorithm]
 	}

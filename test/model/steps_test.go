@@ -80,7 +80,8 @@ func (w *world) repeatRequest() {
 	}
 	request := pick(w, w.keyed)
 	w.t.Logf("repeat %s", request.key)
-	same(w, "the repeated request", summaries(request.evaluations), summariesIn(w.post(request.companies, "Idempotency-Key", request.key)))
+	replies := w.post(request.companies, "Idempotency-Key", request.key)
+	same(w, "the repeated request", summaries(request.evaluations), summariesIn(replies))
 }
 
 func (w *world) toggleOutage() {
