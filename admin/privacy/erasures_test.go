@@ -232,3 +232,18 @@ func TestATableThatErasureHasNeverHeardOfIsSearched(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestOnlyTheSubjectsOwnStoredTestsAreEmptied(t *testing.T) {
+	s := start(t)
+	for version, company := range []string{quillon, strings.Replace(quillon, `"GB"`, `"FR"`, 1)} {
+		file := []byte("tests:\n  - name: saved\n    company: " + company + "\n")
+		execute(t, s, "INSERT INTO algorithm_tests VALUES ('old', $1, $2, '{}')", version+1, file)
+	}
+	got := erase(s, `{"country":"GB","national_id":"77441902"}`)
+	if !slices.Equal(got.TestsRemoved, []string{"old/1"}) || !slices.Equal(got.Mentions, []string{"algorithm_tests old/2"}) {
+		t.Errorf("got %+v", got)
+	}
+	if left := traces(t, s, `902","country":"gb"`, `902","country":"fr"`); len(left) != 1 || !strings.Contains(left[0], "fr") {
+		t.Errorf("still stored: %q", left)
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/assay-engine/assay/admin/algorithms"
 	"github.com/assay-engine/assay/admin/privacy/mention"
 	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/db"
@@ -25,7 +26,7 @@ const testsTable = "algorithm_tests"
 // written is the rows that mention a subject.
 type written struct {
 	mentions []string
-	tests    []storedTests // with the identifier; only their names and versions are kept
+	tests    []algorithms.Tests // with the identifier; only their names and versions are kept
 }
 
 func (w *written) add(row string) {
@@ -92,7 +93,7 @@ func (w *written) searchTests(ctx context.Context, tx *db.Tx, search *mention.Se
 		asJSON, _ := json.Marshal(data)
 		columns := map[string]string{"file": tests.File, "data": string(asJSON), "report": tests.Report}
 		if identified, mentioned := search.InRow(columns); identified {
-			w.tests = append(w.tests, storedTests{Name: tests.Name, Version: tests.Version})
+			w.tests = append(w.tests, algorithms.Tests{Name: tests.Name, Version: tests.Version})
 		} else if mentioned {
 			w.add(fmt.Sprintf("%s %s/%d", testsTable, tests.Name, tests.Version))
 		}
@@ -116,8 +117,7 @@ func (s *erasureStep) removeTests(ctx context.Context, tx *db.Tx, found written)
 		if s.erasure.TestsRemoved = append(s.erasure.TestsRemoved, version); s.erasure.DryRun {
 			continue
 		}
-		const empty = "UPDATE " + testsTable + " SET file = $1, report = '{}' WHERE name = $2 AND version = $3"
-		if err := tx.Exec(empty, []byte{}, tests.Name, tests.Version); err != nil {
+		if err := algorithms.PutTests(tx, &tests); err != nil {
 			return err
 		}
 	}
