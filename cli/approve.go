@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"github.com/assay-engine/assay/admin/review"
+	"github.com/assay-engine/assay/internal/files"
 )
 
 type approveCommand struct {
@@ -17,7 +18,8 @@ type approveCommand struct {
 
 func (c *approveCommand) Run(ctx context.Context) error {
 	var approval review.Approval
-	if err := c.call(ctx, http.MethodPost, c.path("/approve"), review.NewApproval{Backtest: c.Backtest, Note: c.Message}, &approval); err != nil {
+	seen := review.NewApproval{Backtest: c.Backtest, Note: c.Message}
+	if err := c.call(ctx, http.MethodPost, c.path("/approve"), seen, &approval); err != nil {
 		return err
 	}
 	fmt.Printf("Approved %s, %s.\n", c.versionArgs, groundsOf(&approval))
@@ -25,11 +27,27 @@ func (c *approveCommand) Run(ctx context.Context) error {
 }
 
 func groundsOf(approval *review.Approval) string {
-	grounds := "in place of " + versionOrNone(approval.Against)
-	if seen := approval.Backtest; seen != nil {
-		return fmt.Sprintf("%s, having seen backtest %s (%d examined, %d flipped)", grounds, seen.ID, seen.Examined, seen.Flipped)
+	grounds, seen := "in place of "+versionOrNone(approval.Against), approval.Backtest
+	if seen == nil {
+		return grounds + ", with no backtest noted"
 	}
-	return grounds + ", with no backtest noted"
+	kind := "backtest"
+	if seen.Shadow {
+		kind = "shadow"
+	}
+	return fmt.Sprintf("%s, having seen %s %s (%d examined, %d flipped)%s",
+		grounds, kind, seen.ID, seen.Examined, seen.Flipped, partialNote(seen.Shortfall, seen.Where))
+}
+
+// partialNote follows the counts of a backtest, and is empty for one of all stored decisions.
+func partialNote(shortfall, where string) string {
+	if shortfall == "" {
+		return ""
+	}
+	if where != "" {
+		shortfall += "; the filter is " + files.Printable(where)
+	}
+	return ", which is partial: " + shortfall
 }
 
 func versionOrNone(number int) string {

@@ -46,6 +46,7 @@ type commands struct {
 	Comment  commentCommand  `cmd:"" group:"Review" help:"Discuss a version."`
 	Approve  approveCommand  `cmd:"" group:"Review" help:"Approve another person's version."`
 	Activate activateCommand `cmd:"" group:"Review" help:"Make a version live, or roll back to it."`
+	Retire   retireCommand   `cmd:"" group:"Review" help:"Take an algorithm out of use."`
 
 	Notifications notificationsCommand `cmd:"" group:"Review" help:"Show your latest notifications."`
 

@@ -16,8 +16,9 @@ import (
 
 type pushCommand struct {
 	scriptFiles
-	Message string `short:"m" placeholder:"TEXT" help:"What changed and why, for the reviewer."`
-	DryRun  bool   `help:"Show the plan, and upload nothing."`
+	Message string         `short:"m" placeholder:"TEXT" help:"What changed and why, for the reviewer."`
+	Base    *versionNumber `placeholder:"VERSION" help:"Go ahead only if the version that you edited is still the newest."`
+	DryRun  bool           `help:"Show the plan, and upload nothing."`
 	remote
 }
 
@@ -25,6 +26,9 @@ func (c *pushCommand) Run(ctx context.Context) error {
 	scripts, err := c.load()
 	if err != nil {
 		return fmt.Errorf("%w\nnothing was uploaded", err)
+	}
+	if c.Base != nil && len(scripts) != 1 {
+		return exitError{errors.New("--base is a version of one algorithm, so it takes one script"), exitUsage}
 	}
 	api, err := c.connect(ctx)
 	if err != nil {
@@ -106,7 +110,10 @@ func (c *pushCommand) upload(ctx context.Context, api client.Client, scripts []s
 
 // send may repeat itself, since the same upload twice makes one version.
 func (c *pushCommand) send(ctx context.Context, api client.Client, path string, s script, out any) error {
-	body, err := json.Marshal(algorithms.Upload{Source: s.Source, Tests: &s.tests, Message: score.ValidText(c.Message)})
+	upload := algorithms.Upload{
+		Source: s.Source, Tests: &s.tests, Message: score.ValidText(c.Message), Base: (*int)(c.Base),
+	}
+	body, err := json.Marshal(upload)
 	if err == nil {
 		_, err = api.Persist(ctx, client.Request{Method: http.MethodPost, Path: path, Body: body}, out)
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/assay-engine/assay/admin/backtests"
@@ -14,7 +15,7 @@ import (
 )
 
 type reviewCommand struct {
-	List     reviewListCommand     `cmd:"" default:"withargs" help:"List the versions that await review."`
+	List     reviewListCommand     `cmd:"" default:"withargs" help:"List the versions and retirements that await review."`
 	Show     reviewShowCommand     `cmd:"" help:"Show where a version stands, with its approvals and backtests."`
 	Request  reviewRequestCommand  `cmd:"" help:"Ask reviewers to approve a version."`
 	Withdraw reviewWithdrawCommand `cmd:"" help:"Take back a request."`
@@ -23,9 +24,25 @@ type reviewCommand struct {
 type reviewListCommand struct{ remote }
 
 func (c *reviewListCommand) Run(ctx context.Context) error {
-	return printList(ctx, c.remote, "/admin/review_requests", []string{"VERSION", "ASKED BY", "AT", "NOTE"}, func(request *review.Request) []string {
-		return []string{fmt.Sprintf("%s v%d", request.Name, request.Version), request.CreatedBy, timeText(request.CreatedAt), request.Note}
-	})
+	api, err := c.connect(ctx)
+	if err != nil {
+		return err
+	}
+	rows := [][]string{{"VERSION", "ASKED BY", "AT", "TO", "NOTE"}}
+	for _, kind := range []struct{ path, to string }{
+		{"/admin/review_requests", "activate"}, {"/admin/retirement_requests", "retire"},
+	} {
+		err := eachItem(ctx, api, kind.path, url.Values{}, func(request *review.Request) error {
+			version := fmt.Sprintf("%s v%d", request.Name, request.Version)
+			rows = append(rows, []string{version, request.CreatedBy, timeText(request.CreatedAt), kind.to, request.Note})
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	printTable(rows)
+	return nil
 }
 
 type reviewShowCommand struct {
@@ -40,28 +57,55 @@ func (c *reviewShowCommand) Run(ctx context.Context) error {
 	}
 	var version catalog.Version
 	var standing review.Status
-	var tried db.Page[backtests.Backtest]
-	if err := cmp.Or(api.Get(ctx, c.path(""), &version), api.Get(ctx, c.path("/review"), &standing), api.Get(ctx, c.path("/backtests?limit=5"), &tried)); err != nil {
-		return err
+	var reports db.Page[backtests.Backtest]
+	for _, part := range []struct {
+		suffix string
+		into   any
+	}{{"", &version}, {"/review", &standing}, {"/backtests?limit=5", &reports}} {
+		if err := api.Get(ctx, c.path(part.suffix), part.into); err != nil {
+			return err
+		}
 	}
 	fmt.Printf("%s: %s\n", c.versionArgs, spaced(standing.Stage))
-	fmt.Printf("Uploaded by %s at %s. Tests: %d passed, %d failed.\n", version.CreatedBy, timeText(version.CreatedAt), version.Tests.Passed, version.Tests.Failed)
+	fmt.Printf("Uploaded by %s at %s. Tests: %d passed, %d failed.\n",
+		version.CreatedBy, timeText(version.CreatedAt), version.Tests.Passed, version.Tests.Failed)
 	printLines("  ", version.Message)
-	if request := standing.Request; request != nil {
-		fmt.Printf("Review requested by %s at %s.\n", request.CreatedBy, timeText(request.CreatedAt))
-		printLines("  ", request.Note)
-	}
-	for _, approval := range standing.Approvals {
-		fmt.Printf("Approved by %s at %s, %s.\n", approval.CreatedBy, timeText(approval.CreatedAt), groundsOf(&approval))
-		printLines("  ", approval.Note)
-	}
-	for _, backtest := range tried.Items {
-		fmt.Printf("%s: %s, %d examined, %d flipped.\n", backtestTitle(&backtest), backtest.Status, backtest.Examined, backtest.Flipped)
+	printReviewStatus(&standing)
+	for _, backtest := range reports.Items {
+		fmt.Printf("%s: %s, %d examined, %d flipped.\n",
+			backtestTitle(&backtest), backtest.Status, backtest.Examined, backtest.Flipped)
 		if shortfall := backtest.Shortfall(); shortfall != "" {
 			fmt.Printf("  Not the whole picture: %s.\n", shortfall)
 		}
 	}
 	return nil
+}
+
+func printReviewStatus(status *review.Status) {
+	if len(status.Authors) > 1 {
+		fmt.Printf("This script was uploaded by %s, who cannot approve it.\n", strings.Join(status.Authors, " and "))
+	}
+	if status.Retired {
+		fmt.Printf("%s is retired, and only an admin can make it live again.\n", status.Name)
+	}
+	printRequest("Review", status.Request)
+	printRequest("Retirement", status.Retirement)
+	for _, approval := range status.Approvals {
+		lapsed := ""
+		if approval.Lapsed {
+			lapsed = " That approval has lapsed."
+		}
+		fmt.Printf("Approved by %s at %s, %s.%s\n",
+			approval.CreatedBy, timeText(approval.CreatedAt), groundsOf(&approval), lapsed)
+		printLines("  ", approval.Note)
+	}
+}
+
+func printRequest(what string, request *review.Request) {
+	if request != nil {
+		fmt.Printf("%s requested by %s at %s.\n", what, request.CreatedBy, timeText(request.CreatedAt))
+		printLines("  ", request.Note)
+	}
 }
 
 type reviewRequestCommand struct {

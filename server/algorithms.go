@@ -27,7 +27,8 @@ func (s *Server) algorithmRoutes() []route {
 
 type uploadInput struct {
 	Message string `query:"message" doc:"What this version changes, for its reviewer."`
-	Body    []byte `body:"text/plain" doc:"The Lua file, or a JSON object with source, tests and message."`
+	Base    *int   `query:"base_version" doc:"The version that was edited, or 0 for none. It must still be the newest."`
+	Body    []byte `body:"text/plain" doc:"The Lua file, or a JSON object with source, tests, message and base_version."`
 }
 
 // parse goes by the body and not by its Content-Type, which clients seldom set with care. No Lua file starts with a brace.
@@ -37,7 +38,7 @@ func (in uploadInput) parse() (upload algorithms.Upload, err error) {
 	} else {
 		upload.Source = string(in.Body)
 	}
-	upload.Message = cmp.Or(upload.Message, in.Message)
+	upload.Message, upload.Base = cmp.Or(upload.Message, in.Message), cmp.Or(upload.Base, in.Base)
 	return upload, err
 }
 

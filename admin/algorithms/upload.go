@@ -12,6 +12,7 @@ import (
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/fault"
 	"github.com/assay-engine/assay/internal/verify"
 )
 
@@ -23,6 +24,32 @@ type Upload struct {
 	// the empty text drops them.
 	Tests   *string `json:"tests,omitzero"`
 	Message string  `json:"message,omitempty"`
+
+	// Base is the version that was edited, or 0 for a new algorithm. The upload is refused if that is no longer the
+	// newest, since it would drop what the newer ones changed. Nil goes ahead whatever is there.
+	Base *int `json:"base_version,omitzero"`
+
+	// BaseName is the algorithm that Base is a version of, where that is known. A renamed script is a new algorithm.
+	BaseName string `json:"-"`
+}
+
+// Stale is the refusal of an upload that is not based on the newest version.
+type Stale struct {
+	Name         string
+	Base, Latest int
+	LatestBy     string
+}
+
+func (s *Stale) Error() string { return s.Unwrap().Error() }
+
+// Unwrap gives the public fault.
+func (s *Stale) Unwrap() error {
+	if s.Base == 0 {
+		return fault.Conflict.Errorf("%s exists already, and %s uploaded its version %d: "+
+			"choose another name, or base this on that version", s.Name, s.LatestBy, s.Latest)
+	}
+	return fault.Conflict.Errorf("this is based on version %d of %s, but the newest is version %d, by %s: "+
+		"take in what that changed, and base this on it", s.Base, s.Name, s.Latest, s.LatestBy)
 }
 
 // Plan is what an upload would store.
@@ -60,6 +87,9 @@ func (a *Algorithms) Check(ctx context.Context, who auth.Identity, upload Upload
 	if err != nil {
 		return nil, err
 	}
+	if err := a.checkBase(ctx, plan, upload); err != nil {
+		return nil, err
+	}
 	if suite == nil {
 		if suite, err = verify.Parse(plan.tests); err != nil {
 			return nil, score.DiagnosticsOf(err).In(TestsFile)
@@ -88,6 +118,9 @@ func (u Upload) compile() (compiled *engine.Algorithm, suite *verify.Suite, err 
 	if len(u.Message) > maxMessage {
 		faults.Add("message", "is longer than %d bytes", maxMessage)
 	}
+	if u.Base != nil && *u.Base < 0 {
+		faults.Add("base_version", "must be a version, or 0 for a new algorithm")
+	}
 	return compiled, suite, faults.Err()
 }
 
@@ -107,6 +140,26 @@ func (a *Algorithms) compare(ctx context.Context, compiled *engine.Algorithm, te
 		plan.Version++
 	}
 	return plan, nil
+}
+
+// checkBase lets an upload that changes nothing pass, so that one whose reply was lost can be sent again.
+func (a *Algorithms) checkBase(ctx context.Context, plan *Plan, upload Upload) error {
+	if upload.Base == nil || !plan.Changed() || plan.Version == 1 {
+		return nil
+	}
+	stale := &Stale{Name: plan.Name, Base: *upload.Base, Latest: plan.Version - 1}
+	if upload.BaseName != "" && upload.BaseName != plan.Name {
+		stale.Base = 0
+	}
+	if stale.Base == stale.Latest {
+		return nil
+	}
+	latest, err := a.Version(ctx, plan.Name, stale.Latest)
+	if err != nil {
+		return err
+	}
+	stale.LatestBy = latest.CreatedBy
+	return stale
 }
 
 var errOvertaken = errors.New("another version came first")

@@ -26,10 +26,15 @@ const (
 	VotedUp         NoticeKind = "voted_up"
 	VotedDown       NoticeKind = "voted_down"
 	ListHeld        NoticeKind = "list_held" // the name and version are a list's
+
+	RetirementRequested NoticeKind = "retirement_requested"
+	Retired             NoticeKind = "retired" // as the person had asked
 )
 
 // Kinds is every kind of notice.
-var Kinds = []NoticeKind{ReviewRequested, VersionApproved, Commented, Replied, VotedUp, VotedDown, ListHeld}
+var Kinds = []NoticeKind{
+	ReviewRequested, VersionApproved, Commented, Replied, VotedUp, VotedDown, ListHeld, RetirementRequested, Retired,
+}
 
 // Notice says that someone did something about a version. It copies no text, so a deleted comment leaves none behind.
 type Notice struct {

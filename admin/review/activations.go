@@ -65,11 +65,11 @@ func (r *Reviews) Activate(
 	}
 	activated := new(Activated)
 	return activated, r.catalog.Change(ctx, who.Actor(), func(tx *db.Tx, _ *catalog.Release) error {
-		c, err := load(ctx, tx, name, number)
+		c, err := r.load(ctx, tx, name, number)
 		if err != nil {
 			return err
 		}
-		if err := c.mayActivate(who, r.strict); err != nil {
+		if err := c.mayActivate(who); err != nil {
 			return err
 		}
 		if err := c.checkExpected(expected); err != nil {
@@ -125,12 +125,15 @@ func (c *candidate) activate(ctx context.Context, tx *db.Tx) (Activation, error)
 	activation := Activation{
 		Name: c.Name, Version: c.number(), Release: next.Number, Replaced: c.live,
 		ActivatedAt: next.CreatedAt, ActivatedBy: tx.Actor,
-		ApprovedBy: approvers(c.approvals), Rollback: c.firstLiveAt() != nil,
+		ApprovedBy: approvers(valid(c.approvals)), Rollback: c.firstLiveAt() != nil,
 	}
 	if err := tx.Insert("activations", activation); err != nil {
 		return Activation{}, err
 	}
 	if err := c.closeRequest(tx); err != nil {
+		return Activation{}, err
+	}
+	if err := closeRetirement(tx, c.Name); err != nil {
 		return Activation{}, err
 	}
 	tx.Audit("algorithm.activate", c.Name, activation.auditDetails())

@@ -27,6 +27,9 @@ type Approval struct {
 	// Against is the version that was live then, or 0.
 	Against  int           `json:"against_version"`
 	Backtest *SeenBacktest `json:"backtest"`
+
+	// Lapsed is whether it no longer lets the version go live, as after a retirement.
+	Lapsed bool `json:"lapsed" db:"-"`
 }
 
 // SeenBacktest is a backtest as it stood when a reviewer approved.
@@ -34,6 +37,20 @@ type SeenBacktest struct {
 	ID       string `json:"id"`
 	Examined int    `json:"examined"`
 	engine.Counts
+
+	Shadow bool `json:"shadow"`
+	backtests.Scope
+
+	// Shortfall says how it falls short of a backtest of all stored decisions. It is empty if it does not.
+	Shortfall string `json:"shortfall"`
+}
+
+// Seen is what an approval keeps of a backtest.
+func Seen(backtest *backtests.Backtest) *SeenBacktest {
+	return &SeenBacktest{
+		ID: backtest.ID, Examined: backtest.Examined, Counts: backtest.Counts,
+		Shadow: backtest.Shadow, Scope: backtest.Scope, Shortfall: backtest.Shortfall(),
+	}
 }
 
 // NewApproval is what a reviewer saw. Every part is optional.
@@ -90,7 +107,7 @@ func (c *candidate) seenBacktest(ctx context.Context, tx *db.Tx, id string) (*Se
 	case !backtest.Shadow && !backtest.Status.Finished():
 		return nil, fault.Conflict.Errorf("the backtest is still running: wait for its report, or cancel it")
 	}
-	return &SeenBacktest{ID: id, Examined: backtest.Examined, Counts: backtest.Counts}, nil
+	return Seen(backtest), nil
 }
 
 func (c *candidate) addApproval(ctx context.Context, tx *db.Tx, approval *Approval) error {
@@ -103,13 +120,17 @@ func (c *candidate) addApproval(ctx context.Context, tx *db.Tx, approval *Approv
 	tx.Audit("algorithm.approve", c.Name, approval.auditDetails())
 
 	var waiting []string
-	if !slices.Contains(approvers(c.approvals), tx.Actor) {
+	if !slices.Contains(approvers(valid(c.approvals)), tx.Actor) {
 		waiting = append(waiting, c.CreatedBy)
+	}
+	if c.request != nil {
+		waiting = append(waiting, c.request.CreatedBy)
 	}
 	notice := notifications.Notice{Kind: notifications.VersionApproved, Name: c.Name, Version: c.number()}
 	return notifications.Notify(ctx, tx, notice, waiting...)
 }
 
+// auditDetails leaves out the text of a backtest's filter, which may name a company.
 func (a *Approval) auditDetails() map[string]string {
 	details := map[string]string{
 		"version": strconv.Itoa(a.Version), "sha256": a.SHA256, "against_version": strconv.Itoa(a.Against),
@@ -117,6 +138,12 @@ func (a *Approval) auditDetails() map[string]string {
 	if seen := a.Backtest; seen != nil {
 		details["backtest"] = seen.ID
 		details["examined"], details["flipped"] = strconv.Itoa(seen.Examined), strconv.Itoa(seen.Flipped)
+		if seen.Shadow {
+			details["shadow"] = "true"
+		}
+		if seen.Shortfall != "" {
+			details["shortfall"] = seen.Shortfall
+		}
 	}
 	return details
 }

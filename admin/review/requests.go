@@ -17,7 +17,8 @@ import (
 	"github.com/assay-engine/assay/internal/fault"
 )
 
-// Request asks for a version's approval. It is a row of the table review_requests.
+// Request asks for the approval of a version, or of its retirement.
+// It is a row of the table review_requests, or of retirement_requests.
 type Request struct {
 	Name      string    `json:"name"`
 	Version   int       `json:"version"`
@@ -44,7 +45,7 @@ func (r *Reviews) Request(
 		return nil, err
 	}
 	err = r.change(ctx, who, name, number, func(tx *db.Tx, c *candidate) error {
-		if err := c.checkTests(); err != nil {
+		if err := c.checkFit(); err != nil {
 			return err
 		}
 		request = cmp.Or(c.request, &Request{Name: name, Version: number, CreatedBy: tx.Actor, CreatedAt: tx.Now})

@@ -1,7 +1,8 @@
 // Package review decides which versions of algorithms are live, and who may say so.
 //
 //   - requests.go asks for an approval, and approvals.go gives one.
-//   - activations.go makes a version live, and retirements.go takes an algorithm out of use.
+//   - activations.go makes a version live.
+//   - retirements.go takes an algorithm out of use, with a second person or alone.
 //   - rules.go says who may approve and who may activate, and status.go tells a caller where a version stands.
 //   - releases.go tells what was live when.
 package review
@@ -9,6 +10,7 @@ package review
 import (
 	"context"
 
+	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/catalog"
@@ -31,6 +33,9 @@ func New(q *queue.Queue, requireReview bool) *Reviews {
 // candidate is a version with all that the rules ask about it.
 type candidate struct {
 	*catalog.Version
+	strict      bool             // review is required
+	faults      error            // for which it would be refused as an upload today, such as a misspelt country
+	authors     []string         // see [catalog.Authors]
 	release     *catalog.Release // the current one
 	live        int              // the algorithm's live version, or 0
 	request     *Request         // nil unless one is open
@@ -38,14 +43,18 @@ type candidate struct {
 	activations []Activation     // of all the algorithm's versions, oldest first
 }
 
-func load(ctx context.Context, tx *db.Tx, name string, number int) (c *candidate, err error) {
-	c = new(candidate)
+func (r *Reviews) load(ctx context.Context, tx *db.Tx, name string, number int) (c *candidate, err error) {
+	c = &candidate{strict: r.strict}
 	if c.Version, err = catalog.GetVersion(ctx, tx, name, number); err != nil {
 		return nil, err
 	}
 	if c.release, err = catalog.CurrentRelease(ctx, tx); err != nil {
 		return nil, err
 	}
+	if c.authors, err = catalog.Authors(ctx, tx, name, number); err != nil {
+		return nil, err
+	}
+	_, c.faults = engine.CompileNew(c.Source, number)
 	c.live = c.release.Algorithms[name]
 	c.request, err = db.Find[Request](ctx, tx, "SELECT * FROM review_requests"+ofVersion, name, number)
 	if err != nil {
@@ -56,7 +65,13 @@ func load(ctx context.Context, tx *db.Tx, name string, number int) (c *candidate
 		return nil, err
 	}
 	c.activations, err = db.All[Activation](ctx, tx, "SELECT * FROM activations WHERE name = $1 ORDER BY release", name)
-	return c, err
+	if err != nil {
+		return nil, err
+	}
+	for i, approval := range c.approvals {
+		c.approvals[i].Lapsed = c.hasLapsed(approval)
+	}
+	return c, nil
 }
 
 const ofVersion = " WHERE name = $1 AND version = $2"
@@ -68,7 +83,7 @@ func (r *Reviews) change(
 	ctx context.Context, who auth.Identity, name string, number int, decide func(*db.Tx, *candidate) error,
 ) error {
 	return r.db.Change(ctx, who.Actor(), func(tx *db.Tx) error {
-		c, err := load(ctx, tx, name, number)
+		c, err := r.load(ctx, tx, name, number)
 		if err != nil {
 			return err
 		}

@@ -33,7 +33,12 @@ type Status struct {
 	FirstLiveAt *time.Time `json:"first_live_at"`
 	Request     *Request   `json:"request"`
 
-	LiveVersion int `json:"live_version"` // 0 for none
+	// Authors is whoever uploaded this script, here or earlier. None of them may approve it.
+	Authors []string `json:"authors"`
+
+	LiveVersion int      `json:"live_version"`       // 0 for none
+	Retired     bool     `json:"retired"`            // the algorithm was live, and is not
+	Retirement  *Request `json:"retirement_request"` // of the live version
 
 	// ExpectedVersion is what to expect when activating. It differs from the live version if another went live
 	// after this one was approved: a person should then compare the two, and expect the live one only on purpose.
@@ -41,6 +46,10 @@ type Status struct {
 
 	MayApprove  bool `json:"may_approve"`
 	MayActivate bool `json:"may_activate"`
+
+	// ApprovalRefusal and ActivationRefusal say why the caller may not.
+	ApprovalRefusal   string `json:"approval_refusal,omitempty"`
+	ActivationRefusal string `json:"activation_refusal,omitempty"`
 }
 
 // Status tells where a version stands.
@@ -48,20 +57,37 @@ func (r *Reviews) Status(ctx context.Context, who auth.Identity, name string, nu
 	if err := requireStaff(who); err != nil {
 		return nil, err
 	}
-	var c *candidate
-	err := r.db.Snapshot(ctx, func(tx *db.Tx) (err error) {
-		c, err = load(ctx, tx, name, number)
+	var status *Status
+	err := r.db.Snapshot(ctx, func(tx *db.Tx) error {
+		c, err := r.load(ctx, tx, name, number)
+		if err != nil {
+			return err
+		}
+		status = c.status(who)
+		status.Retirement, err = findRetirement(ctx, tx, name)
 		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	return &Status{
-		Name: name, Version: number, Stage: c.stage(), Approvals: c.approvals, FirstLiveAt: c.firstLiveAt(),
-		Request: c.request, LiveVersion: c.live, ExpectedVersion: c.expectedLive(),
-		MayApprove: c.mayApprove(who) == nil, MayActivate: c.live != number && c.mayActivate(who, r.strict) == nil,
-	}, nil
+	return status, err
 }
+
+func (c *candidate) status(who auth.Identity) *Status {
+	status := &Status{
+		Name: c.Name, Version: c.number(), Stage: c.stage(), Approvals: c.approvals, FirstLiveAt: c.firstLiveAt(),
+		Request: c.request, Authors: c.authors, LiveVersion: c.live, Retired: c.retired(), ExpectedVersion: c.expectedLive(),
+	}
+	if err := c.mayApprove(who); err != nil {
+		status.ApprovalRefusal = err.Error()
+	}
+	if err := c.mayActivate(who); err != nil {
+		status.ActivationRefusal = err.Error()
+	}
+	status.MayApprove = status.ApprovalRefusal == ""
+	status.MayActivate = status.ActivationRefusal == "" && c.live != c.number()
+	return status
+}
+
+// ApprovedBy names those whose approval has not lapsed.
+func (s *Status) ApprovedBy() []string { return approvers(valid(s.Approvals)) }
 
 func (c *candidate) stage() Stage {
 	switch {
@@ -73,7 +99,7 @@ func (c *candidate) stage() Stage {
 		return StageTestsFail
 	case c.request != nil:
 		return StageAwaitingReview
-	case len(c.approvals) > 0:
+	case len(valid(c.approvals)) > 0:
 		return StageApproved
 	}
 	return StageDraft

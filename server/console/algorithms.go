@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/assay-engine/assay/admin/algorithms"
 	"github.com/assay-engine/assay/admin/review"
@@ -57,6 +58,9 @@ type algorithmPage struct {
 	algorithms.Algorithm
 	Current  *catalog.Version // the live one, or else the newest
 	Versions db.Page[versionRow]
+
+	Standing       *review.Status // of the current version
+	ReviewRequired bool
 }
 
 type versionRow struct {
@@ -76,7 +80,10 @@ func (c *console) algorithmPage(v *visit) (err error) {
 	if err := cmp.Or(currentErr, versionsErr, countedErr); err != nil {
 		return err
 	}
-	page.Current = current
+	page.Current, page.ReviewRequired = current, c.admin.Reviews.Required()
+	if page.Standing, err = c.admin.Reviews.Status(v.ctx, v.who, page.Name, current.Version); err != nil {
+		return err
+	}
 	page.Versions, err = db.MapPage(versions, func(version *catalog.Version) (versionRow, error) {
 		standing, err := c.admin.Reviews.Status(v.ctx, v.who, version.Name, version.Version)
 		if err != nil {
@@ -91,6 +98,31 @@ func (c *console) algorithmPage(v *visit) (err error) {
 }
 
 func (c *console) retire(v *visit) error {
+	return v.retired(c.admin.Reviews.Retire(v.ctx, v.who, v.param("name")))
+}
+
+func (c *console) approveRetirement(v *visit) error {
+	return v.retired(c.admin.Reviews.ApproveRetirement(v.ctx, v.who, v.param("name")))
+}
+
+func (v *visit) retired(err error) error {
 	name := v.param("name")
-	return v.done(c.admin.Reviews.Retire(v.ctx, v.who, name), "/algorithms/"+name, "Retired %s. Its past decisions still replay.", name)
+	return v.done(err, "/algorithms/"+name, "Retired %s. Its past decisions still replay.", name)
+}
+
+func (c *console) requestRetirement(v *visit) error {
+	name := v.param("name")
+	request, err := c.admin.Reviews.RequestRetirement(v.ctx, v.who, name, review.NewReviewRequest{Note: v.field("note")})
+	if err != nil {
+		return err
+	}
+	if len(request.Reviewers) == 0 {
+		return v.done(nil, "/algorithms/"+name, "Retirement is requested, but nobody else has the reviewer role yet.")
+	}
+	return v.done(nil, "/algorithms/"+name, "Asked %s to approve the retirement.", strings.Join(request.Reviewers, ", "))
+}
+
+func (c *console) withdrawRetirement(v *visit) error {
+	name := v.param("name")
+	return v.done(c.admin.Reviews.WithdrawRetirement(v.ctx, v.who, name), "/algorithms/"+name, "%s stays live.", name)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -23,6 +24,8 @@ type browser struct {
 	url string
 }
 
+var refusal = regexp.MustCompile(`status of (409|422)`)
+
 func newBrowser(t *testing.T, url string) *browser {
 	options := []chromedp.ExecAllocatorOption{chromedp.ExecPath(testkit.Need(t, "chromium")), chromedp.WindowSize(1280, 900)}
 	for _, flag := range strings.Fields("headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync") {
@@ -37,7 +40,8 @@ func newBrowser(t *testing.T, url string) *browser {
 	watchers.Go(func() {
 		for message, err := range messages {
 			// A form that is refused is an answer, which the browser logs all the same.
-			if refused := message.Source == "network" && strings.Contains(message.Text, "status of 422"); err == nil && !refused && message.Type != "debug" {
+			refused := message.Source == "network" && refusal.MatchString(message.Text)
+			if err == nil && !refused && message.Type != "debug" {
 				t.Errorf("the browser's console says: %v", message)
 			}
 		}

@@ -2,6 +2,9 @@ package console
 
 import (
 	"cmp"
+	"errors"
+	"net/http"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -35,7 +38,10 @@ const firstDraft = `return {
 
 type editorPage struct {
 	Name, Source, Tests string
-	Version             int
+	Version             int // that the text is based on; 0 for a new algorithm
+
+	Message string
+	Stale   *algorithms.Stale // why a save was refused
 }
 
 func (c *console) editorPage(v *visit) error {
@@ -61,7 +67,15 @@ func draftOf(v *visit) algorithms.Upload {
 }
 
 func (c *console) saveDraft(v *visit) error {
-	version, created, err := c.admin.Algorithms.Upload(v.ctx, v.who, draftOf(v))
+	draft := draftOf(v)
+	draft.BaseName, draft.Base = v.form("base_name"), new(whole(v.form("base")))
+	if name, number, chosen := strings.Cut(v.form("over"), " "); chosen {
+		draft.BaseName, draft.Base = name, new(whole(number))
+	}
+	version, created, err := c.admin.Algorithms.Upload(v.ctx, v.who, draft)
+	if stale, ok := errors.AsType[*algorithms.Stale](err); ok {
+		return refuseStale(v, draft, stale)
+	}
 	if err != nil {
 		return err
 	}
@@ -70,6 +84,18 @@ func (c *console) saveDraft(v *visit) error {
 		notice = "Nothing differs from version %d, so no version was added."
 	}
 	return v.done(nil, versionPath(version.Name, version.Version), notice, version.Version)
+}
+
+// refuseStale keeps the author's text before them, and offers to save it over the version that they had not seen.
+func refuseStale(v *visit, draft algorithms.Upload, stale *algorithms.Stale) error {
+	v.http.Status(http.StatusConflict)
+	if v.scripted() {
+		return v.send("stale-draft", stale)
+	}
+	return v.page("editor", "Edit "+stale.Name, editorPage{
+		Name: v.form("base_name"), Version: whole(v.form("base")),
+		Source: draft.Source, Tests: *draft.Tests, Message: draft.Message, Stale: stale,
+	})
 }
 
 // checkedDraft has faults for the editor to underline, and the same with the tests' results as HTML.

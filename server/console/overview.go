@@ -17,6 +17,7 @@ type overviewPage struct {
 	Hours    int
 	Recent   store.Throughput
 	Awaiting []review.Request
+	Retiring []review.Request
 	Sources  []sourceState
 	Lists    []*lists.ListState
 
@@ -43,6 +44,11 @@ func (c *console) overviewPage(v *visit) error {
 		return err
 	}
 	page.Lists = watched
+	retiring, err := c.admin.Reviews.AwaitingRetirement(v.ctx, db.Paging{})
+	if err != nil {
+		return err
+	}
+	page.Retiring = retiring.Items
 	page.draw(minutes)
 	return v.page("overview", "Overview", page)
 }

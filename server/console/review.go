@@ -36,8 +36,13 @@ type reviewPage struct {
 	Report    *algorithms.Tests
 	TestsDiff string
 
-	Backtest, Shadow *report // the latest of each, or nil
-	Discussion       discussion
+	// Backtest is the newest of all stored decisions, or failing that the newest. An approval records it.
+	// Later is a newer one that is partial or still running, and so does not take its place. Each may be nil.
+	Backtest, Later *report
+	Shadow          *report // the latest, or nil
+
+	Discussion     discussion
+	ReviewRequired bool
 }
 
 func (c *console) reviewPage(v *visit) error {
@@ -50,6 +55,7 @@ func (c *console) reviewPage(v *visit) error {
 		return err
 	}
 	page := &reviewPage{Version: version, Standing: standing, Report: tests, Discussion: talk}
+	page.ReviewRequired = c.admin.Reviews.Required()
 	page.Headline, page.Body = splitMessage(version.Message)
 	if err := cmp.Or(c.compare(v, page), c.addReports(v, page)); err != nil {
 		return err
@@ -91,13 +97,18 @@ func (c *console) compare(v *visit, page *reviewPage) (err error) {
 
 func (c *console) addReports(v *visit, page *reviewPage) error {
 	name, number := v.version()
-	tried, err := c.admin.Backtests.List(v.ctx, name, number, db.Paging{})
+	full, newest, err := c.findBacktests(v, name, number)
 	if err != nil {
 		return err
 	}
 	glimpse := db.Paging{Limit: 5}
-	if latest := find(tried.Items, func(b backtests.Backtest) bool { return !b.Shadow }); latest.ID != "" {
-		if page.Backtest, err = c.report(v, &latest, "", glimpse); err != nil {
+	if shown := cmp.Or(full, newest); shown != nil {
+		if page.Backtest, err = c.report(v, shown, "", glimpse); err != nil {
+			return err
+		}
+	}
+	if full != nil && full != newest {
+		if page.Later, err = c.report(v, newest, "", glimpse); err != nil {
 			return err
 		}
 	}
@@ -108,6 +119,38 @@ func (c *console) addReports(v *visit, page *reviewPage) error {
 		page.Shadow, err = c.report(v, shadow, "", glimpse)
 	}
 	return err
+}
+
+// findBacktests gives a version's newest backtest that went through all stored decisions, and its newest of any kind.
+func (c *console) findBacktests(v *visit, name string, number int) (full, newest *backtests.Backtest, err error) {
+	for paging := (db.Paging{}); ; {
+		page, err := c.admin.Backtests.List(v.ctx, name, number, paging)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, backtest := range page.Items {
+			if backtest.Shadow {
+				continue
+			}
+			newest = cmp.Or(newest, &backtest)
+			narrowed := backtest.Where != "" || !backtest.From.IsZero() || backtest.EndsEarly()
+			if backtest.Status == backtests.Processed && !narrowed {
+				return &backtest, newest, nil
+			}
+		}
+		if page.Next == nil {
+			return nil, newest, nil
+		}
+		paging.Cursor = *page.Next
+	}
+}
+
+// BacktestRuns gives the backtest on the page that is still running, if one is.
+func (p *reviewPage) BacktestRuns() *report {
+	if newest := cmp.Or(p.Later, p.Backtest); newest != nil && newest.Running() {
+		return newest
+	}
+	return nil
 }
 
 // Path is this page's own, under which its forms post.

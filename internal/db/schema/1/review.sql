@@ -34,3 +34,13 @@ CREATE TABLE activations (
   was_live     BIGINT NOT NULL,
   PRIMARY KEY (name, release)
 );
+
+-- The open requests to retire an algorithm. Each lapses when its version stops being live.
+CREATE TABLE retirement_requests (
+  name       TEXT PRIMARY KEY,
+  version    BIGINT NOT NULL,
+  created_by TEXT NOT NULL,
+  created_at BIGINT NOT NULL,
+  reviewers  TEXT NOT NULL,
+  note       TEXT NOT NULL
+);
