@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/assay-engine/assay/admin/access"
 	"github.com/assay-engine/assay/admin/notifications"
@@ -198,7 +199,10 @@ func goLive(tx *db.Tx, current *catalog.Release, v *ListVersion, action, loss st
 	details := map[string]string{
 		"version": strconv.Itoa(v.Version), "sha256": v.SHA256, "release": strconv.Itoa(next.Number),
 	}
-	if v.LiveAt = &next.CreatedAt; loss != "" {
+	if err := markReplaced(tx, v.Name, current.Lists[v.Name], next.CreatedAt); err != nil {
+		return err
+	}
+	if v.LiveAt, v.ReplacedAt = &next.CreatedAt, nil; loss != "" {
 		v.ConfirmedAt, v.ConfirmedBy, details["loss"] = v.LiveAt, tx.Actor, loss
 	}
 	if err := tx.Put("list_versions", "name, version", v); err != nil {
@@ -207,6 +211,10 @@ func goLive(tx *db.Tx, current *catalog.Release, v *ListVersion, action, loss st
 	tx.Audit(action, v.Name, details)
 	return tx.Exec("UPDATE list_versions SET hold = NULL WHERE name = $1 AND version <= $2 AND hold IS NOT NULL",
 		v.Name, v.Version)
+}
+
+func markReplaced(tx *db.Tx, name string, version int, at time.Time) error {
+	return tx.Exec("UPDATE list_versions SET replaced_at = $3 WHERE name = $1 AND version = $2", name, version, at)
 }
 
 // Dismiss ends a version's wait, and leaves the live one as it is.

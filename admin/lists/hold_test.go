@@ -100,7 +100,7 @@ func TestSmallLossesAddUp(t *testing.T) {
 
 	const month = 31 * 24 * 3600 * 1_000_000
 	Check(t, s.DB.Write(t.Context(), func(tx *db.Tx) error {
-		return tx.Exec("UPDATE list_versions SET live_at = live_at - $1, confirmed_at = confirmed_at - $1", int64(month))
+		return tx.Exec("UPDATE list_versions SET replaced_at = replaced_at - $1", int64(month))
 	}))
 	put(s.Caller, parties(0, 76)).Want(http.StatusCreated, `"version":6,`)
 

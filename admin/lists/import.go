@@ -29,9 +29,9 @@ type Importer struct {
 	list    *watchlist.List
 }
 
-// Add stores a version so that it has exactly these entries, in this order. Use one Importer throughout, and give it
-// each list's versions from the oldest on: a version is then stored as the changes to the one before, wherever those
-// reproduce it. Any other order, or a new Importer after a restart, is as right and takes more room.
+// Add stores a version so that it has exactly these entries, in this order. Give it each list's versions from the
+// oldest on, and use one Importer throughout: a version is then stored as the changes to the one before, wherever
+// those reproduce it. A new Importer, as after a restart, is as right and takes more room.
 //
 // Call it in a [db.DB.Write] or a [db.DB.Change], one for each version or one for all. If that fails, go on with a
 // new Importer. Add makes no release and no audit entry: the caller imports those, and the newest release says which
@@ -49,6 +49,9 @@ func (i *Importer) Add(ctx context.Context, tx *db.Tx, old Imported) error {
 		return err
 	}
 	if err := tx.Insert("list_versions", version); err != nil {
+		return err
+	}
+	if err := markReplaced(tx, old.Name, old.Version-1, old.CreatedAt); err != nil {
 		return err
 	}
 	i.name, i.version, i.list = old.Name, old.Version, list

@@ -67,6 +67,7 @@ type ListVersion struct {
 	CreatedBy string           `json:"created_by"`
 
 	LiveAt      *time.Time `json:"live_at,omitempty" doc:"When it last went live."`
+	ReplacedAt  *time.Time `json:"replaced_at,omitempty"`
 	ConfirmedAt *time.Time `json:"confirmed_at,omitempty"`
 	ConfirmedBy string     `json:"confirmed_by,omitempty"`
 	Hold        *ListHold  `json:"hold,omitempty"`

@@ -53,8 +53,7 @@ func (l *Lists) lossOf(ctx context.Context, next *ListVersion, live int) (string
 // recentlyLive gives the versions that were live within the window, oldest first, from the last confirmed one on.
 func recentlyLive(ctx context.Context, q db.Querier, name string) ([]ListVersion, error) {
 	return db.All[ListVersion](ctx, q, `
-		SELECT * FROM list_versions WHERE name = $1
-			AND live_at >= (SELECT coalesce(max(live_at), 0) FROM list_versions WHERE name = $1 AND live_at <= $2)
+		SELECT * FROM list_versions WHERE name = $1 AND (replaced_at IS NULL OR replaced_at > $2)
 			AND live_at >= (SELECT coalesce(max(confirmed_at), 0) FROM list_versions WHERE name = $1)
 		ORDER BY live_at, version`, name, score.Now().Add(-lossWindow))
 }

@@ -87,7 +87,7 @@ func TestChangesNameEveryCause(t *testing.T) {
 	first := s.Score(Company(1, `"employees":20,"old":null,"vat":12345678901234567890,"address":{"city":"Leeds","floor":1}`, `"members":[{"name":"B"},{"name":"C"}]`))[0]
 	s.Call("GET "+path+"/changes", nil).Want(http.StatusNotFound, "to compare from")
 
-	s.Call("PUT /admin/lists/banned", "name\nAurora\n").Want(http.StatusCreated)
+	s.Call("PUT /admin/lists/banned", "name\nAurora\nBoreal\n").Want(http.StatusCreated)
 	s.Deploy(Threshold("size", 30), Threshold("added", 1))
 	status.Store("CLOSED")
 	s.Score(Company(1, `"employees":20,"vat":12345678901234567891,"address":{"floor":1.0,"city":"York"}`, `"members":[{"name":"A"},{"name":"B"},{"name":"C"}]`))

@@ -4,7 +4,7 @@
 //   - Each publisher has a file: ofac.go and ofac_csv.go, csl.go, un.go, uk.go, eu.go and opensanctions.go.
 //     They read through table.go or xml.go, and gather each entry in a party.go.
 //   - own.go and own_row.go read a user's own rows, whose columns roles.go knows and whose cells values.go splits.
-//     own_finish.go settles what only the whole file shows.
+//     own_finish.go settles what only the whole file shows, and download.go reads what Assay itself wrote.
 //   - birth.go and identifier.go read dates of birth and numbers as lists spell them, and ids.go makes ids distinct.
 package listfile
 

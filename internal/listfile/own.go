@@ -102,6 +102,10 @@ func (r *ownReader) addObject(object jsontext.Value, byKey map[string]*ownColumn
 		}
 		columns[i], values[i] = byKey[key], value{json: members[i]}
 	}
+	if entry, ok := asDownloaded(object, keys); ok {
+		r.plainAliases = true
+		return r.keep(entry)
+	}
 	return r.add(columns, values)
 }
 
@@ -139,6 +143,10 @@ func (r *ownReader) add(columns []*ownColumn, values []value) error {
 		return errors.New(err.Error())
 	}
 	r.plainAliases = r.plainAliases || row.plainAliases
+	return r.keep(entry)
+}
+
+func (r *ownReader) keep(entry lists.Entry) error {
 	if r.count++; r.count > mostEntries {
 		return errTooManyEntries
 	}
@@ -173,7 +181,7 @@ func fieldsOf(columns []*ownColumn, values []value) (jsontext.Value, error) {
 		}
 		object = append(object, v.json...)
 	}
-	// An object with `fields` is an entry as Assay writes it, and reads back unchanged.
+	// An object with `fields` has them there, as a download does.
 	nested := slices.IndexFunc(columns, func(c *ownColumn) bool { return strings.EqualFold(c.field, "fields") })
 	if nested >= 0 && values[nested].json.Kind() != '{' {
 		nested = -1

@@ -15,6 +15,7 @@ CREATE TABLE list_versions (
   created_at   BIGINT NOT NULL,
   created_by   TEXT NOT NULL,
   live_at      BIGINT,          -- when it last went live
+  replaced_at  BIGINT,          -- when another then took its place
   confirmed_at BIGINT,          -- when someone last accepted what it loses
   confirmed_by TEXT NOT NULL,
   hold         TEXT,            -- as JSON, while it waits to be confirmed
