@@ -29,7 +29,7 @@ POST /admin/algorithms/watch_list/versions/1/activate`},
 POST /admin/algorithms $live -- $n => old after "version"
 POST /admin/algorithms/long/versions/$old/activate
 POST /admin/algorithms/long/versions/1/backtests
-PUT /admin/lists/sanctions [{"name":"Edition $n"}]
+PUT /admin/lists/editions [{"name":"Listed","edition":$n}]
 POST /admin/users {"name":"user$n","roles":["reviewer"]}
 POST /admin/keys {"name":"key$n","role":"reviewer","user":"user$n"}
 POST /admin/holds {"document":"held$n","reason":"A dispute"}`},
@@ -140,7 +140,7 @@ POST /me/notifications/read
 PUT /admin/lists/csv$n ${sanctions.csv}
 PUT /admin/lists/json$n ${sanctions.json}
 GET /admin/lists
-GET /admin/lists/sanctions/versions
+GET /admin/lists/editions/versions
 GET /admin/lists/sanctions/search?name=ковами+дрожен
 PUT /admin/sources/new$n {"kind":"http","base_url":"$mock"}
 GET /admin/sources
