@@ -122,12 +122,12 @@ func TestAReaderPutsOffEmptyingTheLog(t *testing.T) {
 func TestEveryTableCanBeReadAsText(t *testing.T) {
 	onBoth(t, func(t *testing.T, url string) {
 		d := open(t, url)
-		exec(t, d, "INSERT INTO list_contents VALUES ('banned', 2, '[]')")
+		exec(t, d, "INSERT INTO list_preparations VALUES ('p1', 'banned', 2, 0)")
 		var got []db.TextRow
 		check(t, d.Snapshot(t.Context(), func(tx *db.Tx) error {
-			return tx.EachText("list_contents", func(row db.TextRow) { got = append(got, row) })
+			return tx.EachText("list_preparations", func(row db.TextRow) { got = append(got, row) })
 		}))
-		if fmt.Sprint(got) != "[{banned/2 map[entries:[] name:banned]}]" {
+		if fmt.Sprint(got) != "[{p1/banned/2 map[name:banned process:p1]}]" {
 			t.Errorf("got %v", got)
 		}
 	})
