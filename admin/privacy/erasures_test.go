@@ -20,10 +20,12 @@ func TestErasingACompanyLeavesNoTrace(t *testing.T) {
 	own := s.Score(quillon, strings.Replace(quillon, `"GB"`, `"United Kingdom"`, 1))[0]
 	next := s.Score(Company(2, neighbour))[0]
 	tests := "now: 2026-03-01\ntests:\n  - name: saved\n    company: " + quillon + "\n    expect: { result: positive }\n"
-	s.Call("POST /admin/algorithms", map[string]string{"source": Threshold("size", 6), "tests": tests}).Want(http.StatusCreated)
+	s.Call("POST /admin/algorithms", map[string]string{"source": Threshold("size", 6), "tests": tests}).
+		Want(http.StatusCreated)
 	s.Call("GET /leaderboards/top", nil).Want(http.StatusOK, "Quillon")
 	s.Call("POST /admin/erasures", `{"national_id":"77441902"}`).Want(http.StatusUnprocessableEntity, "country")
-	s.Call("POST /admin/erasures", `{"country":"Britian","national_id":"77441902"}`).Want(http.StatusUnprocessableEntity, "country")
+	s.Call("POST /admin/erasures", `{"country":"Britian","national_id":"77441902"}`).
+		Want(http.StatusUnprocessableEntity, "country")
 	s.As("rita", auth.Reviewer).Call("POST /admin/erasures", `{"document":"1"}`).Want(http.StatusForbidden)
 
 	texts := []string{"vexmoor", "77-441-902", "77441902"}
@@ -43,7 +45,8 @@ func TestErasingACompanyLeavesNoTrace(t *testing.T) {
 		t.Errorf("the tombstone is %+v", now)
 	}
 	now := s.Await(next.ID)
-	if now.Erased() || now.Scores != next.Scores || now.Run("linked").Status != score.ErasedRun || now.Run("size").Reason == "" {
+	if now.Erased() || now.Scores != next.Scores || now.Run("linked").Status != score.ErasedRun ||
+		now.Run("size").Reason == "" {
 		t.Errorf("the neighbour is %+v", now)
 	}
 	s.Call("POST /score_evaluations/"+own.ID+"/replay", nil).Want(http.StatusGone, "erased")
@@ -98,7 +101,8 @@ func TestANameThatOthersHaveIsLeftToTheAdmin(t *testing.T) {
 	// The namesake comes last, so the search has passed the news by the time that it knows.
 	made := s.Score(Company(1, ysolde), Company(3, `"news":true`), Company(2, strings.Replace(ysolde, "905", "111", 1)))
 	got := erase(s, herself)
-	if got.Erased != 1 || got.RunsErased != 0 || got.Doubtful.Count != 1 || got.Doubtful.Evaluations[0].String() != made[1].ID {
+	if got.Erased != 1 || got.RunsErased != 0 || got.Doubtful.Count != 1 ||
+		got.Doubtful.Evaluations[0].String() != made[1].ID {
 		t.Errorf("got %+v", got)
 	}
 	erase(s, fmt.Sprintf(`{"document":"90511827364","evaluation_ids":[%q]}`, made[1].ID))
@@ -126,7 +130,8 @@ func TestBystandersStayAndEverySpellingGoes(t *testing.T) {
 		`{"name":"C","national_id":"3","country":"DE","founded":"20200115","since":"2020-01-15"}`,
 		`{"name":"D","national_id":"01310100","country":"IE"}`, Company(9, `"phone":"52998224725"`))
 	s.Score(`{"name":"Banco","national_id":"00.000.000/0001-91","country":"Brasil"}`,
-		`{"name":"Zenith","national_id":"01310100","country":"GB"}`, `{"name":"Nadir","national_id":"20200115","country":"GB"}`,
+		`{"name":"Zenith","national_id":"01310100","country":"GB"}`,
+		`{"name":"Nadir","national_id":"20200115","country":"GB"}`,
 		Company(1, member("CPF52998224725")), Company(2, member("52998224725-1")), Company(3, member("529.982.247-25")))
 	storeAged(t, s, 1, `{"name":"Zenith","national_id":"0131-0100","country":"GBR"}`)
 	for body, want := range map[string]int{
@@ -169,7 +174,8 @@ func TestErasingAFailedRunKeepsTheRestOfItsEvaluation(t *testing.T) {
 	}
 	reply := s.Call("GET /score_evaluations/"+before.ID, nil).Want(http.StatusOK, "Company 1", "large enough")
 	after := Decode[score.Evaluation](reply)
-	if after.Scores != before.Scores || after.Run("press").Status != score.ErasedRun || strings.Contains(string(reply.Body), "905.118") {
+	if after.Scores != before.Scores || after.Run("press").Status != score.ErasedRun ||
+		strings.Contains(string(reply.Body), "905.118") {
 		t.Errorf("got %s", reply.Body)
 	}
 	wantIntact(t, s, before)
@@ -240,10 +246,12 @@ func TestOnlyTheSubjectsOwnStoredTestsAreEmptied(t *testing.T) {
 		execute(t, s, "INSERT INTO algorithm_tests VALUES ('old', $1, $2, '{}')", version+1, file)
 	}
 	got := erase(s, `{"country":"GB","national_id":"77441902"}`)
-	if !slices.Equal(got.TestsRemoved, []string{"old/1"}) || !slices.Equal(got.Mentions, []string{"algorithm_tests old/2"}) {
+	if !slices.Equal(got.TestsRemoved, []string{"old/1"}) || !slices.Equal(got.Mentions,
+		[]string{"algorithm_tests old/2"}) {
 		t.Errorf("got %+v", got)
 	}
-	if left := traces(t, s, `902","country":"gb"`, `902","country":"fr"`); len(left) != 1 || !strings.Contains(left[0], "fr") {
+	if left := traces(t, s, `902","country":"gb"`, `902","country":"fr"`); len(left) != 1 ||
+		!strings.Contains(left[0], "fr") {
 		t.Errorf("still stored: %q", left)
 	}
 }

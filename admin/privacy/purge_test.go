@@ -37,7 +37,8 @@ func TestManyErasuresLeaveNothingInAnyFile(t *testing.T) {
 		for n := first; n < first+500; n++ {
 			group := random.IntN(groups)
 			batch = append(batch, fmt.Sprintf(
-				`{"name":"%s Ltd","national_id":"%d","country":"GB","members":[{"name":%[1]q,"document":"P7305%04[3]d"}],"note":%q}`,
+				`{"name":"%s Ltd","national_id":"%d","country":"GB",`+
+					`"members":[{"name":%[1]q,"document":"P7305%04[3]d"}],"note":%q}`,
 				names[group], n, group, word(1<<random.IntN(15))))
 		}
 		s.Score(batch...)

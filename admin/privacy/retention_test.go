@@ -14,7 +14,8 @@ import (
 
 func TestAHoldOverridesErasureAndRetention(t *testing.T) {
 	s := start(t)
-	held, old, young := storeAged(t, s, 40, Company(1, ysolde)), storeAged(t, s, 31, Company(2)), storeAged(t, s, 29, Company(2))
+	held, old, young := storeAged(t, s, 40, Company(1, ysolde)), storeAged(t, s, 31, Company(2)), storeAged(t, s, 29,
+		Company(2))
 	wantErased := func(want ...string) {
 		t.Helper()
 		got := slices.DeleteFunc([]string{held, old, young}, func(id string) bool { return !isErased(s, id) })
@@ -22,8 +23,10 @@ func TestAHoldOverridesErasureAndRetention(t *testing.T) {
 			t.Errorf("erased %v, want %v", got, want)
 		}
 	}
-	s.Call("POST /admin/holds", `{"document":"90511827364","reason":"about 905.118.273-64"}`).Want(http.StatusUnprocessableEntity, "reason")
-	hold := Decode[privacy.Hold](s.Call("POST /admin/holds", `{"document":"CPF 90511827364","reason":"case 12"}`).Want(http.StatusCreated))
+	s.Call("POST /admin/holds", `{"document":"90511827364","reason":"about 905.118.273-64"}`).
+		Want(http.StatusUnprocessableEntity, "reason")
+	hold := Decode[privacy.Hold](s.Call("POST /admin/holds", `{"document":"CPF 90511827364","reason":"case 12"}`).
+		Want(http.StatusCreated))
 	s.Call("GET /admin/holds", nil).Want(http.StatusOK, "case 12", `"covers":1}`)
 	if got := erase(s, `{"country":"GB","national_id":"00000001"}`); got.Held.Count != 1 {
 		t.Errorf("got %+v", got)
@@ -49,8 +52,10 @@ func TestAHoldOverridesErasureAndRetention(t *testing.T) {
 
 func TestAHoldSaysWhatItCovers(t *testing.T) {
 	s := start(t)
-	s.Call("POST /admin/holds", `{"country":"UK","national_id":"00000001","reason":"a"}`).Want(http.StatusCreated, `"covers":0`, "warning")
-	s.Call("POST /admin/holds", `{"country":"U.Kay","national_id":"00000001","reason":"a"}`).Want(http.StatusUnprocessableEntity, "country")
+	s.Call("POST /admin/holds", `{"country":"UK","national_id":"00000001","reason":"a"}`).
+		Want(http.StatusCreated, `"covers":0`, "warning")
+	s.Call("POST /admin/holds", `{"country":"U.Kay","national_id":"00000001","reason":"a"}`).
+		Want(http.StatusUnprocessableEntity, "country")
 	s.Score(Company(1), Company(1), `{"name":"A","national_id":"00000001","country":"FR"}`)
 	s.Call("GET /admin/holds", nil).Want(http.StatusOK, `"covers":2}`)
 	if got := erase(s, `{"country":"GBR","national_id":"00000001"}`); got.Held.Count != 2 || got.Erased > 0 {

@@ -20,7 +20,8 @@ func TestNoHoldOfFormat1StopsMatching(t *testing.T) {
 	company := func(n int, country string) string {
 		return fmt.Sprintf(`{"name":"A","national_id":"%d","country":%q}`, n, country)
 	}
-	for _, snapshot := range []string{company(1, "GB"), company(2, "the U.K."), company(3, "Austria"), Company(4, ysolde)} {
+	for _, snapshot := range []string{company(1, "GB"), company(2, "the U.K."), company(3, "Austria"), Company(4,
+		ysolde)} {
 		storeAged(t, s, 9, snapshot)
 	}
 	Check(t, s.Queue.History.CatchUp(t.Context()))
@@ -60,7 +61,8 @@ func TestAnErasureOfFormat1Resumes(t *testing.T) {
 	var work privacy.ErasureWork
 	Check(t, json.Unmarshal([]byte(`{"subject":{"person":false,"country":"UK","identifier":"77441902",
 		"names":["prawnberg ysolde"],"namesake":false},"confirmed":[],"walk":{"shard":3},"saves":4}`), &work))
-	searching := privacy.Erasure{ID: record.NewID(0).String(), Status: score.Processing, Step: "finding_namesakes", Erased: 5}
+	searching := privacy.Erasure{ID: record.NewID(0).String(), Status: score.Processing, Step: "finding_namesakes",
+		Erased: 5}
 	rewriting := privacy.Erasure{ID: record.NewID(0).String(), Status: score.Processing, Step: privacy.RewritingFiles}
 	Check(t, s.Queue.DB.Change(t.Context(), "test", func(tx *db.Tx) error {
 		searching.CreatedAt, rewriting.CreatedAt = tx.Now, tx.Now

@@ -19,7 +19,8 @@ import (
 // unsearched are the tables that the search of evaluations covers, those of hashes alone, that which holds
 // the subjects of erasures, and the lists' entries, which are compressed and so are read apart.
 // Every other is searched, so a new feature's cannot be forgotten.
-var unsearched = []string{"evaluation_records", "current_evaluations", "receipts", "erasure_candidates", "jobs", "list_parts"}
+var unsearched = []string{"evaluation_records", "current_evaluations", "receipts", "erasure_candidates", "jobs",
+	"list_parts"}
 
 const testsTable = "algorithm_tests"
 

@@ -40,7 +40,8 @@ func TestNothingDeletedStaysInSQLitesFiles(t *testing.T) {
 	const rows = 6000
 	dir, ctx, random := t.TempDir(), t.Context(), rand.New(rand.NewPCG(1, 2))
 	d := open(t, "sqlite:"+filepath.Join(dir, "assay.db"))
-	exec(t, d, "CREATE TABLE notes (id INTEGER PRIMARY KEY, note TEXT); CREATE INDEX by_note ON notes (substr(note, 1, 40))")
+	exec(t, d,
+		"CREATE TABLE notes (id INTEGER PRIMARY KEY, note TEXT); CREATE INDEX by_note ON notes (substr(note, 1, 40))")
 	add := func(tx *db.Tx, n int) error {
 		note := strings.Repeat(fmt.Sprintf("text%05d%40s", n, ""), 1<<random.IntN(9))
 		if err := tx.Exec("INSERT INTO notes VALUES ($1, $2)", n, note); err != nil {
