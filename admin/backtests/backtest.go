@@ -58,7 +58,8 @@ type Scope struct {
 func (b *Backtest) Done() int { return b.Examined + b.Skipped.Total() }
 
 // EndsEarly reports whether a backtest was asked to leave out the newest evaluations.
-func (b *Backtest) EndsEarly() bool { return !b.Shadow && b.To.Before(b.CreatedAt) }
+// One of format 1 that was not has a To a moment before its creation.
+func (b *Backtest) EndsEarly() bool { return !b.Shadow && b.CreatedAt.Sub(b.To) > time.Second }
 
 // Shortfall says how a backtest falls short of all stored decisions, or a shadow of all those of its time, as in
 // "it was cancelled; it took only what its filter matches". It is empty if nothing is missing but evaluations that

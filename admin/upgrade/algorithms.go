@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/assay-engine/assay/admin/algorithms"
+	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/admin/review"
 	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/db"
@@ -40,6 +41,9 @@ func (u *upgrade) copyReviews(ctx context.Context, tx *db.Tx) error {
 	err := each(ctx, u.old, "review", func(id string, row *oldReview) error {
 		for _, approval := range row.Approvals {
 			approval.Name, approval.Version = splitRowID(id)
+			if err := describeScope(ctx, tx, approval.Backtest); err != nil {
+				return err
+			}
 			if err := tx.Insert("approvals", approval); err != nil {
 				return err
 			}
@@ -54,4 +58,17 @@ func (u *upgrade) copyReviews(ctx context.Context, tx *db.Tx) error {
 		return err
 	}
 	return each(ctx, u.old, "activation", func(_ string, row *review.Activation) error { return tx.Insert("activations", row) })
+}
+
+// describeScope adds what format 1 did not record with an approval, so that a filtered backtest does not read as whole.
+func describeScope(ctx context.Context, tx *db.Tx, seen *review.SeenBacktest) error {
+	if seen == nil {
+		return nil
+	}
+	backtest, err := backtests.Find(ctx, tx, seen.ID)
+	if backtest != nil {
+		now := review.Seen(backtest)
+		seen.Shadow, seen.Scope, seen.Shortfall = now.Shadow, now.Scope, now.Shortfall
+	}
+	return err
 }

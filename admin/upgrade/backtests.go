@@ -2,7 +2,6 @@ package upgrade
 
 import (
 	"context"
-	"time"
 
 	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/engine"
@@ -19,9 +18,6 @@ func (u *upgrade) copyBacktests(ctx context.Context, tx *db.Tx) error {
 			backtest.Status, backtest.Report, backtest.Skipped = backtests.Waiting, engine.Report{}, backtests.Skipped{}
 		} else if err := u.copyChanges(ctx, tx, id); err != nil {
 			return err
-		}
-		if !backtest.Shadow && backtest.CreatedAt.Sub(backtest.To) < time.Second {
-			backtest.To = backtest.CreatedAt // format 1 read the clock twice, which would now pass for a time range
 		}
 		if err := backtests.Add(ctx, tx, backtest); err != nil || backtest.Status.Finished() {
 			return err

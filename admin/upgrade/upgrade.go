@@ -137,7 +137,7 @@ func (u *upgrade) copyTables(ctx context.Context) error {
 	return u.db.Write(ctx, func(tx *db.Tx) error {
 		for _, copyFeature := range []func(context.Context, *db.Tx) error{
 			u.copyAudit, u.copyAccess, u.copyComments, u.copyNotifications,
-			u.copyAlgorithms, u.copyReviews, u.copyLists, u.copyBacktests,
+			u.copyAlgorithms, u.copyLists, u.copyBacktests, u.copyReviews,
 			u.copyLeaderboards, u.copyWebhooks, u.copyPrivacy,
 		} {
 			if err := copyFeature(ctx, tx); err != nil {

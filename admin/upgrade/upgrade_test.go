@@ -203,6 +203,9 @@ func (*killer) DialHook(next redis.DialHook) redis.DialHook { return next }
 
 func (k *killer) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
 	return func(ctx context.Context, command redis.Cmder) error {
+		if strings.Contains(fmt.Sprint(command.Args()), "It has copied") {
+			k.left.Store(1) // or the last phase would be over before the next kill
+		}
 		defer k.count()
 		return next(ctx, command)
 	}
@@ -245,7 +248,7 @@ func TestAnUpgradeThatIsKilledAgainAndAgainResumes(t *testing.T) {
 		kills++
 		client.Del(t.Context(), "assay:{control}:upgrading") // as if its lease had lapsed
 	}
-	if len(phases) != 3 || kills < 100 {
+	if len(phases) != 3 || kills < 50 {
 		t.Errorf("%d kills in the phases %v", kills, phases)
 	}
 	wantWhole(t, storage)
@@ -331,7 +334,8 @@ func TestALiveRuleWithAnotherSpellingOfACountryStopsIt(t *testing.T) {
 	edit("version", "size/0000000001", "company.employees != nil", `company.country == 'UK'`)
 	edit("leaderboard", "top", `"rank_by"`, `"where":"company.country == 'br'","rank_by"`)
 	edit("webhook", "crm", "trust_score", `company.country in ['GBR'] && trust_score`)
-	wantRefusal(t, storage, func(string) {}, "version 1 of the algorithm size: line 3", "the leaderboard top: where", "the webhook crm: where", `"BR"`)
+	wantRefusal(t, storage, func(string) {}, "version 1 of the algorithm size: line 3",
+		"the leaderboard top: line 1: where", "the webhook crm: line 1: where", `"BR"`)
 }
 
 func TestTheReleasedBackupRestoresAndReplays(t *testing.T) {

@@ -126,7 +126,7 @@ func TestALeaseHasOneHolder(t *testing.T) {
 	t.Parallel()
 	s, ctx := open(t), t.Context()
 	job := NewJob(Control, "queue", "kind", "subject")
-	must(s.Change(ctx, "test", func(tx *Tx) error { tx.AddJob(job); return nil }))
+	must(s.AddJobs(ctx, []Job{job}))
 
 	for _, step := range []struct {
 		holder string

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"syscall"
 	"time"
@@ -27,9 +28,10 @@ var (
 )
 
 // fill adds distinct companies to a stopped server's database, through the filer's own code. Through the API
-// it would take three times as long. It gives the CPU time that the filer took for each evaluation of the last tenth.
-func (b *bench) fill(dataDir string, count int) time.Duration {
+// it would take three times as long. It reports the CPU time that the filer took for the last tenth.
+func (b *bench) fill(dataDir string, count int) {
 	const batchSize = 2000
+	debug.SetGCPercent(400) // as the server's heap floor has it
 	database := must(db.Open(ctx, "sqlite:"+filepath.Join(dataDir, "database", "assay.db")))
 	defer database.Close()
 	release := engine.NewRelease(must(engine.CompileDir(os.DirFS(workload+"/algorithms"))), nil)
@@ -37,7 +39,8 @@ func (b *bench) fill(dataDir string, count int) time.Duration {
 	batches := make(chan *store.Batch, 2)
 	go func() {
 		defer close(batches)
-		var cursor store.FeedCursor
+		_, cursor, err := history.Position(ctx, database)
+		check(err)
 		for from := must(history.CountFiled(ctx, database)); from < count; from += batchSize {
 			batch, shard := new(store.Batch), record.Shard(from/batchSize%record.Shards)
 			for text := range b.distinct(from, min(from+batchSize, count)) {
@@ -62,7 +65,11 @@ func (b *bench) fill(dataDir string, count int) time.Duration {
 			took, timed = took+threadTime()-before, timed+len(batch.Events)
 		}
 	}
-	return took / time.Duration(max(timed, 1))
+	if timed > 0 {
+		report(fmt.Sprintf("the filer's CPU for an evaluation, at %d", count), "%.0f µs", took.Seconds()*1e6/float64(timed))
+	}
+	size := must(db.One[int](ctx, database, "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"))
+	report(fmt.Sprintf("disk for an evaluation, at %d", count), "%d bytes", size/must(history.CountFiled(ctx, database)))
 }
 
 func threadTime() time.Duration {
@@ -77,9 +84,7 @@ func (b *bench) startFilled(dataDir string, count int) *server {
 	if _, err := os.Stat(dataDir); err != nil {
 		b.with(b.startOn(b.assay, dataDir), (*server).deployWorkload)
 	}
-	if cost := b.fill(dataDir, count); cost > 0 {
-		report(fmt.Sprintf("the filer's CPU for an evaluation, at %d", count), "%.0f µs", cost.Seconds()*1e6)
-	}
+	b.fill(dataDir, count)
 	return b.startOn(b.assay, dataDir)
 }
 
@@ -91,7 +96,6 @@ func (b *bench) stored() {
 	small, large := b.startFilled(filepath.Join(b.dir, "small"), few), b.startFilled(largeDir, *storedCount)
 	defer small.stop()
 	defer large.stop()
-	report("disk for an evaluation", "%d bytes", must(os.Stat(filepath.Join(largeDir, "database", "assay.db"))).Size()/int64(*storedCount))
 
 	kinds := []string{"a company", "an evaluation", "a company's evaluations", "a list of 50", "a search by name", "the worst ten of a country", "?wait"}
 	took := map[*server][][]time.Duration{small: make([][]time.Duration, len(kinds)), large: make([][]time.Duration, len(kinds))}
