@@ -37,12 +37,17 @@ linters:
             - pkg: github.com/assay-engine/assay/internal
             - pkg: github.com/redis
             - pkg: net/http
-        below-queue:
+        ground:
           files: ["${base-path}/engine/**", "${base-path}/scripts/**", "${base-path}/internal/**", "!$test"]
           deny:
             - pkg: github.com/assay-engine/assay/queue
             - pkg: github.com/assay-engine/assay/admin
             - pkg: github.com/assay-engine/assay/server
+        stores:
+          files: ["${base-path}/internal/record/**", "${base-path}/internal/store/**", "${base-path}/internal/db/**", "!$test"]
+          deny:
+            - pkg: github.com/assay-engine/assay/internal/history
+            - pkg: github.com/assay-engine/assay/internal/catalog
         queue:
           files: ["${base-path}/queue/**", "!$test"]
           deny:
@@ -52,6 +57,18 @@ linters:
           files: ["${base-path}/admin/**", "!$test"]
           deny:
             - pkg: github.com/assay-engine/assay/server
+        cli:
+          files: ["!${base-path}/cli/**", "!${base-path}/test/**", "!${base-path}/main.go", "!$test"]
+          deny:
+            - pkg: github.com/assay-engine/assay/cli
+        test:
+          files: ["!${base-path}/test/**", "!$test"]
+          deny:
+            - pkg: github.com/assay-engine/assay/test
+        sqlite:
+          files: ["!${base-path}/internal/db/**", "!$test"]
+          deny:
+            - pkg: modernc.org/sqlite
         lua:
           files: ["!${base-path}/engine/sandbox/**"]
           deny:

@@ -146,7 +146,7 @@ func TestListFiltersAndPages(t *testing.T) {
 			t.Errorf("%q: got %v, want %v", query, idsOf(got), idsOf(want))
 		}
 	}
-	for _, query := range []string{"status=done", "status=failed", "cursor=x", "from=yesterday", "limit=-1", "country=GB"} {
+	for _, query := range []string{"status=done", "status=failed", "cursor=x", "from=yesterday", "limit=-1", "country=-", "complete=maybe", "result=size"} {
 		field, _, _ := strings.Cut(query, "=")
 		s.Call("GET /score_evaluations?"+query, nil).Want(http.StatusUnprocessableEntity, `"field":"`+field)
 	}
