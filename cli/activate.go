@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/assay-engine/assay/admin/review"
+	"github.com/assay-engine/assay/admin/status"
 )
 
 type activateCommand struct {
@@ -20,14 +21,14 @@ func (c *activateCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var standing review.Status
-	if err := api.Get(ctx, c.path("/review"), &standing); err != nil {
+	var status review.Status
+	if err := api.Get(ctx, c.path("/review"), &status); err != nil {
 		return err
 	}
-	expected := standing.ExpectedVersion
+	expected := status.ExpectedVersion
 	if c.Replace != nil {
 		expected = int(*c.Replace)
-	} else if live := standing.LiveVersion; live != expected {
+	} else if live := status.LiveVersion; live != expected {
 		return fmt.Errorf("%s was approved in place of %s, and now %s is live: see assay diff %s %d %d, then add --replace %[5]d",
 			c.versionArgs, versionOrNone(expected), versionOrNone(live), c.Name, live, c.Version)
 	}

@@ -56,9 +56,9 @@ func (c *replayCommand) Run(ctx context.Context) error {
 	for _, run := range replay.Runs {
 		fmt.Printf("%s v%d: %s %q\n", run.Name, run.Version, run.Verdict(), run.Explanation())
 	}
-	var tally replayTally
-	tally.add(c.What, replay.Differences)
-	return tally.verdict()
+	var counts replayCounts
+	counts.add(c.What, replay.Differences)
+	return counts.verdict()
 }
 
 func (c *replayCommand) replayFile(ctx context.Context) error {
@@ -76,15 +76,15 @@ func (c *replayCommand) replayFile(ctx context.Context) error {
 	}
 	defer in.Close()
 	release, evaluations := engine.NewRelease(algorithms, nil), jsontext.NewDecoder(in)
-	var tally replayTally
+	var counts replayCounts
 	for ctx.Err() == nil {
-		place := fmt.Sprintf("%s: evaluation %d", in.name, tally.replayed+1)
+		place := fmt.Sprintf("%s: evaluation %d", in.name, counts.replayed+1)
 		var evaluation score.Evaluation
 		switch err := json.UnmarshalDecode(evaluations, &evaluation); {
-		case errors.Is(err, io.EOF) && tally.replayed == 0:
+		case errors.Is(err, io.EOF) && counts.replayed == 0:
 			return fmt.Errorf("%s has no evaluation", in.name)
 		case errors.Is(err, io.EOF):
-			return tally.verdict()
+			return counts.verdict()
 		case err != nil || evaluation.Status == "":
 			return fmt.Errorf("%s is not as assay score --format jsonl prints it", place)
 		}
@@ -92,13 +92,13 @@ func (c *replayCommand) replayFile(ctx context.Context) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", place, err)
 		}
-		tally.add(place, replay.Differences)
+		counts.add(place, replay.Differences)
 	}
 	return context.Cause(ctx)
 }
 
 func replayAll(ctx context.Context, api client.Client) error {
-	var tally replayTally
+	var counts replayCounts
 	request := client.Request{Method: http.MethodPost, Path: "/admin/replays"}
 	for {
 		var page catalog.Replays
@@ -106,19 +106,19 @@ func replayAll(ctx context.Context, api client.Client) error {
 			return err
 		}
 		for _, mismatch := range page.Mismatches {
-			tally.add(mismatch.ID, mismatch.Differences)
+			counts.add(mismatch.ID, mismatch.Differences)
 		}
-		tally.replayed, tally.skipped = tally.replayed+page.Matched, tally.skipped+page.Skipped
+		counts.replayed, counts.skipped = counts.replayed+page.Matched, counts.skipped+page.Skipped
 		if page.Next == nil {
-			return tally.verdict()
+			return counts.verdict()
 		}
 		request.Path = "/admin/replays?cursor=" + url.QueryEscape(*page.Next)
 	}
 }
 
-type replayTally struct{ replayed, differing, skipped int }
+type replayCounts struct{ replayed, differing, skipped int }
 
-func (t *replayTally) add(place string, differences []string) {
+func (t *replayCounts) add(place string, differences []string) {
 	t.replayed++
 	if len(differences) > 0 {
 		t.differing++
@@ -126,7 +126,7 @@ func (t *replayTally) add(place string, differences []string) {
 	}
 }
 
-func (t *replayTally) verdict() error {
+func (t *replayCounts) verdict() error {
 	summary := fmt.Sprintf("%s replayed, %d differing", plural(t.replayed, "evaluation"), t.differing)
 	if t.skipped > 0 {
 		summary += fmt.Sprintf(", %d skipped as unfinished or erased", t.skipped)

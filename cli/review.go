@@ -56,21 +56,21 @@ func (c *reviewShowCommand) Run(ctx context.Context) error {
 		return err
 	}
 	var version catalog.Version
-	var standing review.Status
+	var status review.Status
 	var reports db.Page[backtests.Backtest]
 	for _, part := range []struct {
 		suffix string
 		into   any
-	}{{"", &version}, {"/review", &standing}, {"/backtests?limit=5", &reports}} {
+	}{{"", &version}, {"/review", &status}, {"/backtests?limit=5", &reports}} {
 		if err := api.Get(ctx, c.path(part.suffix), part.into); err != nil {
 			return err
 		}
 	}
-	fmt.Printf("%s: %s\n", c.versionArgs, spaced(standing.Stage))
+	fmt.Printf("%s: %s\n", c.versionArgs, spaced(status.Stage))
 	fmt.Printf("Uploaded by %s at %s. Tests: %d passed, %d failed.\n",
 		version.CreatedBy, timeText(version.CreatedAt), version.Tests.Passed, version.Tests.Failed)
 	printLines("  ", version.Message)
-	printReviewStatus(&standing)
+	printReviewStatus(&status)
 	for _, backtest := range reports.Items {
 		fmt.Printf("%s: %s, %d examined, %d flipped.\n",
 			backtestTitle(&backtest), backtest.Status, backtest.Examined, backtest.Flipped)

@@ -5,7 +5,7 @@
 //     new submissions, and also checks how it spells countries.
 //   - A [Release] is a set of algorithms and lists. [Release.Evaluate] scores one company with it.
 //     A service that spreads the work calls its two halves, [Release.Begin] and [Release.Run].
-//     restraint.go keeps an algorithm that hits its limits from slowing the others.
+//     throttle.go keeps an algorithm that hits its limits from slowing the others.
 //   - [Release.Replay] checks a stored evaluation against its own record, and [Algorithm.Rerun] puts any
 //     version through the same record. Neither calls out.
 //   - [Algorithm.Compare] sets such a rerun against what was decided, and a [Report] sums comparisons up.

@@ -22,7 +22,7 @@ type Release struct {
 	Algorithms []*Algorithm // in order of name
 	Lists      map[string]List
 
-	restraints map[*Algorithm]*restraint
+	throttles map[*Algorithm]*throttle
 }
 
 // List is one version of a watch list.
@@ -50,7 +50,7 @@ func (o Outside) ask(ctx context.Context, company *score.Company, request score.
 // NewRelease makes a release of algorithms with distinct names. Lists may be nil.
 func NewRelease(algorithms []*Algorithm, lists map[string]List) *Release {
 	byName := func(a, b *Algorithm) int { return strings.Compare(a.Name, b.Name) }
-	return &Release{Algorithms: slices.SortedFunc(slices.Values(algorithms), byName), Lists: lists, restraints: newRestraints(algorithms)}
+	return &Release{Algorithms: slices.SortedFunc(slices.Values(algorithms), byName), Lists: lists, throttles: newThrottles(algorithms)}
 }
 
 // Algorithm finds an algorithm by name, or gives nil.
@@ -105,10 +105,10 @@ func (r *Release) Begin(evaluation *score.Evaluation, company *score.Company) {
 	evaluation.Release = r.Number
 	runs := make([]score.Run, 0, min(len(r.Algorithms), 16))
 	for _, algorithm := range r.Algorithms {
-		restraint := r.restraints[algorithm]
+		throttle := r.throttles[algorithm]
 		run, selected := algorithm.waiting(), true
-		if !restraint.selector.tooHigh() {
-			run, selected = restraint.open(algorithm, company)
+		if !throttle.selector.tooHigh() {
+			run, selected = throttle.open(algorithm, company)
 		}
 		if !selected {
 			evaluation.NotSelected = append(evaluation.NotSelected, algorithm.ID())
@@ -120,7 +120,7 @@ func (r *Release) Begin(evaluation *score.Evaluation, company *score.Company) {
 		}
 		runs = append(runs, run)
 		if run.Status == score.Waiting && !algorithm.CallsOut() {
-			if turn := restraint.turn(); turn != nil {
+			if turn := throttle.turn(); turn != nil {
 				r.run(context.Background(), algorithm, turn, &runs[len(runs)-1], company, evaluation.FixedTime(), nil)
 			}
 		}
@@ -132,13 +132,13 @@ func (r *Release) Begin(evaluation *score.Evaluation, company *score.Company) {
 // Run ends a run that [Release.Begin] left waiting, for [Settle] to add up. It stays so if ctx ends before its turn comes.
 func (r *Release) Run(ctx context.Context, run *score.Run, company *score.Company, now time.Time, outside Outside) {
 	algorithm := r.Algorithm(run.Name)
-	restraint := r.restraints[algorithm]
-	turn := restraint.anyTurn(ctx)
+	throttle := r.throttles[algorithm]
+	turn := throttle.anyTurn(ctx)
 	if turn == nil {
 		return
 	}
 	// The selector again, because the process that began the evaluation may have put it off.
-	switch opened, selected := restraint.open(algorithm, company); {
+	switch opened, selected := throttle.open(algorithm, company); {
 	case !selected:
 		run.Status = unselected
 	case opened.Status == score.Failed:
@@ -153,7 +153,7 @@ func (r *Release) Run(ctx context.Context, run *score.Run, company *score.Compan
 
 // run uses up a turn. It holds none while it waits for the world.
 func (r *Release) run(ctx context.Context, algorithm *Algorithm, turn lane, run *score.Run, company *score.Company, now time.Time, outside Outside) {
-	restraint := r.restraints[algorithm]
+	throttle := r.throttles[algorithm]
 	defer func() { turn.leave() }()
 	algorithm.execute(run, company, now, func(request score.Request) (jsontext.Value, error) {
 		switch {
@@ -163,10 +163,10 @@ func (r *Release) run(ctx context.Context, algorithm *Algorithm, turn lane, run 
 			return nil, errors.New("no sources or links are set up")
 		}
 		turn.leave()
-		defer func() { turn = restraint.anyTurn(ctx) }()
+		defer func() { turn = throttle.anyTurn(ctx) }()
 		return outside.ask(ctx, company, request)
 	}, nil)
-	restraint.script.charge(run.Error)
+	throttle.script.charge(run.Error)
 }
 
 func (r *Release) readList(request score.Request) (jsontext.Value, error) {

@@ -82,7 +82,7 @@ func (q *Queue) capAttempts(handle Handler) Handler {
 func (q *Queue) update(ctx context.Context, update store.Update) error {
 	updated, err := q.Store.Update(ctx, update)
 	for _, evaluation := range updated.Evaluations {
-		q.tally.add(evaluation)
+		q.counts.add(evaluation)
 	}
 	q.dispatch(updated.Jobs)
 	if len(updated.Evaluations) > 0 {

@@ -16,7 +16,7 @@ import (
 
 func TestAStallOfRedisIsNoFailureOfASource(t *testing.T) {
 	t.Parallel()
-	s := Start(t, Options{Redis: testkit.RealRedis(t)})
+	s := Start(t, Options{Redis: testkit.Redis(t)})
 	stall := sync.OnceFunc(func() { s.Queue.Tasks.Do(t.Context(), "CLIENT", "PAUSE", 2500, "WRITE") })
 	service := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { stall() }))
 	t.Cleanup(service.Close)

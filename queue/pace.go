@@ -27,7 +27,7 @@ func (p *pace) clientsAreWaiting() bool {
 	return time.Since(time.UnixMilli(p.lastLive.Load())) < recent
 }
 
-// Yield is called by background work after each stretch of it. While clients are waiting on this process,
+// Yield is called by background work after each batch of it. While clients are waiting on this process,
 // it rests long enough to leave them most of the processor.
 func (p *pace) Yield(ctx context.Context, worked time.Duration) {
 	const rest = 4 // times the work
@@ -37,7 +37,7 @@ func (p *pace) Yield(ctx context.Context, worked time.Duration) {
 }
 
 // paced is for bulk work that keeps Redis busy too, which serves nobody else meanwhile. While clients are waiting,
-// all of it together goes one short stretch at a time, and rests as long. It tells work how many of the items to take.
+// all of it together goes one short batch at a time, and rests as long. It tells work how many of the items to take.
 func (p *pace) paced(ctx context.Context, items int, work func(items int) error) error {
 	const short = 16
 	if !p.clientsAreWaiting() {

@@ -14,23 +14,23 @@ import (
 )
 
 // Asynq finds tasks only by polling, at one fixed rate. A rate that is quick enough takes a tenth of a small processor,
-// so workers that have heard of no task for a while doze between polls, and whoever sends one rings a bell.
+// so workers that have heard of no task for a while wait between polls, and whoever sends one rings a bell.
 const (
-	awakeFor    = time.Second
-	longestDoze = 250 * time.Millisecond // which is all that a lost ring costs
+	awakeFor        = time.Second
+	longestIdleWait = 250 * time.Millisecond // which is all that a lost ring costs
 )
 
 // polling is a hook on Asynq's connection to Redis.
 type polling struct {
-	client redis.UniversalClient
-	doze   time.Duration
+	client   redis.UniversalClient
+	idleWait time.Duration
 
 	woken           pause.Signal
 	wokenAt, rungAt atomic.Int64 // in Unix milliseconds
 }
 
-func newPolling(client redis.UniversalClient, doze time.Duration) *polling {
-	p := &polling{client: client, doze: doze}
+func newPolling(client redis.UniversalClient, idleWait time.Duration) *polling {
+	p := &polling{client: client, idleWait: idleWait}
 	client.AddHook(p)
 	return p
 }
@@ -64,7 +64,7 @@ func (p *polling) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
 	return func(ctx context.Context, command redis.Cmder) error {
 		err := next(ctx, command)
 		// Of the scripts that Asynq runs for us, only the one that dequeues gives nil.
-		if errors.Is(err, redis.Nil) && strings.HasPrefix(command.Name(), "eval") && p.dozeUntilWoken() {
+		if errors.Is(err, redis.Nil) && strings.HasPrefix(command.Name(), "eval") && p.waitForBell() {
 			err = next(ctx, command)
 		}
 		if err != nil && store.IsOutage(err) {
@@ -74,8 +74,8 @@ func (p *polling) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
 	}
 }
 
-// dozeUntilWoken gives false if it did not doze, or if nothing woke it.
-func (p *polling) dozeUntilWoken() bool {
+// waitForBell gives false if it did not wait, or if nothing woke it.
+func (p *polling) waitForBell() bool {
 	woken := p.woken.Next()
 	if time.Since(time.UnixMilli(p.wokenAt.Load())) < awakeFor {
 		return false
@@ -83,7 +83,7 @@ func (p *polling) dozeUntilWoken() bool {
 	select {
 	case <-woken:
 		return true
-	case <-time.After(p.doze):
+	case <-time.After(p.idleWait):
 		return false
 	}
 }

@@ -13,7 +13,7 @@ import (
 
 func TestAnotherProcessWakesAPollThatFoundNothing(t *testing.T) {
 	t.Parallel()
-	url, ctx := testkit.RealRedis(t), t.Context()
+	url, ctx := testkit.Redis(t), t.Context()
 	process := func() *polling {
 		client, err := store.Connect(ctx, url)
 		if err != nil {

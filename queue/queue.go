@@ -4,9 +4,9 @@
 //   - [Queue.Submit] accepts companies. Submissions that arrive together share one write (batch.go).
 //   - [Queue.Work] runs jobs under leases (worker.go, leases.go): selecting and running in place (begin.go),
 //     runs that call out (runs.go), and the background jobs of features (background.go).
-//     Idle workers doze (polling.go), and bulk work gives way to live traffic (pace.go).
+//     Idle workers poll less often (polling.go), and bulk work gives way to live traffic (pace.go).
 //   - The sweep hands out the jobs of dead workers again and closes evaluations past their deadline (sweep.go).
-//   - What finishes is counted in tally.go, and [Queue.Announce] shares the counts with the other processes.
+//   - What finishes is counted in counts.go, and [Queue.Announce] shares the counts with the other processes.
 //   - A background job reads stored evaluations with [Scan], or the feed of finished ones with [Queue.Follow].
 package queue
 
@@ -55,7 +55,7 @@ type Queue struct {
 	backlog    backlog
 	processors chan struct{} // shared by all scans, so that ten of them take no more from live traffic than one
 	pace
-	tally       tally
+	counts      counts
 	reporter    reporter
 	dispatching sync.WaitGroup
 }
@@ -69,7 +69,7 @@ func New(config Config) *Queue {
 	q := &Queue{
 		Config:     config,
 		client:     asynq.NewClientFromRedisClient(config.Tasks),
-		polling:    newPolling(config.Tasks, longestDoze),
+		polling:    newPolling(config.Tasks, longestIdleWait),
 		processors: make(chan struct{}, runtime.GOMAXPROCS(0)),
 		pace:       pace{gap: semaphore.NewWeighted(1)},
 	}

@@ -17,7 +17,7 @@ import (
 
 const reportInterval = time.Second
 
-// reporter sends this process's tally and heartbeat to Redis.
+// reporter sends this process's counts and heartbeat to Redis.
 type reporter struct {
 	mu      sync.Mutex
 	process store.Process // as last sent
@@ -59,7 +59,7 @@ func (q *Queue) report(ctx context.Context, last bool) error {
 	if err := q.sendReport(ctx); err != nil {
 		return err
 	}
-	report := q.tally.take()
+	report := q.counts.take()
 	if report.Totals.Finished == 0 && !last && time.Since(r.process.SeenAt) < store.Heartbeat {
 		return nil
 	}

@@ -33,7 +33,7 @@ type Submission struct {
 	Wait        time.Duration      // how long to wait for the results
 
 	retryOf *score.Evaluation
-	facts   record.ID // of a retry: see [record.Heading]
+	facts   record.ID // of a retry: see [record.Summary]
 }
 
 // Receipt is the stored evaluations, in the order of their companies.
@@ -142,7 +142,7 @@ func (q *Queue) prepare(submission *Submission, patience time.Time) *store.Submi
 		if submission.Wait > 0 && !submission.isBulk() && (i == 0 || time.Now().Before(patience)) {
 			release.Begin(evaluation, company)
 		}
-		entries[i] = store.NewEntry(id, record.Heading{Evaluation: evaluation, Subject: &company.Subject, Facts: submission.facts})
+		entries[i] = store.NewEntry(id, record.Summary{Evaluation: evaluation, Subject: &company.Subject, Facts: submission.facts})
 	}
 	return &store.Submission{Release: release.Number, Idempotency: submission.Idempotency, Entries: entries}
 }

@@ -57,7 +57,7 @@ func listingOf[T any](list func(context.Context, string, db.Paging) (db.Page[T],
 	}
 }
 
-func reading[T any](get func(context.Context, string) (T, error)) handler[named, T] {
+func byName[T any](get func(context.Context, string) (T, error)) handler[named, T] {
 	return func(ctx context.Context, _ auth.Identity, in named) (T, error) { return get(ctx, in.Name) }
 }
 
@@ -67,7 +67,7 @@ func creating[In, Out any](create handler[In, Out]) handler[jsonBody[In], Out] {
 	}
 }
 
-func acting(act func(context.Context, auth.Identity, string) error) handler[named, none] {
+func onNamed(act func(context.Context, auth.Identity, string) error) handler[named, none] {
 	return func(ctx context.Context, who auth.Identity, in named) (none, error) {
 		return none{}, act(ctx, who, in.Name)
 	}
@@ -91,15 +91,15 @@ func onNumbered(act func(context.Context, auth.Identity, int) error) handler[num
 	}
 }
 
-func telling[Out any](get func(context.Context) (Out, error)) handler[none, Out] {
+func noInput[Out any](get func(context.Context) (Out, error)) handler[none, Out] {
 	return func(ctx context.Context, _ auth.Identity, _ none) (Out, error) { return get(ctx) }
 }
 
-func readingByID[Out any](get func(context.Context, string) (Out, error)) handler[textID, Out] {
+func byID[Out any](get func(context.Context, string) (Out, error)) handler[textID, Out] {
 	return func(ctx context.Context, _ auth.Identity, in textID) (Out, error) { return get(ctx, in.ID) }
 }
 
-func readingVersion[Out any](get func(context.Context, string, int) (Out, error)) handler[versionID, Out] {
+func byVersion[Out any](get func(context.Context, string, int) (Out, error)) handler[versionID, Out] {
 	return func(ctx context.Context, _ auth.Identity, in versionID) (Out, error) {
 		return get(ctx, in.Name, in.Version)
 	}

@@ -5,6 +5,6 @@ func (s *Server) auditRoutes() []route {
 		on("GET /admin/audit", "listAuditEntries", reviewers,
 			"Read the audit log, newest first", listing(s.queue.DB.AuditLog)),
 		on("GET /admin/audit/verify", "verifyAudit", reviewers,
-			"Check every hash of the audit log", telling(s.queue.DB.VerifyAudit)),
+			"Check every hash of the audit log", noInput(s.queue.DB.VerifyAudit)),
 	}
 }

@@ -15,12 +15,12 @@ func (s *Server) backtestRoutes() []route {
 	return []route{
 		on("POST /admin/algorithms/:name/versions/:version/backtests", "startBacktest", staff, "Find the stored decisions that a version would change", onVersionWith(s.admin.Backtests.Start), fiber.StatusAccepted),
 		on("GET /admin/algorithms/:name/versions/:version/backtests", "listBacktests", staff, "List a version's backtests and shadows, newest first", s.listBacktests),
-		on("GET /admin/backtests/:id", "getBacktest", staff, "Get the progress and report of a backtest or shadow", readingByID(s.admin.Backtests.Get)),
+		on("GET /admin/backtests/:id", "getBacktest", staff, "Get the progress and report of a backtest or shadow", byID(s.admin.Backtests.Get)),
 		on("POST /admin/backtests/:id/cancel", "cancelBacktest", staff, "End a backtest or shadow at once", s.cancelBacktest),
 		on("GET /admin/backtests/:id/changes", "listChanges", staff, "List the evaluations that would change, with old and new reason", s.listChanges),
 		on("GET /admin/backtests/:id/changes/:evaluation", "getChange", staff, "Get the old and the new run of one evaluation", s.getChange),
 		on("POST /admin/algorithms/:name/versions/:version/shadow", "startShadow", staff, "Try a version on live traffic, changing no score", s.startShadow, fiber.StatusCreated, fiber.StatusOK),
-		on("GET /admin/algorithms/:name/versions/:version/shadow", "getShadow", staff, "Get the report of a version's latest shadow", readingVersion(s.admin.Shadows.Get)),
+		on("GET /admin/algorithms/:name/versions/:version/shadow", "getShadow", staff, "Get the report of a version's latest shadow", byVersion(s.admin.Shadows.Get)),
 		on("DELETE /admin/algorithms/:name/versions/:version/shadow", "stopShadow", staff, "Stop a shadow, which still examines the evaluations up to now", onVersion(s.admin.Shadows.Stop)),
 	}
 }

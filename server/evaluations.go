@@ -1,7 +1,6 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -75,8 +74,11 @@ func (s *Server) listEvaluations(ctx context.Context, _ auth.Identity, in listEv
 func pageOfRecords(records db.Page[record.Record]) (evaluationPage, error) {
 	page, err := db.MapPage(records, (*record.Record).Evaluation)
 	return evaluationPage{write: func(text []byte) ([]byte, error) {
-		text, listErr := listOf(page.Items)(append(text, `{"items":`...))
+		text, err := listOf(page.Items)(append(text, `{"items":`...))
+		if err != nil {
+			return nil, err
+		}
 		next, err := json.Marshal(page.Next)
-		return fmt.Appendf(text, `,"next":%s}`, next), cmp.Or(listErr, err)
+		return fmt.Appendf(text, `,"next":%s}`, next), err
 	}}, err
 }

@@ -25,12 +25,12 @@ func (s *Server) listRoutes() []route {
 		on("PUT "+list, "uploadList", admins, "Upload a file as the next version of a list", s.uploadList,
 			fiber.StatusCreated, fiber.StatusOK),
 		on("GET /admin/lists", "listLists", staff, "List the live version of every list", listing(l.Live)),
-		on("GET "+list, "getList", staff, "Get a list's live version, held versions and fetches", reading(l.State)),
+		on("GET "+list, "getList", staff, "Get a list's live version, held versions and fetches", byName(l.State)),
 		on("GET /admin/lists/:list/search", "searchList", staff, "Look up a name or an identifier as a script would",
 			s.searchList),
 		on("GET "+list+"/versions", "listListVersions", staff, "List a list's versions, newest first",
 			listingOf(l.Versions)),
-		on("GET "+version, "getListVersion", staff, "Get a version of a list", readingVersion(l.Version)),
+		on("GET "+version, "getListVersion", staff, "Get a version of a list", byVersion(l.Version)),
 		on("GET "+version+"/entries", "listListEntries", staff, "List a version's entries", s.listEntries),
 		on("GET "+version+"/download", "downloadList", staff, "Download a version as JSON Lines", s.downloadList),
 		on("GET "+version+"/diff", "diffList", staff, "List the entries that differ from another version's", s.diffList),
@@ -39,7 +39,7 @@ func (s *Server) listRoutes() []route {
 			onVersionWith(l.Confirm)),
 		on("POST "+version+"/dismiss", "dismissListVersion", reviewers, "End a held version's wait", onVersion(l.Dismiss)),
 		on("PUT "+list+"/follow", "followList", admins, "Fetch a list from a URL on a schedule", updating(l.Follow)),
-		on("DELETE "+list+"/follow", "unfollowList", admins, "Stop fetching a list", acting(l.Unfollow)),
+		on("DELETE "+list+"/follow", "unfollowList", admins, "Stop fetching a list", onNamed(l.Unfollow)),
 		on("POST "+list+"/fetch", "fetchList", admins, "Fetch a list's URL now", s.fetchList, fiber.StatusAccepted),
 	}
 }

@@ -16,7 +16,7 @@ func (s *Server) personalDataRoutes() []route {
 			creating(erasures.Start), fiber.StatusAccepted),
 		on("GET /admin/erasures", "listErasures", admins, "List erasures, newest first", listing(erasures.List)),
 		on("GET /admin/erasures/:id", "getErasure", admins, "Get the progress or result of an erasure",
-			readingByID(erasures.Get)),
+			byID(erasures.Get)),
 		on("POST /admin/holds", "placeHold", admins, "Keep a company or a person from being erased",
 			creating(holds.Place), fiber.StatusCreated),
 		on("GET /admin/holds", "listHolds", admins, "List legal holds and what they cover, newest first",
@@ -25,7 +25,7 @@ func (s *Server) personalDataRoutes() []route {
 		on("PUT /admin/retention", "setRetention", admins, "Set the ages at which evaluations may and must be erased",
 			creating(retention.Set)),
 		on("GET /admin/retention", "getRetention", admins, "Get the retention setting and its progress",
-			telling(retention.Get)),
+			noInput(retention.Get)),
 	}
 }
 

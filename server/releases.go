@@ -16,13 +16,13 @@ func (s *Server) releaseRoutes() []route {
 	const retirement = "/admin/algorithms/:name/retirement_request"
 	return []route{
 		on("POST /admin/algorithms/:name/versions/:version/activate", "activateVersion", staff, "Make a version live, or roll back to it", onVersionWith(s.admin.Reviews.Activate)),
-		on("POST /admin/algorithms/:name/retire", "retireAlgorithm", admins, "Take an algorithm out of use", acting(s.admin.Reviews.Retire)),
+		on("POST /admin/algorithms/:name/retire", "retireAlgorithm", admins, "Take an algorithm out of use", onNamed(s.admin.Reviews.Retire)),
 		on("POST "+retirement, "requestRetirement", admins,
 			"Ask for a second person's approval to retire an algorithm", updating(s.admin.Reviews.RequestRetirement)),
 		on("POST "+retirement+"/approve", "approveRetirement", reviewers,
-			"Retire an algorithm that another person asked to retire", acting(s.admin.Reviews.ApproveRetirement)),
+			"Retire an algorithm that another person asked to retire", onNamed(s.admin.Reviews.ApproveRetirement)),
 		on("DELETE "+retirement, "withdrawRetirementRequest", reviewers,
-			"Take back or turn down a request to retire", acting(s.admin.Reviews.WithdrawRetirement)),
+			"Take back or turn down a request to retire", onNamed(s.admin.Reviews.WithdrawRetirement)),
 		on("GET /admin/retirement_requests", "listRetirementRequests", staff,
 			"List the algorithms whose retirement awaits approval", listing(s.admin.Reviews.AwaitingRetirement)),
 		on("GET /admin/releases", "listReleases", staff, "List the sets of versions that have been live, newest first", listing(s.admin.Reviews.Releases)),

@@ -13,11 +13,11 @@ func (s *Server) statusRoutes() []route {
 	return []route{
 		on("GET /admin/status", "getStatus", staff,
 			"Get the backlog, the live versions' outcomes, the sources' health and the live processes",
-			telling(s.admin.Statistics.Status)),
+			noInput(s.admin.Statistics.Status)),
 		on("GET /admin/statistics", "listMinutes", staff,
 			"List what finished in each of the last minutes, oldest first", s.minutes),
 		on("GET /admin/algorithms/:name/statistics", "listVersionStatistics", staff,
-			"List the outcomes and latency of each version that has run", reading(s.versionStatistics)),
+			"List the outcomes and latency of each version that has run", byName(s.versionStatistics)),
 		on("GET /metrics", "getMetrics", anyRole, "Get metrics for Prometheus", s.gatherMetrics),
 	}
 }

@@ -16,7 +16,7 @@ func (s *Server) webhookRoutes() []route {
 		on("GET /admin/webhooks", "listWebhooks", admins, "List webhooks", s.admin.Webhooks.List),
 		on("GET /admin/webhooks/:name", "getWebhook", admins, "Get a webhook, with what it has yet to deliver", s.getWebhook),
 		on("PATCH /admin/webhooks/:name", "updateWebhook", admins, "Change a webhook's URL", updating(s.admin.Webhooks.Update)),
-		on("DELETE /admin/webhooks/:name", "deleteWebhook", admins, "Delete a webhook and its pending deliveries", acting(s.admin.Webhooks.Delete)),
+		on("DELETE /admin/webhooks/:name", "deleteWebhook", admins, "Delete a webhook and its pending deliveries", onNamed(s.admin.Webhooks.Delete)),
 		on("GET /admin/webhooks/:name/deliveries", "listDeliveries", admins, "Read the latest attempts at delivery, newest first", s.listDeliveries),
 		on("POST /admin/webhooks/:name/redeliver", "redeliver", admins, "Send one evaluation again, or every abandoned delivery", s.redeliver, fiber.StatusAccepted),
 	}

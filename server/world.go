@@ -12,8 +12,8 @@ func (s *Server) worldRoutes() []route {
 	return []route{
 		on("PUT /admin/sources/:name", "putSource", admins, "Set up or replace a source", s.putSource),
 		on("GET /admin/sources", "listSources", staff, "List sources", listing(s.admin.Sources.List)),
-		on("GET /admin/sources/:name", "getSource", staff, "Get a source", reading(s.admin.Sources.Get)),
-		on("DELETE /admin/sources/:name", "deleteSource", admins, "Delete a source that no live algorithm uses", acting(s.admin.Sources.Delete)),
+		on("GET /admin/sources/:name", "getSource", staff, "Get a source", byName(s.admin.Sources.Get)),
+		on("DELETE /admin/sources/:name", "deleteSource", admins, "Delete a source that no live algorithm uses", onNamed(s.admin.Sources.Delete)),
 	}
 }
 

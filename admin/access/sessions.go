@@ -26,25 +26,25 @@ type Sessions struct {
 // SessionLife is how long a sign-in lasts.
 const SessionLife = 12 * time.Hour
 
-func (s *Sessions) issue(ctx context.Context, kind store.PassKind, to *Account, life time.Duration) (string, error) {
+func (s *Sessions) issue(ctx context.Context, kind store.TokenKind, to *Account, life time.Duration) (string, error) {
 	token := rand.Text()
-	return token, s.store.PutPass(ctx, kind, auth.HashKey(token), store.Pass{User: to.Name, Stamp: to.stamp()}, life)
+	return token, s.store.PutToken(ctx, kind, auth.HashKey(token), store.Token{User: to.Name, Stamp: to.stamp()}, life)
 }
 
 // holder gives the account that a token opens, or the refusal.
-func (s *Sessions) holder(ctx context.Context, kind store.PassKind, token string, refusal error) (*Account, error) {
-	pass, err := s.store.FindPass(ctx, kind, auth.HashKey(token))
+func (s *Sessions) holder(ctx context.Context, kind store.TokenKind, token string, refusal error) (*Account, error) {
+	issued, err := s.store.FindToken(ctx, kind, auth.HashKey(token))
 	if err != nil {
 		return nil, err
 	}
-	if pass == nil {
+	if issued == nil {
 		return nil, refusal
 	}
-	account, err := findAccount(ctx, s.db, pass.User)
+	account, err := findAccount(ctx, s.db, issued.User)
 	if err != nil {
 		return nil, err
 	}
-	if account == nil || account.stamp() != pass.Stamp {
+	if account == nil || account.stamp() != issued.Stamp {
 		return nil, refusal
 	}
 	return account, nil
@@ -57,7 +57,7 @@ var (
 
 // Authenticate tells whose session this is.
 func (s *Sessions) Authenticate(ctx context.Context, token string) (auth.Identity, error) {
-	account, err := s.holder(ctx, store.SessionPass, token, errSignedOut)
+	account, err := s.holder(ctx, store.SessionToken, token, errSignedOut)
 	if err != nil {
 		return auth.Identity{}, err
 	}
@@ -70,12 +70,12 @@ func (s *Sessions) SignIn(ctx context.Context, name, password string, from netip
 	if err != nil {
 		return "", err
 	}
-	return s.issue(ctx, store.SessionPass, account, SessionLife)
+	return s.issue(ctx, store.SessionToken, account, SessionLife)
 }
 
 // SignOut ends a session.
 func (s *Sessions) SignOut(ctx context.Context, token string) error {
-	_, err := s.store.EndPass(ctx, store.SessionPass, auth.HashKey(token))
+	_, err := s.store.EndToken(ctx, store.SessionToken, auth.HashKey(token))
 	return err
 }
 
@@ -93,7 +93,7 @@ func (s *Sessions) ChangePassword(
 	if account, err = s.setPassword(ctx, account, next); err != nil {
 		return "", err
 	}
-	return s.issue(ctx, store.SessionPass, account, SessionLife)
+	return s.issue(ctx, store.SessionToken, account, SessionLife)
 }
 
 // setPassword refuses if the password has changed since the account was read.

@@ -41,7 +41,7 @@ func (s *Sessions) NewLink(ctx context.Context, user string) (path string, err e
 }
 
 func (s *Sessions) linkTo(ctx context.Context, account *Account) (path string, err error) {
-	token, err := s.issue(ctx, store.LinkPass, account, linkLife)
+	token, err := s.issue(ctx, store.LinkToken, account, linkLife)
 	return LinkPath + token, err
 }
 
@@ -77,7 +77,7 @@ type Link struct {
 
 // ReadLink leaves the link unused, so that a chat program's preview does not spend it.
 func (s *Sessions) ReadLink(ctx context.Context, token string) (Link, error) {
-	account, err := s.holder(ctx, store.LinkPass, token, errBadLink)
+	account, err := s.holder(ctx, store.LinkToken, token, errBadLink)
 	if err != nil {
 		return Link{}, err
 	}
@@ -86,7 +86,7 @@ func (s *Sessions) ReadLink(ctx context.Context, token string) (Link, error) {
 
 // UseLink spends a link, and gives the token of a new session. The password counts only for a user who has none.
 func (s *Sessions) UseLink(ctx context.Context, token, password string) (string, error) {
-	account, err := s.holder(ctx, store.LinkPass, token, errBadLink)
+	account, err := s.holder(ctx, store.LinkToken, token, errBadLink)
 	if err != nil {
 		return "", err
 	}
@@ -95,12 +95,12 @@ func (s *Sessions) UseLink(ctx context.Context, token, password string) (string,
 			return "", err
 		}
 	}
-	first, err := s.store.EndPass(ctx, store.LinkPass, auth.HashKey(token))
+	first, err := s.store.EndToken(ctx, store.LinkToken, auth.HashKey(token))
 	if err != nil {
 		return "", err
 	}
 	if !first {
 		return "", errBadLink
 	}
-	return s.issue(ctx, store.SessionPass, account, SessionLife)
+	return s.issue(ctx, store.SessionToken, account, SessionLife)
 }

@@ -16,16 +16,16 @@ import (
 
 // These tests commit an erasure's change themselves, so that they can stop where a crash would.
 
-func ofMember(*record.Heading)         {}
-func ofNamesake(whole *record.Heading) { whole.Subject.Name = "" }
-func ofCompany(whole *record.Heading)  { whole.Subject = nil }
+func ofMember(*record.Summary)         {}
+func ofNamesake(whole *record.Summary) { whole.Subject.Name = "" }
+func ofCompany(whole *record.Summary)  { whole.Subject = nil }
 
-func commitErasure(s *Server, kind func(*record.Heading), evaluation score.Evaluation) {
+func commitErasure(s *Server, kind func(*record.Summary), evaluation score.Evaluation) {
 	ctx := s.T.Context()
 	Check(s.T, s.Queue.History.Drain(ctx))
 	Check(s.T, s.Queue.DB.Change(ctx, db.System, func(tx *db.Tx) error {
 		ids := []record.ID{record.IDOf(&evaluation)}
-		erased, err := s.Queue.History.Erase(ctx, tx, ids, func(whole *record.Heading) bool {
+		erased, err := s.Queue.History.Erase(ctx, tx, ids, func(whole *record.Summary) bool {
 			whole.Erase(score.Now())
 			kind(whole)
 			return true
@@ -40,7 +40,7 @@ func commitErasure(s *Server, kind func(*record.Heading), evaluation score.Evalu
 	}))
 }
 
-func erase(s *Server, kind func(*record.Heading), evaluation score.Evaluation) {
+func erase(s *Server, kind func(*record.Summary), evaluation score.Evaluation) {
 	commitErasure(s, kind, evaluation)
 	Check(s.T, s.Admin.Leaderboards.AwaitReranked(s.T.Context()))
 }

@@ -4,7 +4,7 @@
 // A board's definition is in the database. Its rows are in Redis, with the place in the feed up to which they go,
 // so a board that loses them starts again from the beginning.
 //
-//   - leaderboards.go creates, lists and deletes boards, and standings.go reads their rows.
+//   - leaderboards.go creates, lists and deletes boards, and page.go reads their rows.
 //   - entry.go is the rule: which of a company's evaluations stands for it, and how that is stored.
 //   - ranker.go applies the rule to the feed, for a board's job (job.go) or for a reader who finds the board behind.
 //   - erasure.go ranks a company again when its evaluations have been erased, and verdicts.go keeps what a board

@@ -26,10 +26,10 @@ func createBoard(s *Server, board leaderboards.NewLeaderboard) {
 	s.Call("POST /admin/leaderboards", board).Want(http.StatusCreated)
 }
 
-func readBoard(s *Server, name string) (board leaderboards.Standings) {
+func readBoard(s *Server, name string) (board leaderboards.Page) {
 	s.T.Helper()
 	testkit.Eventually(s.T, "the board is up to date", func() bool {
-		board = Get[leaderboards.Standings](s.Caller, "/leaderboards/"+name)
+		board = Get[leaderboards.Page](s.Caller, "/leaderboards/"+name)
 		return board.UpToDate
 	})
 	return board

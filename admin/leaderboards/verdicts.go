@@ -39,7 +39,7 @@ func (d *Definition) keepVerdicts(tx *db.Tx, erased []history.Erased) error {
 		return err
 	}
 	for _, e := range erased {
-		was, err := e.Was.Heading()
+		was, err := e.Was.Summary()
 		switch {
 		case err != nil: // no board has ranked a damaged record
 			continue

@@ -85,7 +85,7 @@ func (s *erasureStep) erase(ctx context.Context, tx *db.Tx, found []finding) err
 	}
 	sure := slices.DeleteFunc(slices.Clone(found), func(f finding) bool { return !f.Snapshot && !(final && f.Sure()) })
 	search, subjectHeld, kept := mention.NewSearch(s.Subject), guard.holds.covers(s.Subject), map[record.ID]bool{}
-	err = eraseEvaluations(ctx, s.queue, tx, idsOf(sure), func(whole *record.Heading) bool {
+	err = eraseEvaluations(ctx, s.queue, tx, idsOf(sure), func(whole *record.Summary) bool {
 		id := record.IDOf(whole.Evaluation)
 		var keptAs *Kept
 		switch {
@@ -116,7 +116,7 @@ func (s *erasureStep) erase(ctx context.Context, tx *db.Tx, found []finding) err
 }
 
 // take removes no more than mentions the subject, so that the rest of another company's decision still replays.
-func (e *Erasure) take(whole *record.Heading, found mention.Finding, search *mention.Search, now time.Time) bool {
+func (e *Erasure) take(whole *record.Summary, found mention.Finding, search *mention.Search, now time.Time) bool {
 	if !found.Snapshot {
 		return !whole.Erased() && e.takeRuns(whole.Evaluation, found.Runs)
 	}

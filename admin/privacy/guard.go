@@ -17,7 +17,7 @@ const eraseAtOnce = 128
 
 // eraseEvaluations stores what erase takes out, and has the leaderboards follow.
 func eraseEvaluations(
-	ctx context.Context, q *queue.Queue, tx *db.Tx, ids []record.ID, erase func(*record.Heading) bool,
+	ctx context.Context, q *queue.Queue, tx *db.Tx, ids []record.ID, erase func(*record.Summary) bool,
 ) error {
 	erased, err := q.History.Erase(ctx, tx, ids, erase)
 	if err != nil {
@@ -96,7 +96,7 @@ func (h heldSet) covers(subject mention.Subject) bool { return len(h.on(subject)
 
 // match gives the holds on an evaluation's company and members, each with its subject.
 // It reports false if the snapshot is too damaged to tell who the members are.
-func (h heldSet) match(whole *record.Heading) (subjects map[string]mention.Subject, read bool) {
+func (h heldSet) match(whole *record.Summary) (subjects map[string]mention.Subject, read bool) {
 	subjects = map[string]mention.Subject{}
 	try := func(subject mention.Subject, typed ...string) {
 		for _, id := range h.on(subject, typed...) {
@@ -120,7 +120,7 @@ func (h heldSet) match(whole *record.Heading) (subjects map[string]mention.Subje
 }
 
 // coversEvaluation gives one that cannot be read the benefit of any hold.
-func (h heldSet) coversEvaluation(whole *record.Heading) bool {
+func (h heldSet) coversEvaluation(whole *record.Summary) bool {
 	if len(h.holds) == 0 {
 		return false
 	}

@@ -163,7 +163,7 @@ func (r *Retention) step(ctx context.Context, job *queue.Job[retentionState]) er
 func (r *Retention) expire(ctx context.Context, job *queue.Job[retentionState]) error {
 	rest := job.State.Span
 	batches, err := queue.Scan(ctx, r.queue, &rest, func(_ context.Context, stored record.Record, ids *[]record.ID) error {
-		if heading, damage := stored.Heading(); damage != nil || heading.Subject != nil || !heading.Erased() {
+		if summary, damage := stored.Summary(); damage != nil || summary.Subject != nil || !summary.Erased() {
 			*ids = append(*ids, stored.ID)
 		}
 		return nil
@@ -191,7 +191,7 @@ func (r *Retention) erase(ctx context.Context, tx *db.Tx, state *retentionState,
 	if err != nil {
 		return err
 	}
-	err = eraseEvaluations(ctx, r.queue, tx, ids, func(whole *record.Heading) bool {
+	err = eraseEvaluations(ctx, r.queue, tx, ids, func(whole *record.Summary) bool {
 		if guard.holds.coversEvaluation(whole) {
 			guard.retention.Held++
 			return false

@@ -114,7 +114,7 @@ func TestNothingIsErasedInsideTheMinimum(t *testing.T) {
 
 func TestRetentionTurnedOffMidwayStillOwesAPurge(t *testing.T) {
 	t.Parallel()
-	s := Start(t, Options{Redis: testkit.RealRedis(t), NoWorkers: true})
+	s := Start(t, Options{Redis: testkit.Redis(t), NoWorkers: true})
 	Check(t, s.Queue.Tasks.Set(t.Context(), "erased", "prawnberg", 0).Err())
 	Check(t, s.Queue.Tasks.Del(t.Context(), "erased").Err())
 	Check(t, s.Queue.DB.Change(t.Context(), "test", func(tx *db.Tx) error {

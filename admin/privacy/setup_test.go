@@ -35,7 +35,7 @@ func gathering(name, access, selector, context string) string {
 
 func start(t *testing.T) *Server {
 	t.Parallel()
-	s := Start(t, Options{Redis: testkit.RealRedis(t)})
+	s := Start(t, Options{Redis: testkit.Redis(t)})
 	s.Deploy(Threshold("size", 5))
 	return s
 }
@@ -160,7 +160,7 @@ func storeAged(t *testing.T, s *Server, days int, snapshot string) string {
 	evaluation := score.NewEvaluation(company, id.Time())
 	evaluation.ID = id.String()
 	evaluation.Settle(id.Time())
-	whole := record.Heading{Evaluation: evaluation, Subject: &company.Subject}
+	whole := record.Summary{Evaluation: evaluation, Subject: &company.Subject}
 	submission := &store.Submission{Release: 1, Entries: []store.Entry{store.NewEntry(id, whole)}}
 	acceptance := store.Acceptance{Shard: id.Shard(), Submissions: []*store.Submission{submission}, Timeout: time.Minute}
 	outcomes, _, err := s.Store.Accept(t.Context(), acceptance)

@@ -35,7 +35,8 @@ func (u *upgrade) copyEvaluations(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for progress := (rate.Sometimes{Interval: 2 * time.Second}); ; {
+	progress := rate.Sometimes{Interval: 2 * time.Second}
+	for {
 		progress.Do(func() { u.report(fmt.Sprintf("copied %d of %d evaluations", done, total)) })
 		batch, err := u.old.batch(ctx, cursor)
 		if err != nil || batch.Next == cursor {

@@ -156,12 +156,12 @@ func (o old) record(ctx context.Context, id record.ID, data string) (record.Reco
 	facts, seen := id, map[record.ID]bool{}
 	for next := data; !seen[facts]; {
 		seen[facts] = true
-		heading, damage := withFacts(id, next, record.ID{}).Heading()
-		if damage != nil || heading.RetryOf == "" {
+		summary, damage := withFacts(id, next, record.ID{}).Summary()
+		if damage != nil || summary.RetryOf == "" {
 			break
 		}
 		var err error
-		if facts, err = record.ParseID(heading.RetryOf); err != nil {
+		if facts, err = record.ParseID(summary.RetryOf); err != nil {
 			return record.Record{}, err
 		}
 		next, err = o.redis.HGet(ctx, shardKey(facts.Shard(), "evaluations"), string(facts[:])).Result()

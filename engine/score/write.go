@@ -16,8 +16,8 @@ func (e *Evaluation) JSON() (jsontext.Value, error) {
 
 // UsualSize is room for the JSON, unless the runs have long contexts, logs or calls.
 func (e *Evaluation) UsualSize() int {
-	const heading, run = 512, 400
-	return heading + len(e.Company) + run*len(e.Runs)
+	const top, run = 512, 400
+	return top + len(e.Company) + run*len(e.Runs)
 }
 
 // AppendJSON writes what json.Marshal would, in a sixth of the time, since every decision is written at least once.

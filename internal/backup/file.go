@@ -19,8 +19,8 @@ import (
 // Format numbers the file's layout and the meaning of its parts. Format 1 is read by the upgrade.
 const Format = 2
 
-// heading gives that, and then the version of the database's schema or, in format 1, of Redis's keys.
-const heading = "assay backup %d, store format %d\n"
+// header gives that, and then the version of the database's schema or, in format 1, of Redis's keys.
+const header = "assay backup %d, store format %d\n"
 
 // create writes a file that only its owner can read, and that has its name only once it is whole.
 func create(path string, write func(*gob.Encoder) error) error {
@@ -48,7 +48,7 @@ func create(path string, write func(*gob.Encoder) error) error {
 func encode(file io.Writer, write func(*gob.Encoder) error) error {
 	sum := sha256.New()
 	summed := io.MultiWriter(file, sum)
-	if _, err := fmt.Fprintf(summed, heading, Format, db.SchemaVersion); err != nil {
+	if _, err := fmt.Fprintf(summed, header, Format, db.SchemaVersion); err != nil {
 		return err
 	}
 	compressor, err := zstd.NewWriter(summed)
@@ -89,8 +89,8 @@ func (f *File) verify() error {
 	if err != nil {
 		return err
 	}
-	line, _ := bufio.NewReader(f.file).ReadSlice('\n') // a failure leaves no heading
-	if _, err := fmt.Sscanf(string(line), heading, &f.Format, &f.schema); err != nil {
+	line, _ := bufio.NewReader(f.file).ReadSlice('\n') // a failure leaves no header
+	if _, err := fmt.Sscanf(string(line), header, &f.Format, &f.schema); err != nil {
 		return errors.New("this is not a backup of Assay")
 	}
 	if f.Format > Format || f.schema > db.SchemaVersion {

@@ -20,11 +20,11 @@ type column struct {
 	label      bool
 	verbatim   bool // even a mark such as "n/a" stays
 	namesADate bool
-	seen       [kinds]tally
+	seen       [kinds]cellCount
 }
 
-// tally counts a column's cells of one kind.
-type tally struct {
+// cellCount counts a column's cells of one kind.
+type cellCount struct {
 	cells      int
 	only       [2]int // those that make sense in just one style
 	unreadable int
@@ -107,7 +107,7 @@ func (c *column) settle(options Options) error {
 	if c.seen[code].cells > 0 && (!c.seen[number].amounts || c.seen[code].cells >= c.seen[number].cells) {
 		c.identifier = true
 		c.seen[code].cells += c.seen[number].cells
-		c.seen[number] = tally{}
+		c.seen[number] = cellCount{}
 	}
 	values := 0
 	for _, seen := range c.seen[:blank] {

@@ -70,11 +70,11 @@ type Verdict struct {
 // Apply fails only on a damaged record. After a member's erasure an expression can still read the company's name,
 // national id and country. After the company's own, nothing that reads the company matches.
 func (f *Filter) Apply(rec record.Record) (Verdict, error) {
-	heading, err := rec.Heading()
+	summary, err := rec.Summary()
 	if err != nil {
 		return Verdict{}, err
 	}
-	env := selector.Env{Evaluation: heading.Evaluation}
+	env := selector.Env{Evaluation: summary.Evaluation}
 	switch {
 	case f.readsCompany:
 		env.Evaluation, env.Company, err = rec.Open()
@@ -84,7 +84,7 @@ func (f *Filter) Apply(rec record.Record) (Verdict, error) {
 	if err != nil {
 		return Verdict{}, err
 	}
-	return f.judge(env, heading.Subject), nil
+	return f.judge(env, summary.Subject), nil
 }
 
 // ApplyOpen is [Filter.Apply] for a caller that has decoded an evaluation already, and found its company there.

@@ -14,26 +14,26 @@ import (
 const acme = `{"name":"Acme","national_id":"7","country":"uk","sector":"bank"}`
 
 // stored gives a record of a company, after an edit such as an erasure makes.
-func stored(t *testing.T, snapshot string, edit func(*record.Heading)) record.Record {
+func stored(t *testing.T, snapshot string, edit func(*record.Summary)) record.Record {
 	t.Helper()
 	company, err := score.ParseCompany([]byte(snapshot))
 	if err != nil {
 		t.Fatal(err)
 	}
-	whole := record.Heading{Evaluation: score.NewEvaluation(company, score.Now()), Subject: &company.Subject}
+	whole := record.Summary{Evaluation: score.NewEvaluation(company, score.Now()), Subject: &company.Subject}
 	whole.Status, whole.TrustScore = score.Processed, -8
 	edit(&whole)
 	return record.New(record.NewID(0), whole)
 }
 
-func intact(*record.Heading)           {}
-func memberErased(h *record.Heading)   { h.Erase(score.Now()) }
-func namesakeErased(h *record.Heading) { memberErased(h); h.Subject.Name = "" }
-func companyErased(h *record.Heading)  { memberErased(h); h.Subject = nil }
+func intact(*record.Summary)           {}
+func memberErased(h *record.Summary)   { h.Erase(score.Now()) }
+func namesakeErased(h *record.Summary) { memberErased(h); h.Subject.Name = "" }
+func companyErased(h *record.Summary)  { memberErased(h); h.Subject = nil }
 
 func TestAFilterReadsWhatAnErasureLeavesAndGuessesNothing(t *testing.T) {
 	for _, c := range []struct {
-		edit    func(*record.Heading)
+		edit    func(*record.Summary)
 		where   string
 		matches bool
 		failure string

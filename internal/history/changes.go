@@ -72,13 +72,13 @@ func (h *History) Between(ctx context.Context, company score.CompanyKey, from, t
 		return nil, err
 	}
 	return &CompanyChanges{
-		From: *scoreOf(company, earlier.Heading), To: *scoreOf(company, later.Heading),
+		From: *scoreOf(company, earlier.Summary), To: *scoreOf(company, later.Summary),
 		Company: changedValues("", earlier.Company, later.Company), Algorithms: changedRuns(earlier.Evaluation, later.Evaluation),
 	}, nil
 }
 
 type picked struct {
-	record.Heading
+	record.Summary
 	precedence []byte
 }
 

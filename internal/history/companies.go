@@ -28,13 +28,13 @@ type CompanyScore struct {
 	score.Scores
 }
 
-func scoreOf(company score.CompanyKey, heading record.Heading) *CompanyScore {
+func scoreOf(company score.CompanyKey, summary record.Summary) *CompanyScore {
 	found := &CompanyScore{
-		Key: company, Evaluation: record.IDOf(heading.Evaluation), Status: heading.Status,
-		CreatedAt: heading.CreatedAt, FinishedAt: *heading.FinishedAt, ErasedAt: heading.ErasedAt, Scores: heading.Scores,
+		Key: company, Evaluation: record.IDOf(summary.Evaluation), Status: summary.Status,
+		CreatedAt: summary.CreatedAt, FinishedAt: *summary.FinishedAt, ErasedAt: summary.ErasedAt, Scores: summary.Scores,
 	}
-	if heading.Subject != nil {
-		found.Subject = *heading.Subject
+	if summary.Subject != nil {
+		found.Subject = *summary.Subject
 	} else {
 		found.Country, found.NationalID, _ = strings.Cut(string(company), ":")
 	}
@@ -93,11 +93,11 @@ func (h *History) Company(ctx context.Context, company score.CompanyKey, asOf ti
 	if err != nil {
 		return nil, err
 	}
-	heading, err := found.Heading()
+	summary, err := found.Summary()
 	if err != nil {
 		return nil, err
 	}
-	return scoreOf(company, heading), nil
+	return scoreOf(company, summary), nil
 }
 
 func (h *History) currentAt(ctx context.Context, company score.CompanyKey, asOf time.Time) (*record.Record, error) {
@@ -110,8 +110,8 @@ func (h *History) currentAt(ctx context.Context, company score.CompanyKey, asOf 
 		return nil, err
 	}
 	hadFinished := func(found record.Record) bool {
-		heading, err := found.Heading()
-		return asOf.IsZero() || err == nil && !heading.FinishedAt.After(asOf)
+		summary, err := found.Summary()
+		return asOf.IsZero() || err == nil && !summary.FinishedAt.After(asOf)
 	}
 	current, known := all[ref]
 	switch {

@@ -175,8 +175,8 @@ func (h *History) scoresAt(ctx context.Context, places []place, filter Filter) (
 	var args db.Args
 	query := "SELECT id, record AS data, seq FROM evaluation_records WHERE seq IN " + db.List(&args, seqs)
 	return scores, db.Each(ctx, h.db, func(found row) bool {
-		if heading, err := found.Heading(); err == nil && heading.Subject != nil && filter.admits(found.Record) {
-			scores[found.Seq] = scoreOf(heading.Subject.Key(), heading)
+		if summary, err := found.Summary(); err == nil && summary.Subject != nil && filter.admits(found.Record) {
+			scores[found.Seq] = scoreOf(summary.Subject.Key(), summary)
 		}
 		return true
 	}, query, args...)

@@ -42,7 +42,7 @@ func (h *History) LookUp(ctx context.Context, lookup Lookup) ([]record.ID, error
 
 // Erased is an evaluation as an erasure left it.
 type Erased struct {
-	record.Heading
+	record.Summary
 	Company record.CompanyRef // as it was; zero if it named none
 	Was     record.Record     // before the erasure
 }
@@ -56,7 +56,7 @@ type erasable struct {
 // Erase stores what erase takes out of filed evaluations, and gives those that it changed. Call [History.Drain] first,
 // or Redis may still have them whole. A company's current evaluation stays so, even as a tombstone, for as long
 // as any evaluation names the company: an older score must not come back.
-func (h *History) Erase(ctx context.Context, tx *db.Tx, ids []record.ID, erase func(whole *record.Heading) bool) ([]Erased, error) {
+func (h *History) Erase(ctx context.Context, tx *db.Tx, ids []record.ID, erase func(whole *record.Summary) bool) ([]Erased, error) {
 	if err := tx.Lock(historyLock); err != nil {
 		return nil, err
 	}
@@ -88,36 +88,36 @@ func (h *History) Erase(ctx context.Context, tx *db.Tx, ids []record.ID, erase f
 }
 
 // salvage gives what can be read of a record, so that a damaged one can be erased too. It then has no snapshot.
-func salvage(stored record.Record) record.Heading {
+func salvage(stored record.Record) record.Summary {
 	if whole, damage := stored.Whole(); damage == nil {
 		return whole
 	}
-	if heading, damage := stored.Heading(); damage == nil {
-		return heading
+	if summary, damage := stored.Summary(); damage == nil {
+		return summary
 	}
 	made := stored.ID.Time()
-	return record.Heading{
+	return record.Summary{
 		Evaluation: &score.Evaluation{ID: stored.ID.String(), Status: score.TimedOut, CreatedAt: made, FinishedAt: &made},
 	}
 }
 
-func revise(stored record.Record, whole record.Heading) record.Record {
-	if _, damage := stored.Heading(); damage != nil {
+func revise(stored record.Record, whole record.Summary) record.Record {
+	if _, damage := stored.Summary(); damage != nil {
 		return record.New(stored.ID, whole)
 	}
 	return stored.Revise(whole.Evaluation, whole.Subject)
 }
 
 func rewrite(tx *db.Tx, seq int64, revised record.Record) error {
-	summary, args := summarize(revised), db.Args{seq}
-	statement := "UPDATE evaluation_records SET (" + summaryColumns + ") = " + db.List(&args, summary.values) + " WHERE seq = $1"
+	row, args := derive(revised), db.Args{seq}
+	statement := "UPDATE evaluation_records SET (" + derivedColumns + ") = " + db.List(&args, row.values) + " WHERE seq = $1"
 	if err := tx.Exec(statement, args...); err != nil {
 		return err
 	}
 	if err := tx.Unindex(seq); err != nil {
 		return err
 	}
-	return tx.Index([]db.Indexed{{Seq: seq, Terms: summary.terms}})
+	return tx.Index([]db.Indexed{{Seq: seq, Terms: row.terms}})
 }
 
 func (h *History) forgetIfUnnamed(ctx context.Context, tx *db.Tx, company record.CompanyRef) error {

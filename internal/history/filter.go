@@ -112,7 +112,7 @@ func (f Filter) admits(stored record.Record) bool {
 	if f.Company == nil && f.Country == "" && f.Complete == nil && f.Results == nil {
 		return true
 	}
-	decode := stored.Heading
+	decode := stored.Summary
 	if f.Results != nil {
 		decode = stored.Whole
 	}

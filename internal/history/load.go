@@ -58,7 +58,7 @@ func Reindex(ctx context.Context, d *db.DB) error {
 	for after := int64(0); ; {
 		var indexed []db.Indexed
 		err := db.Each(ctx, d, func(found row) bool {
-			indexed, after = append(indexed, db.Indexed{Seq: found.Seq, Terms: summarize(found.Record).terms}), found.Seq
+			indexed, after = append(indexed, db.Indexed{Seq: found.Seq, Terms: derive(found.Record).terms}), found.Seq
 			return true
 		}, "SELECT id, record AS data, seq FROM evaluation_records WHERE seq > $1 ORDER BY seq LIMIT 10000", after)
 		if err != nil || indexed == nil {

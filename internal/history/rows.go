@@ -16,37 +16,37 @@ import (
 	"github.com/assay-engine/assay/internal/store"
 )
 
-// summaryColumns repeat parts of a record, for SQL to read.
-const summaryColumns = `company, country, national_id, name, status, complete, trust_score, positive_score,
+// derivedColumns repeat parts of a record, for SQL to read.
+const derivedColumns = `company, country, national_id, name, status, complete, trust_score, positive_score,
 	negative_score, release, created_at, finished_at, erased_at, results, record`
 
-// summary is all that the database derives from one record.
-type summary struct {
-	values  []any // of summaryColumns
+// derived is all that the database derives from one record.
+type derived struct {
+	values  []any // of derivedColumns
 	terms   []string
 	company record.CompanyRef // zero if it names none
 	score   float64
 }
 
-// summarize takes a damaged record too: it must not stop the filer, and a replay will report it.
-func summarize(stored record.Record) (s summary) {
+// derive takes a damaged record too: it must not stop the filer, and a replay will report it.
+func derive(stored record.Record) (d derived) {
 	whole, err := stored.Whole()
 	if err != nil {
-		return summary{values: []any{
+		return derived{values: []any{
 			nil, nil, nil, nil, string(stored.Status()), false, nil, nil, nil, nil, stored.ID.Time(), nil, nil, nil,
 			append([]byte{}, stored.Data...),
 		}}
 	}
-	s.values = make([]any, 4, 20)
+	d.values = make([]any, 4, 20)
 	if subject := whole.Subject; subject != nil {
-		s.company = record.RefOf(subject.Key())
-		s.values = append(s.values[:0], s.company[:], countryOf(subject), subject.NationalID, subject.Name)
+		d.company = record.RefOf(subject.Key())
+		d.values = append(d.values[:0], d.company[:], countryOf(subject), subject.NationalID, subject.Name)
 	}
-	s.values = append(s.values, string(whole.Status), whole.Complete, whole.TrustScore, whole.PositiveScore,
+	d.values = append(d.values, string(whole.Status), whole.Complete, whole.TrustScore, whole.PositiveScore,
 		whole.NegativeScore, int64(whole.Release), whole.CreatedAt, whole.FinishedAt, whole.ErasedAt,
 		resultsOf(whole.Runs), stored.Data)
-	s.terms, s.score = termsOf(whole, s.company), whole.TrustScore
-	return s
+	d.terms, d.score = termsOf(whole, d.company), whole.TrustScore
+	return d
 }
 
 // countryOf is the code, also for a snapshot of an earlier release that spells it another way.
@@ -79,15 +79,15 @@ func File(ctx context.Context, tx *db.Tx, batch *store.Batch) error {
 	rows, indexed := make([][]any, len(batch.Events)), make([]db.Indexed, len(batch.Events))
 	var currents []current
 	for i, event := range batch.Events {
-		seq, summary := last+int64(i)+1, summarize(event.Record)
-		rows[i] = append(summary.values, seq, event.ID[:], int64(event.ID.Shard()), int64(event.At.Time), int64(event.At.Sequence))
-		indexed[i] = db.Indexed{Seq: seq, Terms: summary.terms}
-		if !summary.company.IsZero() {
-			currents = append(currents, current{summary.company, event.Precedence(), seq, summary.score})
+		seq, row := last+int64(i)+1, derive(event.Record)
+		rows[i] = append(row.values, seq, event.ID[:], int64(event.ID.Shard()), int64(event.At.Time), int64(event.At.Sequence))
+		indexed[i] = db.Indexed{Seq: seq, Terms: row.terms}
+		if !row.company.IsZero() {
+			currents = append(currents, current{row.company, event.Precedence(), seq, row.score})
 		}
 	}
 	added, err := tx.InsertRows(
-		"INSERT INTO evaluation_records ("+summaryColumns+", seq, id, feed_shard, feed_time, feed_sequence)",
+		"INSERT INTO evaluation_records ("+derivedColumns+", seq, id, feed_shard, feed_time, feed_sequence)",
 		rows, "ON CONFLICT (id) DO NOTHING")
 	if err != nil {
 		return err

@@ -21,7 +21,7 @@ func TestAPageOfTheFeedNeverStartsInsideABatchFiledMeanwhile(t *testing.T) {
 	defer database.Close()
 	end, batch := store.FeedCursor{0: {Time: 1}}, new(store.Batch)
 	for i, shard := range []record.Shard{1, 0, 1} {
-		finished := record.Heading{Evaluation: &score.Evaluation{Status: score.Processed, CreatedAt: score.Now()}}
+		finished := record.Summary{Evaluation: &score.Evaluation{Status: score.Processed, CreatedAt: score.Now()}}
 		batch.Next[shard] = store.StreamID{Time: uint64(2 + i)}
 		batch.Events = append(batch.Events, store.Event{Record: record.New(record.NewID(shard), finished), At: batch.Next[shard]})
 	}

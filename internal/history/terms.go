@@ -47,7 +47,7 @@ func wordTerm(word string) string            { return "w" + word }
 // nameTerm is the start of a name with nothing between its words.
 func nameTerm(words []string) string { return "s" + firstLetters(strings.Join(words, "")) }
 
-func termsOf(whole record.Heading, company record.CompanyRef) []string {
+func termsOf(whole record.Summary, company record.CompanyRef) []string {
 	terms := make([]string, 0, 16)
 	if !whole.Complete {
 		terms = append(terms, incompleteTerm)

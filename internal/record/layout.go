@@ -34,7 +34,7 @@ func (c *coder) facts(id *ID) {
 	copy(id[:], raw)
 }
 
-func (c *coder) heading(e *score.Evaluation) {
+func (c *coder) summary(e *score.Evaluation) {
 	c.time(&e.CreatedAt)
 	c.timing(&e.StartedAt, &e.FinishedAt, &e.DurationMS)
 	c.float(&e.PositiveScore)

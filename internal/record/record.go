@@ -20,7 +20,7 @@ import (
 // Version is the first byte of a record. A release that changes the layout raises it, and goes on reading the old ones.
 const Version = 2
 
-// Record is a version, a revision and a status, and then the facts, subject, heading and body of layout.go.
+// Record is a version, a revision and a status, and then the facts, subject, summary and body of layout.go.
 type Record struct {
 	ID   ID
 	Data []byte
@@ -32,8 +32,8 @@ const (
 	headerSize = statusAt + 1
 )
 
-// Heading is all of a record but the snapshot, the runs and the algorithms that were not selected.
-type Heading struct {
+// Summary is all of a record but the snapshot, the runs and the algorithms that were not selected.
+type Summary struct {
 	*score.Evaluation
 
 	// Subject is nil once the company has been erased. A tombstone keeps it if only a member was.
@@ -46,23 +46,23 @@ type Heading struct {
 var scratch = sync.Pool{New: func() any { return new([]byte) }}
 
 // New encodes a whole evaluation.
-func New(id ID, whole Heading) Record { return encode(id, 1, whole) }
+func New(id ID, whole Summary) Record { return encode(id, 1, whole) }
 
 // Revise gives the next revision of a record.
 func (r Record) Revise(evaluation *score.Evaluation, subject *score.Subject) Record {
 	revision := binary.BigEndian.Uint32(r.Data[revisionAt:])
-	return encode(r.ID, revision+1, Heading{Evaluation: evaluation, Subject: subject, Facts: r.retried()})
+	return encode(r.ID, revision+1, Summary{Evaluation: evaluation, Subject: subject, Facts: r.retried()})
 }
 
 // encode uses S2 because zstd, for records a fifth smaller, takes ten times as long.
-func encode(id ID, revision uint32, whole Heading) Record {
+func encode(id ID, revision uint32, whole Summary) Record {
 	room := scratch.Get().(*[]byte)
 	defer scratch.Put(room)
 	header := binary.BigEndian.AppendUint32(append((*room)[:0], Version), revision)
 	c := coder{data: append(header, byte(slices.Index(statuses, whole.Status)))}
 	c.facts(&whole.Facts)
 	optional(&c, &whole.Subject, (*coder).subject)
-	c.heading(whole.Evaluation)
+	c.summary(whole.Evaluation)
 	plain := len(c.data)
 	c.body(whole.Evaluation)
 	*room = slices.Grow(c.data, s2.MaxEncodedLen(len(c.data)))
@@ -124,40 +124,40 @@ func (r Record) Precedence() []byte {
 	return r.ID[:]
 }
 
-// Heading decodes the start of a record, at a cost that does not depend on the rest.
-func (r Record) Heading() (Heading, error) {
-	heading, c := r.heading()
+// Summary decodes the start of a record, at a cost that does not depend on the rest.
+func (r Record) Summary() (Summary, error) {
+	summary, c := r.summary()
 	if c.damaged {
-		return Heading{}, r.damaged()
+		return Summary{}, r.damaged()
 	}
-	return heading, nil
+	return summary, nil
 }
 
-func (r Record) heading() (heading Heading, rest coder) {
-	heading.Evaluation, rest = &score.Evaluation{ID: r.ID.String(), Status: r.Status()}, r.reader()
-	rest.facts(&heading.Facts)
-	optional(&rest, &heading.Subject, (*coder).subject)
-	rest.heading(heading.Evaluation)
-	return heading, rest
+func (r Record) summary() (summary Summary, rest coder) {
+	summary.Evaluation, rest = &score.Evaluation{ID: r.ID.String(), Status: r.Status()}, r.reader()
+	rest.facts(&summary.Facts)
+	optional(&rest, &summary.Subject, (*coder).subject)
+	rest.summary(summary.Evaluation)
+	return summary, rest
 }
 
 // Subject is empty for a record that names no company, or is damaged.
 func (r Record) Subject() score.Subject {
-	if heading, _ := r.Heading(); heading.Subject != nil {
-		return *heading.Subject
+	if summary, _ := r.Summary(); summary.Subject != nil {
+		return *summary.Subject
 	}
 	return score.Subject{}
 }
 
-// Whole is [Record.Heading] with all of the evaluation.
-func (r Record) Whole() (Heading, error) {
-	whole, c := r.heading()
+// Whole is [Record.Summary] with all of the evaluation.
+func (r Record) Whole() (Summary, error) {
+	whole, c := r.summary()
 	var err error
 	if c.data, err = s2.Decode(nil, c.data); err != nil || c.damaged {
-		return Heading{}, r.damaged()
+		return Summary{}, r.damaged()
 	}
 	if c.body(whole.Evaluation); c.damaged {
-		return Heading{}, r.damaged()
+		return Summary{}, r.damaged()
 	}
 	return whole, nil
 }

@@ -14,7 +14,7 @@ func TestARecordKeepsEveryField(t *testing.T) {
 	testkit.Property(t, func(t *rapid.T) {
 		id, want := NewID(3), testkit.AnyEvaluation(t)
 		want.ID = id.String()
-		whole := Heading{want, rapid.Make[*score.Subject]().Draw(t, "subject"), rapid.Make[ID]().Draw(t, "facts")}
+		whole := Summary{want, rapid.Make[*score.Subject]().Draw(t, "subject"), rapid.Make[ID]().Draw(t, "facts")}
 
 		got, err := New(id, whole).Revise(want, whole.Subject).Whole()
 		if diff := cmp.Diff(whole, got); err != nil || diff != "" {
@@ -25,7 +25,7 @@ func TestARecordKeepsEveryField(t *testing.T) {
 
 func TestACutRecordIsDamaged(t *testing.T) {
 	testkit.Property(t, func(t *rapid.T) {
-		record := New(NewID(3), Heading{Evaluation: testkit.AnyEvaluation(t)})
+		record := New(NewID(3), Summary{Evaluation: testkit.AnyEvaluation(t)})
 		record.Data = record.Data[:rapid.IntRange(0, len(record.Data)-1).Draw(t, "length")]
 		if _, err := record.Evaluation(); err == nil {
 			t.Fatal("it was read")

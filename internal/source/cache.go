@@ -38,7 +38,7 @@ func (s *source) share(ctx context.Context, hash string, q question) ([]byte, er
 		return nil, ctx.Err()
 	case result := <-flight:
 		if result.Err == nil && !paid {
-			s.tally.hit()
+			s.meter.hit()
 		}
 		return result.Val.([]byte), result.Err
 	}

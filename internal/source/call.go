@@ -84,13 +84,13 @@ func (s *source) attempt(ctx context.Context, q question) ([]byte, error) {
 	if err := s.takeToken(ctx); err != nil {
 		return nil, err
 	}
-	s.tally.called()
+	s.meter.called()
 	answer, err := q.send(ctx)
 	if err != nil && ctx.Err() != nil {
 		return nil, ctx.Err() // we cut it short, so it says nothing of the source
 	}
 	if err == nil {
-		s.tally.answered()
+		s.meter.answered()
 	}
 	return answer, err
 }

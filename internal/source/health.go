@@ -81,45 +81,45 @@ func (h Health) lastNews() time.Time {
 	return h.LastAnswerAt
 }
 
-type tally struct {
+type meter struct {
 	mu     sync.Mutex
 	health Health
 }
 
-func (t *tally) read() Health {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.health
+func (m *meter) read() Health {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.health
 }
 
-func (t *tally) called() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.health.Calls++
+func (m *meter) called() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.health.Calls++
 }
 
-func (t *tally) answered() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.health.Failing, t.health.LastAnswerAt = false, score.Now()
+func (m *meter) answered() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.health.Failing, m.health.LastAnswerAt = false, score.Now()
 }
 
-func (t *tally) hit() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.health.CacheHits++
+func (m *meter) hit() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.health.CacheHits++
 }
 
 // failed counts a [failure]. Any other error means that the caller gave up.
-func (t *tally) failed(err error) {
+func (m *meter) failed(err error) {
 	f, ok := errors.AsType[*failure](err)
 	if !ok {
 		return
 	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.health.Failures++
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.health.Failures++
 	if f != errBreakerOpen { // which would hide why it opened
-		t.health.Failing, t.health.LastError, t.health.LastErrorAt = true, f.cause, score.Now()
+		m.health.Failing, m.health.LastError, m.health.LastErrorAt = true, f.cause, score.Now()
 	}
 }

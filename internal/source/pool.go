@@ -116,7 +116,7 @@ func (p *Pool) Health() []Health {
 	defer p.mu.Unlock()
 	report := make([]Health, 0, len(p.slots))
 	for _, held := range p.slots {
-		health := held.current.tally.read()
+		health := held.current.meter.read()
 		health.Breaker = held.current.breaker.State().String()
 		report = append(report, health)
 	}

@@ -40,7 +40,7 @@ type source struct {
 
 	backend backend
 	shared  Shared
-	tally   tally
+	meter   meter
 	breaker *gobreaker.CircuitBreaker[[]byte]
 	flights singleflight.Group
 	flying  sync.RWMutex  // read-locked by each shared call
@@ -64,7 +64,7 @@ func newSource(given *Config, shared Shared, secrets Secrets) (*source, error) {
 		shared: shared, breaker: newBreaker(config.Breaker),
 		turn: make(chan struct{}, min(config.RateLimit.Burst, maxTokenTakers)),
 	}
-	s.tally.health = Health{Name: given.Name, Settings: given.fingerprint()}
+	s.meter.health = Health{Name: given.Name, Settings: given.fingerprint()}
 	if config.Kind == Postgres {
 		s.backend, err = newDatabase(config, secrets)
 	} else {
@@ -86,7 +86,7 @@ func (s *source) ask(ctx context.Context, request score.Request) (answer []byte,
 	} else {
 		answer, err = s.bounded(ctx, func(ctx context.Context) ([]byte, error) { return s.call(ctx, q) })
 	}
-	s.tally.failed(err)
+	s.meter.failed(err)
 	return answer, err
 }
 

@@ -27,7 +27,7 @@ type Entry struct {
 }
 
 // NewEntry encodes an evaluation, which must not change afterwards.
-func NewEntry(id record.ID, whole record.Heading) Entry {
+func NewEntry(id record.ID, whole record.Summary) Entry {
 	entry := Entry{Record: record.New(id, whole), Evaluation: whole.Evaluation}
 	if !whole.Status.Finished() {
 		entry.open = openEntry(record.RefOf(whole.Subject.Key()), id)

@@ -80,10 +80,10 @@ func awaitedKey(beside string) string {
 
 // Expiring keys, each in a slot of its own.
 
-func answerKey(source, hash string) string      { return "assay:answer:" + source + ":" + hash }
-func questionKey(source, hash string) string    { return "assay:question:" + source + ":" + hash }
-func bucketKey(name string) string              { return "assay:bucket:" + name }
-func passKey(kind PassKind, hash string) string { return "assay:" + string(kind) + ":" + hash } // string: a Pass
+func answerKey(source, hash string) string        { return "assay:answer:" + source + ":" + hash }
+func questionKey(source, hash string) string      { return "assay:question:" + source + ":" + hash }
+func bucketKey(name string) string                { return "assay:bucket:" + name }
+func tokenKey(kind TokenKind, hash string) string { return "assay:" + string(kind) + ":" + hash } // string: a Token
 
 // cachePausedKey is an expiring mark: no answer is cached while it is there.
 const cachePausedKey = "assay:cache_paused"

@@ -9,48 +9,48 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-// PassKind keeps a token of one kind from serving as the other.
-type PassKind string
+// TokenKind keeps a token of one kind from serving as the other.
+type TokenKind string
 
-// The kinds of pass.
+// The kinds of token.
 const (
-	SessionPass PassKind = "session"
-	LinkPass    PassKind = "sign_in_link"
+	SessionToken TokenKind = "session"
+	LinkToken    TokenKind = "sign_in_link"
 )
 
-// Pass lets the holder of a token into the console. It is found by the token's hash; the token is never stored.
-type Pass struct {
+// Token lets the holder of a token into the console. It is found by the token's hash; the token is never stored.
+type Token struct {
 	User  string `json:"user"`
-	Stamp string `json:"stamp"` // of the account when the pass was issued
+	Stamp string `json:"stamp"` // of the account when the token was issued
 }
 
 var (
-	putPassScript = script("put_pass")
-	endPassScript = script("end_pass")
+	putTokenScript = script("put_token")
+	endTokenScript = script("end_token")
 )
 
-// PutPass stores a pass until it expires.
-func (s *Store) PutPass(ctx context.Context, kind PassKind, hash string, pass Pass, life time.Duration) error {
+// PutToken stores a token until it expires.
+func (s *Store) PutToken(ctx context.Context, kind TokenKind, hash string, token Token, life time.Duration) error {
 	var in invocation
-	in.key(passKey(kind, hash))
-	in.arg(must(json.Marshal(pass)), life.Milliseconds())
-	return s.commit(ctx, putPassScript, in).Err()
+	in.key(tokenKey(kind, hash))
+	in.arg(must(json.Marshal(token)), life.Milliseconds())
+	return s.commit(ctx, putTokenScript, in).Err()
 }
 
-// FindPass gives nil if the pass has ended, or never was.
-func (s *Store) FindPass(ctx context.Context, kind PassKind, hash string) (*Pass, error) {
-	text, err := s.redis.Get(ctx, passKey(kind, hash)).Bytes()
+// FindToken gives nil if the token has ended, or never was.
+func (s *Store) FindToken(ctx context.Context, kind TokenKind, hash string) (*Token, error) {
+	text, err := s.redis.Get(ctx, tokenKey(kind, hash)).Bytes()
 	if errors.Is(err, redis.Nil) {
 		return nil, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	pass := new(Pass)
-	return pass, json.Unmarshal(text, pass)
+	token := new(Token)
+	return token, json.Unmarshal(text, token)
 }
 
-// EndPass removes a pass, and reports whether this call was the one that did.
-func (s *Store) EndPass(ctx context.Context, kind PassKind, hash string) (bool, error) {
-	return s.commit(ctx, endPassScript, invocation{keys: []string{passKey(kind, hash)}}).Bool()
+// EndToken removes a token, and reports whether this call was the one that did.
+func (s *Store) EndToken(ctx context.Context, kind TokenKind, hash string) (bool, error) {
+	return s.commit(ctx, endTokenScript, invocation{keys: []string{tokenKey(kind, hash)}}).Bool()
 }

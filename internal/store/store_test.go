@@ -30,7 +30,7 @@ func submissionOf(shard record.Shard, status score.Status) *Submission {
 	id := record.NewID(shard)
 	evaluation := score.NewEvaluation(company, id.Time())
 	evaluation.ID, evaluation.Status = id.String(), status
-	return &Submission{Entries: []Entry{NewEntry(id, record.Heading{Evaluation: evaluation, Subject: &company.Subject})}}
+	return &Submission{Entries: []Entry{NewEntry(id, record.Summary{Evaluation: evaluation, Subject: &company.Subject})}}
 }
 
 func accept(t *testing.T, s *Store, acceptance Acceptance) ([]Outcome, []Job) {
@@ -166,7 +166,7 @@ func TestANewerFormatIsRefused(t *testing.T) {
 
 func TestARedisThatCouldLoseDataIsRefused(t *testing.T) {
 	t.Parallel()
-	s := openAt(t, testkit.RealRedis(t))
+	s := openAt(t, testkit.Redis(t))
 	if err := s.CheckDurable(t.Context()); err != nil {
 		t.Fatal(err)
 	}

@@ -1,17 +1,17 @@
 package console
 
-func (c *console) auditPage(v *visit) error {
-	entries, err := c.queue.DB.AuditLog(v.ctx, v.paging())
+func (c *console) auditPage(r *request) error {
+	entries, err := c.queue.DB.AuditLog(r.ctx, r.paging())
 	if err != nil {
 		return err
 	}
-	return v.page("audit", "Audit log", entries)
+	return r.page("audit", "Audit log", entries)
 }
 
-func (c *console) verifyAudit(v *visit) error {
-	verdict, err := c.queue.DB.VerifyAudit(v.ctx)
+func (c *console) verifyAudit(r *request) error {
+	verdict, err := c.queue.DB.VerifyAudit(r.ctx)
 	if err != nil {
 		return err
 	}
-	return v.fragment("audit-verdict", "Audit log", verdict)
+	return r.fragment("audit-verdict", "Audit log", verdict)
 }

@@ -16,7 +16,7 @@ type report struct {
 	Changes db.Page[backtests.Change]
 }
 
-func (c *console) report(v *visit, backtest *backtests.Backtest, kind engine.ChangeKind, paging db.Paging) (*report, error) {
+func (c *console) report(r *request, backtest *backtests.Backtest, kind engine.ChangeKind, paging db.Paging) (*report, error) {
 	if kind == "" {
 		if kind = engine.KindChanged; backtest.Flipped > 0 {
 			kind = engine.KindFlipped
@@ -26,7 +26,7 @@ func (c *console) report(v *visit, backtest *backtests.Backtest, kind engine.Cha
 		// Listing the changes runs the version again, which may be what failed.
 		return &report{Backtest: backtest, Kind: kind}, nil
 	}
-	changes, err := c.admin.Backtests.Changes(v.ctx, backtest.ID, kind, paging)
+	changes, err := c.admin.Backtests.Changes(r.ctx, backtest.ID, kind, paging)
 	return &report{backtest, kind, changes}, err
 }
 
@@ -47,16 +47,16 @@ func (r *report) Outcomes() []engine.Outcome {
 	})
 }
 
-func (c *console) backtestPage(v *visit) error {
-	backtest, err := c.admin.Backtests.Get(v.ctx, v.param("id"))
+func (c *console) backtestPage(r *request) error {
+	backtest, err := c.admin.Backtests.Get(r.ctx, r.param("id"))
 	if err != nil {
 		return err
 	}
-	shown, err := c.report(v, backtest, engine.ChangeKind(v.query("kind")), v.paging())
+	shown, err := c.report(r, backtest, engine.ChangeKind(r.query("kind")), r.paging())
 	if err != nil {
 		return err
 	}
-	return v.page("backtest", "Changes by "+backtest.Name, shown)
+	return r.page("backtest", "Changes by "+backtest.Name, shown)
 }
 
 type changePage struct {
@@ -65,58 +65,58 @@ type changePage struct {
 	Old, New *traced // the old is nil if no version was live
 }
 
-func (c *console) changePage(v *visit) (err error) {
-	backtest, err := c.admin.Backtests.Get(v.ctx, v.param("id"))
+func (c *console) changePage(r *request) (err error) {
+	backtest, err := c.admin.Backtests.Get(r.ctx, r.param("id"))
 	if err != nil {
 		return err
 	}
-	change, err := c.admin.Backtests.Change(v.ctx, backtest.ID, v.param("evaluation"))
+	change, err := c.admin.Backtests.Change(r.ctx, backtest.ID, r.param("evaluation"))
 	if err != nil {
 		return err
 	}
 	page := changePage{ChangeDetail: change, Backtest: backtest}
-	if page.Old, err = c.trace(v, change.EvaluationID, backtest.Name); err != nil && !fault.NotFound.Is(err) {
+	if page.Old, err = c.trace(r, change.EvaluationID, backtest.Name); err != nil && !fault.NotFound.Is(err) {
 		return err
 	}
-	whatIf, err := c.admin.Algorithms.WhatIf(v.ctx, v.who, change.EvaluationID, backtest.Name, backtest.Version)
+	whatIf, err := c.admin.Algorithms.WhatIf(r.ctx, r.who, change.EvaluationID, backtest.Name, backtest.Version)
 	if err == nil {
-		page.New, err = c.withScript(v, whatIf)
+		page.New, err = c.withScript(r, whatIf)
 	}
 	if err != nil {
 		return err
 	}
-	return v.page("change", change.Name, page)
+	return r.page("change", change.Name, page)
 }
 
-func (c *console) startBacktest(v *visit) error {
-	name, number := v.version()
-	scope := backtests.NewBacktest{From: v.field("from"), To: v.field("to"), Where: v.field("where")}
-	if _, err := c.admin.Backtests.Start(v.ctx, v.who, name, number, scope); err != nil {
+func (c *console) startBacktest(r *request) error {
+	name, number := r.version()
+	scope := backtests.NewBacktest{From: r.field("from"), To: r.field("to"), Where: r.field("where")}
+	if _, err := c.admin.Backtests.Start(r.ctx, r.who, name, number, scope); err != nil {
 		return err
 	}
-	return v.redirect(versionPath(name, number) + "#backtest")
+	return r.redirect(versionPath(name, number) + "#backtest")
 }
 
-func (c *console) cancelBacktest(v *visit) error {
-	backtest, err := c.admin.Backtests.Cancel(v.ctx, v.who, v.param("id"))
+func (c *console) cancelBacktest(r *request) error {
+	backtest, err := c.admin.Backtests.Cancel(r.ctx, r.who, r.param("id"))
 	if err != nil {
 		return err
 	}
-	return v.redirect(versionPath(backtest.Name, backtest.Version) + "#backtest")
+	return r.redirect(versionPath(backtest.Name, backtest.Version) + "#backtest")
 }
 
-func (c *console) startShadow(v *visit) error {
-	name, number := v.version()
-	if _, _, err := c.admin.Shadows.Start(v.ctx, v.who, name, number); err != nil {
+func (c *console) startShadow(r *request) error {
+	name, number := r.version()
+	if _, _, err := c.admin.Shadows.Start(r.ctx, r.who, name, number); err != nil {
 		return err
 	}
-	return v.redirect(versionPath(name, number) + "#shadow")
+	return r.redirect(versionPath(name, number) + "#shadow")
 }
 
-func (c *console) stopShadow(v *visit) error {
-	name, number := v.version()
-	if _, err := c.admin.Shadows.Stop(v.ctx, v.who, name, number); err != nil {
+func (c *console) stopShadow(r *request) error {
+	name, number := r.version()
+	if _, err := c.admin.Shadows.Stop(r.ctx, r.who, name, number); err != nil {
 		return err
 	}
-	return v.redirect(versionPath(name, number) + "#shadow")
+	return r.redirect(versionPath(name, number) + "#shadow")
 }

@@ -42,10 +42,10 @@ func flatten(top *comments.Thread, region string, depth int) thread {
 	return flat
 }
 
-func (c *console) discussion(v *visit, name string, number int) (discussion, error) {
-	paging := db.Paging{Limit: 200, Cursor: v.query("cursor")}
+func (c *console) discussion(r *request, name string, number int) (discussion, error) {
+	paging := db.Paging{Limit: 200, Cursor: r.query("cursor")}
 	which := comments.Threads{Depth: comments.MaxThreadDepth, Paging: paging}
-	threads, err := c.admin.Comments.List(v.ctx, name, number, which)
+	threads, err := c.admin.Comments.List(r.ctx, name, number, which)
 	all := discussion{Lines: map[int][]thread{}, Next: threads.Next}
 	for i := range threads.Items {
 		top := &threads.Items[i]
@@ -55,47 +55,47 @@ func (c *console) discussion(v *visit, name string, number int) (discussion, err
 }
 
 // threadPage is where a thread goes on that is too long for the review page.
-func (c *console) threadPage(v *visit) error {
-	comment, err := c.admin.Comments.Get(v.ctx, whole(v.param("id")))
+func (c *console) threadPage(r *request) error {
+	comment, err := c.admin.Comments.Get(r.ctx, whole(r.param("id")))
 	if err != nil {
 		return err
 	}
-	which := comments.Threads{Parent: comment.ID, Depth: comments.MaxThreadDepth, Paging: v.paging()}
-	replies, err := c.admin.Comments.List(v.ctx, comment.Name, comment.Version, which)
+	which := comments.Threads{Parent: comment.ID, Depth: comments.MaxThreadDepth, Paging: r.paging()}
+	replies, err := c.admin.Comments.List(r.ctx, comment.Name, comment.Version, which)
 	if err != nil {
 		return err
 	}
 	shown := flatten(&comments.Thread{Comment: *comment, Replies: replies.Items}, "thread", 0)
 	shown[0].Unloaded = 0 // the pager leads to them
-	return v.page("thread-page", "Comment by "+comment.CreatedBy, db.Page[remark]{Items: shown, Next: replies.Next})
+	return r.page("thread-page", "Comment by "+comment.CreatedBy, db.Page[remark]{Items: shown, Next: replies.Next})
 }
 
-func (v *visit) onComment(comment *comments.Comment, err error) error {
+func (r *request) onComment(comment *comments.Comment, err error) error {
 	if err != nil {
 		return err
 	}
-	return v.redirect(fmt.Sprintf("%s#comment-%d", versionPath(comment.Name, comment.Version), comment.ID))
+	return r.redirect(fmt.Sprintf("%s#comment-%d", versionPath(comment.Name, comment.Version), comment.ID))
 }
 
-func (c *console) postComment(v *visit) error {
-	name, number := v.version()
-	post := comments.NewComment{Body: v.form("body"), Line: whole(v.form("line")), Parent: whole(v.form("parent"))}
-	comment, _, err := c.admin.Comments.Post(v.ctx, v.who, name, number, post)
-	return v.onComment(comment, err)
+func (c *console) postComment(r *request) error {
+	name, number := r.version()
+	post := comments.NewComment{Body: r.form("body"), Line: whole(r.form("line")), Parent: whole(r.form("parent"))}
+	comment, _, err := c.admin.Comments.Post(r.ctx, r.who, name, number, post)
+	return r.onComment(comment, err)
 }
 
-func (c *console) editComment(v *visit) error {
-	return v.onComment(c.admin.Comments.Edit(v.ctx, v.who, whole(v.param("id")), v.form("body")))
+func (c *console) editComment(r *request) error {
+	return r.onComment(c.admin.Comments.Edit(r.ctx, r.who, whole(r.param("id")), r.form("body")))
 }
 
-func (c *console) vote(v *visit) error {
-	return v.onComment(c.admin.Comments.Vote(v.ctx, v.who, whole(v.param("id")), whole(v.form("vote"))))
+func (c *console) vote(r *request) error {
+	return r.onComment(c.admin.Comments.Vote(r.ctx, r.who, whole(r.param("id")), whole(r.form("vote"))))
 }
 
-func (c *console) deleteComment(v *visit) error {
-	comment, err := c.admin.Comments.Get(v.ctx, whole(v.param("id")))
+func (c *console) deleteComment(r *request) error {
+	comment, err := c.admin.Comments.Get(r.ctx, whole(r.param("id")))
 	if err == nil {
-		err = c.admin.Comments.Delete(v.ctx, v.who, comment.ID)
+		err = c.admin.Comments.Delete(r.ctx, r.who, comment.ID)
 	}
-	return v.onComment(comment, err)
+	return r.onComment(comment, err)
 }

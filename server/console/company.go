@@ -23,13 +23,13 @@ type companyPage struct {
 	Links   *links.Links
 }
 
-func (c *console) companyPage(v *visit) error {
-	key := score.ParseKey(v.param("company"))
-	latest, err := c.history.Company(v.ctx, key, time.Time{})
+func (c *console) companyPage(r *request) error {
+	key := score.ParseKey(r.param("company"))
+	latest, err := c.history.Company(r.ctx, key, time.Time{})
 	if err != nil {
 		return err
 	}
-	records, err := c.history.List(v.ctx, history.Filter{Company: new(record.RefOf(key)), Finished: true}, v.paging())
+	records, err := c.history.List(r.ctx, history.Filter{Company: new(record.RefOf(key)), Finished: true}, r.paging())
 	if err != nil {
 		return err
 	}
@@ -37,16 +37,16 @@ func (c *console) companyPage(v *visit) error {
 	if err != nil {
 		return err
 	}
-	linked, err := links.OfStored(v.ctx, c.history, key)
+	linked, err := links.OfStored(r.ctx, c.history, key)
 	if err != nil {
 		return err
 	}
 	page := companyPage{CompanyScore: latest, History: evaluations, Chart: scoreChart(evaluations.Items), Links: linked}
-	changes, err := c.history.Between(v.ctx, key, "", v.query("to"))
+	changes, err := c.history.Between(r.ctx, key, "", r.query("to"))
 	if page.Changes = changes; err != nil && !fault.NotFound.Is(err) && !errors.Is(err, engine.ErrErased) {
 		return err
 	}
-	return v.page("company", cmp.Or(latest.Name, string(key)), page)
+	return r.page("company", cmp.Or(latest.Name, string(key)), page)
 }
 
 // scoreChart takes evaluations from the newest to the oldest.

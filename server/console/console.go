@@ -4,7 +4,7 @@
 //   - routes.go lists every page and form with the roles that may use it. Each file of handlers has the
 //     template of the same name in templates/.
 //   - security.go is cookies, cross-site checks and the content security policy.
-//   - visit.go is one request, and render.go its reply: a page, a fragment, a redirect or an error.
+//   - request.go is one request, and render.go its reply: a page, a fragment, a redirect or an error.
 //   - format.go, facts.go, highlight.go and chart.go prepare text, JSON, Lua and numbers for the templates.
 //   - assets.go serves static/ as it is. static/codemirror.js is built from codemirror/.
 package console
@@ -45,38 +45,38 @@ func Mount(app *fiber.App, q *queue.Queue, a *admin.Admin) {
 	app.All(root+"/*", c.handler(route{roles: anyRole, handle: notFound}))
 }
 
-func notFound(*visit) error { return fault.NotFound.Errorf("there is no such page") }
+func notFound(*request) error { return fault.NotFound.Errorf("there is no such page") }
 
 func (c *console) handler(route route) fiber.Handler {
 	return func(http *fiber.Ctx) error {
-		v := &visit{console: c, http: http, ctx: http.UserContext(), nonce: rand.Text()}
-		v.setPolicy()
-		err := c.admit(v, route)
-		if fault.Unauthenticated.Is(err) && http.Method() == fiber.MethodGet && !v.scripted() {
-			return v.redirect("/sign-in?next=" + url.QueryEscape(http.OriginalURL()))
+		r := &request{console: c, http: http, ctx: http.UserContext(), nonce: rand.Text()}
+		r.setPolicy()
+		err := c.admit(r, route)
+		if fault.Unauthenticated.Is(err) && http.Method() == fiber.MethodGet && !r.scripted() {
+			return r.redirect("/sign-in?next=" + url.QueryEscape(http.OriginalURL()))
 		}
 		if err == nil {
-			err = route.handle(v)
+			err = route.handle(r)
 		}
 		if err != nil {
-			return v.fail(err)
+			return r.fail(err)
 		}
 		return nil
 	}
 }
 
 // admit finds out who is asking, and refuses unless the route is theirs to use and the request their own.
-func (c *console) admit(v *visit, route route) (err error) {
-	if err := v.checkOrigin(); err != nil || route.roles == nil {
+func (c *console) admit(r *request, route route) (err error) {
+	if err := r.checkOrigin(); err != nil || route.roles == nil {
 		return err
 	}
-	v.session = strings.Clone(v.http.Cookies(v.cookieName(sessionCookie)))
-	if v.who, err = c.admin.Sessions.Authenticate(v.ctx, v.session); err != nil {
+	r.session = strings.Clone(r.http.Cookies(r.cookieName(sessionCookie)))
+	if r.who, err = c.admin.Sessions.Authenticate(r.ctx, r.session); err != nil {
 		return err
 	}
-	if err := v.checkToken(); err != nil {
+	if err := r.checkToken(); err != nil {
 		return err
 	}
-	v.ctx = access.WithCaller(v.ctx, v.who)
-	return v.who.Require(route.roles...)
+	r.ctx = access.WithCaller(r.ctx, r.who)
+	return r.who.Require(route.roles...)
 }

@@ -97,8 +97,8 @@ func (s *sideBySide) annotate(threads map[int][]thread, tests *algorithms.Tests)
 	}
 }
 
-// stretch is rows that are all shown, or all folded away.
-type stretch struct {
+// section is rows that are all shown, or all folded away.
+type section struct {
 	Rows   []diffRow
 	Folded bool
 }
@@ -108,13 +108,13 @@ const (
 	leastFolded = 4
 )
 
-// Stretches folds what is far from any change or comment. A script with no change is shown whole.
-func (s sideBySide) Stretches() (all []stretch) {
+// Sections folds what is far from any change or comment. A script with no change is shown whole.
+func (s sideBySide) Sections() (all []section) {
 	for i, row := range s.Rows {
 		near := s.Rows[max(i-diffContext, 0):min(i+diffContext+1, len(s.Rows))]
 		folded := s.Added+s.Removed > 0 && !slices.ContainsFunc(near, diffRow.notable)
 		if i == 0 || all[len(all)-1].Folded != folded {
-			all = append(all, stretch{Folded: folded})
+			all = append(all, section{Folded: folded})
 		}
 		all[len(all)-1].Rows = append(all[len(all)-1].Rows, row)
 	}

@@ -44,37 +44,40 @@ type editorPage struct {
 	Stale   *algorithms.Stale // why a save was refused
 }
 
-func (c *console) editorPage(v *visit) error {
-	name := v.query("name")
+func (c *console) editorPage(r *request) error {
+	name := r.query("name")
 	if name == "" {
-		return v.page("editor", "New algorithm", editorPage{Source: firstDraft})
+		return r.page("editor", "New algorithm", editorPage{Source: firstDraft})
 	}
-	algorithm, err := c.admin.Algorithms.Get(v.ctx, name)
+	algorithm, err := c.admin.Algorithms.Get(r.ctx, name)
 	if err != nil {
 		return err
 	}
-	number := cmp.Or(whole(v.query("version")), algorithm.LatestVersion)
-	version, versionErr := c.admin.Algorithms.Version(v.ctx, name, number)
-	tests, testsErr := c.admin.Algorithms.Tests(v.ctx, name, number)
-	if err := cmp.Or(versionErr, testsErr); err != nil {
+	number := cmp.Or(whole(r.query("version")), algorithm.LatestVersion)
+	version, err := c.admin.Algorithms.Version(r.ctx, name, number)
+	if err != nil {
 		return err
 	}
-	return v.page("editor", "Edit "+name, editorPage{Name: name, Version: number, Source: version.Source, Tests: tests.File})
+	tests, err := c.admin.Algorithms.Tests(r.ctx, name, number)
+	if err != nil {
+		return err
+	}
+	return r.page("editor", "Edit "+name, editorPage{Name: name, Version: number, Source: version.Source, Tests: tests.File})
 }
 
-func draftOf(v *visit) algorithms.Upload {
-	return algorithms.Upload{Source: v.form("source"), Tests: new(v.form("tests")), Message: v.field("message")}
+func draftOf(r *request) algorithms.Upload {
+	return algorithms.Upload{Source: r.form("source"), Tests: new(r.form("tests")), Message: r.field("message")}
 }
 
-func (c *console) saveDraft(v *visit) error {
-	draft := draftOf(v)
-	draft.BaseName, draft.Base = v.form("base_name"), new(whole(v.form("base")))
-	if name, number, chosen := strings.Cut(v.form("over"), " "); chosen {
+func (c *console) saveDraft(r *request) error {
+	draft := draftOf(r)
+	draft.BaseName, draft.Base = r.form("base_name"), new(whole(r.form("base")))
+	if name, number, chosen := strings.Cut(r.form("over"), " "); chosen {
 		draft.BaseName, draft.Base = name, new(whole(number))
 	}
-	version, created, err := c.admin.Algorithms.Upload(v.ctx, v.who, draft)
+	version, created, err := c.admin.Algorithms.Upload(r.ctx, r.who, draft)
 	if stale, ok := errors.AsType[*algorithms.Stale](err); ok {
-		return refuseStale(v, draft, stale)
+		return refuseStale(r, draft, stale)
 	}
 	if err != nil {
 		return err
@@ -83,17 +86,17 @@ func (c *console) saveDraft(v *visit) error {
 	if !created {
 		notice = "Nothing differs from version %d, so no version was added."
 	}
-	return v.done(nil, versionPath(version.Name, version.Version), notice, version.Version)
+	return r.done(nil, versionPath(version.Name, version.Version), notice, version.Version)
 }
 
 // refuseStale keeps the author's text before them, and offers to save it over the version that they had not seen.
-func refuseStale(v *visit, draft algorithms.Upload, stale *algorithms.Stale) error {
-	v.http.Status(http.StatusConflict)
-	if v.scripted() {
-		return v.send("stale-draft", stale)
+func refuseStale(r *request, draft algorithms.Upload, stale *algorithms.Stale) error {
+	r.http.Status(http.StatusConflict)
+	if r.scripted() {
+		return r.send("stale-draft", stale)
 	}
-	return v.page("editor", "Edit "+stale.Name, editorPage{
-		Name: v.form("base_name"), Version: whole(v.form("base")),
+	return r.page("editor", "Edit "+stale.Name, editorPage{
+		Name: r.form("base_name"), Version: whole(r.form("base")),
 		Source: draft.Source, Tests: *draft.Tests, Message: draft.Message, Stale: stale,
 	})
 }
@@ -105,18 +108,18 @@ type checkedDraft struct {
 	HTML   string            `json:"html"`
 }
 
-func (c *console) checkDraft(v *visit) (err error) {
+func (c *console) checkDraft(r *request) (err error) {
 	var checked checkedDraft
-	checked.Plan, err = c.admin.Algorithms.Check(v.ctx, v.who, draftOf(v))
+	checked.Plan, err = c.admin.Algorithms.Check(r.ctx, r.who, draftOf(r))
 	if err != nil {
 		if checked.Faults = problem.Of(err).Errors; checked.Faults == nil {
 			return err
 		}
 	}
-	if checked.HTML, err = v.render("draft-check", checked); err != nil {
+	if checked.HTML, err = r.render("draft-check", checked); err != nil {
 		return err
 	}
-	return v.sendJSON(checked)
+	return r.sendJSON(checked)
 }
 
 type trial struct {
@@ -124,29 +127,29 @@ type trial struct {
 	Stored evaluation // zero for a company that was typed
 }
 
-func (c *console) tryDraft(v *visit) (err error) {
+func (c *console) tryDraft(r *request) (err error) {
 	var shown trial
-	request := algorithms.Trial{Source: v.form("source"), Company: jsontext.Value(v.field("company"))}
+	request := algorithms.Trial{Source: r.form("source"), Company: jsontext.Value(r.field("company"))}
 	if len(request.Company) > 0 {
-		request.Live = v.form("live") != ""
+		request.Live = r.form("live") != ""
 	} else {
-		if shown.Stored, err = c.findDecision(v, v.field("search")); err != nil {
+		if shown.Stored, err = c.findDecision(r, r.field("search")); err != nil {
 			return err
 		}
 		request.EvaluationID = shown.Stored.ID
 	}
-	if shown.Explanation, err = c.admin.Algorithms.Try(v.ctx, v.who, request); err != nil {
+	if shown.Explanation, err = c.admin.Algorithms.Try(r.ctx, r.who, request); err != nil {
 		return err
 	}
-	return v.fragment("trial", "Trial", shown)
+	return r.fragment("trial", "Trial", shown)
 }
 
 // findDecision takes what the search for evaluations takes. With no text it gives the newest of all.
-func (c *console) findDecision(v *visit, text string) (evaluation, error) {
+func (c *console) findDecision(r *request, text string) (evaluation, error) {
 	if _, err := record.ParseID(text); err == nil {
-		return c.evaluation(v, text)
+		return c.evaluation(r, text)
 	}
-	found, _, err := c.search(v, text, history.Filter{Finished: true})
+	found, _, err := c.search(r, text, history.Filter{Finished: true})
 	if err != nil || len(found.Items) == 0 {
 		return evaluation{}, cmp.Or(err, fault.NotFound.Errorf("no such company has been scored: type the start of another name, or give a company as JSON"))
 	}

@@ -26,12 +26,12 @@ type scoredRun struct {
 // verdictOrder puts first what a reader most needs to know.
 var verdictOrder = []string{"negative", "failed", "timed_out", "inconclusive", "processing", "waiting", "positive"}
 
-func (c *console) evaluationPage(v *visit) error {
-	shown, err := c.evaluation(v, v.param("id"))
+func (c *console) evaluationPage(r *request) error {
+	shown, err := c.evaluation(r, r.param("id"))
 	if err != nil {
 		return err
 	}
-	release, err := c.queue.Catalog.BareRelease(v.ctx, shown.Release)
+	release, err := c.queue.Catalog.BareRelease(r.ctx, shown.Release)
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (c *console) evaluationPage(v *visit) error {
 	slices.SortStableFunc(page.Scored, func(a, b scoredRun) int {
 		return cmp.Or(slices.Index(verdictOrder, a.Verdict())-slices.Index(verdictOrder, b.Verdict()), cmp.Compare(b.Weight, a.Weight))
 	})
-	return v.page("evaluation", shown.Title(), page)
+	return r.page("evaluation", shown.Title(), page)
 }
 
 func scoreRun(evaluation *score.Evaluation, run *score.Run) scoredRun {
@@ -64,8 +64,8 @@ func (p evaluationPage) Timeline() []scoredRun {
 	return slices.SortedStableFunc(slices.Values(p.Scored), func(a, b scoredRun) int { return cmp.Compare(a.StartMS, b.StartMS) })
 }
 
-func (c *console) evaluationJSON(v *visit) error {
-	record, err := c.history.Record(v.ctx, v.param("id"))
+func (c *console) evaluationJSON(r *request) error {
+	record, err := c.history.Record(r.ctx, r.param("id"))
 	if err != nil {
 		return err
 	}
@@ -73,9 +73,9 @@ func (c *console) evaluationJSON(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.http.Type("json").Send(text)
+	return r.http.Type("json").Send(text)
 }
 
-func (c *console) retry(v *visit) error {
-	return v.showReceipt(c.queue.Retry(v.ctx, v.param("id"), idempotency(v, []byte(v.param("id"))), resultPatience))
+func (c *console) retry(r *request) error {
+	return r.showReceipt(c.queue.Retry(r.ctx, r.param("id"), idempotency(r, []byte(r.param("id"))), resultPatience))
 }

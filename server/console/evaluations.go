@@ -22,8 +22,8 @@ func decodeRecord(rec *record.Record) (evaluation, error) {
 	return evaluation{stored, rec.Subject()}, err
 }
 
-func (c *console) evaluation(v *visit, id string) (evaluation, error) {
-	rec, err := c.history.Record(v.ctx, id)
+func (c *console) evaluation(r *request, id string) (evaluation, error) {
+	rec, err := c.history.Record(r.ctx, id)
 	if err != nil {
 		return evaluation{}, err
 	}
@@ -52,36 +52,36 @@ type evaluationsPage struct {
 	ByName   bool // the rows are the current evaluation of each company with such a name
 }
 
-func (c *console) evaluationsPage(v *visit) error {
-	search := v.query("q")
+func (c *console) evaluationsPage(r *request) error {
+	search := r.query("q")
 	if _, err := record.ParseID(search); err == nil {
-		return v.redirect("/evaluations/" + search)
+		return r.redirect("/evaluations/" + search)
 	}
-	filter, err := evaluationFilter(v)
+	filter, err := evaluationFilter(r)
 	if err != nil {
 		return err
 	}
-	records, byName, err := c.search(v, search, filter)
+	records, byName, err := c.search(r, search, filter)
 	if err != nil {
 		return err
 	}
-	page := evaluationsPage{ByName: byName, Filtered: search+v.query("status")+v.query("from")+v.query("to") != ""}
+	page := evaluationsPage{ByName: byName, Filtered: search+r.query("status")+r.query("from")+r.query("to") != ""}
 	if page.Page, err = db.MapPage(records, decodeRecord); err != nil {
 		return err
 	}
-	return v.page("evaluations", "Evaluations", page)
+	return r.page("evaluations", "Evaluations", page)
 }
 
 // evaluationFilter includes both of its days. Its status may also be "incomplete".
-func evaluationFilter(v *visit) (filter history.Filter, err error) {
-	query := history.Query{Status: v.query("status")}
+func evaluationFilter(r *request) (filter history.Filter, err error) {
+	query := history.Query{Status: r.query("status")}
 	if query.Status == "incomplete" {
 		query.Status, query.Complete = "", new(false)
 	}
-	if query.From, err = day(v, "from"); err != nil {
+	if query.From, err = day(r, "from"); err != nil {
 		return filter, err
 	}
-	if query.To, err = day(v, "to"); err != nil {
+	if query.To, err = day(r, "to"); err != nil {
 		return filter, err
 	}
 	if !query.To.IsZero() {
@@ -90,11 +90,11 @@ func evaluationFilter(v *visit) (filter history.Filter, err error) {
 	return query.Filter()
 }
 
-func day(v *visit, name string) (time.Time, error) {
-	if v.query(name) == "" {
+func day(r *request, name string) (time.Time, error) {
+	if r.query(name) == "" {
 		return time.Time{}, nil
 	}
-	at, err := score.ParseTime(v.query(name))
+	at, err := score.ParseTime(r.query(name))
 	if err != nil {
 		return at, score.Invalid(name, "%v", err)
 	}
@@ -102,13 +102,13 @@ func day(v *visit, name string) (time.Time, error) {
 }
 
 // search takes a text for a national id, with or without its country, and failing that for a name.
-func (c *console) search(v *visit, text string, filter history.Filter) (page db.Page[record.Record], byName bool, err error) {
+func (c *console) search(r *request, text string, filter history.Filter) (page db.Page[record.Record], byName bool, err error) {
 	if text != "" {
 		filter.Company, filter.AnyCountry = new(record.RefOf(score.ParseKey(text))), !strings.Contains(text, ":")
 	}
-	page, err = c.history.List(v.ctx, filter, v.paging())
+	page, err = c.history.List(r.ctx, filter, r.paging())
 	if byName = err == nil && score.FoldIdentifier(text) != "" && len(page.Items) == 0 && page.Next == nil; byName {
-		page.Items, err = c.searchNames(v, text, filter)
+		page.Items, err = c.searchNames(r, text, filter)
 	}
 	return page, byName, err
 }
@@ -116,15 +116,15 @@ func (c *console) search(v *visit, text string, filter history.Filter) (page db.
 const maxNamed = 25
 
 // searchNames gives each matching company's current evaluation, or under a filter its newest that passes.
-func (c *console) searchNames(v *visit, name string, filter history.Filter) ([]record.Record, error) {
-	companies, err := c.history.Companies(v.ctx, history.CompanyQuery{Name: name}, db.Paging{Limit: maxNamed})
+func (c *console) searchNames(r *request, name string, filter history.Filter) ([]record.Record, error) {
+	companies, err := c.history.Companies(r.ctx, history.CompanyQuery{Name: name}, db.Paging{Limit: maxNamed})
 	if err != nil {
 		return nil, err
 	}
 	var found []record.Record
 	for _, company := range companies.Items {
 		filter.Company, filter.AnyCountry = new(record.RefOf(company.Key)), false
-		foremost, err := c.history.Foremost(v.ctx, filter, func(record.Record) bool { return true })
+		foremost, err := c.history.Foremost(r.ctx, filter, func(record.Record) bool { return true })
 		if err != nil {
 			return nil, err
 		}

@@ -87,8 +87,8 @@ func TestEachSideOfADiffIsItsWholeScript(t *testing.T) {
 	testkit.Property(t, func(t *rapid.T) {
 		scripts := [2]string{script.Draw(t, "before"), script.Draw(t, "after")}
 		var shown [2]string
-		for _, stretch := range align(diffOf(t, scripts[0], scripts[1]), highlight(scripts[0]), highlight(scripts[1])).Stretches() {
-			for _, row := range stretch.Rows {
+		for _, section := range align(diffOf(t, scripts[0], scripts[1]), highlight(scripts[0]), highlight(scripts[1])).Sections() {
+			for _, row := range section.Rows {
 				var texts [2]string
 				for i, side := range []side{row.Old, row.New} {
 					if side.Number != 0 {
@@ -96,7 +96,7 @@ func TestEachSideOfADiffIsItsWholeScript(t *testing.T) {
 					}
 					shown[i] += texts[i]
 				}
-				if texts[0] != texts[1] && (!row.notable() || stretch.Folded) {
+				if texts[0] != texts[1] && (!row.notable() || section.Folded) {
 					t.Fatalf("%q became %q unmarked", texts[0], texts[1])
 				}
 			}

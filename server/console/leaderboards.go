@@ -5,35 +5,35 @@ import (
 	"github.com/assay-engine/assay/internal/db"
 )
 
-func (c *console) leaderboardsPage(v *visit) error {
-	boards, err := c.admin.Leaderboards.List(v.ctx, v.paging())
+func (c *console) leaderboardsPage(r *request) error {
+	boards, err := c.admin.Leaderboards.List(r.ctx, r.paging())
 	if err != nil {
 		return err
 	}
-	return v.page("leaderboards", "Leaderboards", boards)
+	return r.page("leaderboards", "Leaderboards", boards)
 }
 
-func (c *console) leaderboardPage(v *visit) error {
-	paging := db.Paging{Limit: 100, Cursor: v.query("cursor")}
-	standings, err := c.admin.Leaderboards.Standings(v.ctx, v.param("name"), paging)
+func (c *console) leaderboardPage(r *request) error {
+	paging := db.Paging{Limit: 100, Cursor: r.query("cursor")}
+	page, err := c.admin.Leaderboards.Read(r.ctx, r.param("name"), paging)
 	if err != nil {
 		return err
 	}
-	return v.page("leaderboard", standings.Name, standings)
+	return r.page("leaderboard", page.Name, page)
 }
 
-func (c *console) createLeaderboard(v *visit) error {
-	board, err := c.admin.Leaderboards.Create(v.ctx, v.who, leaderboards.NewLeaderboard{
-		Name: v.field("name"), Size: whole(v.field("size")), Where: v.field("where"), RankBy: v.field("rank_by"),
-		Order: leaderboards.Order(v.form("order")), Keep: leaderboards.Keep(v.form("keep")),
+func (c *console) createLeaderboard(r *request) error {
+	board, err := c.admin.Leaderboards.Create(r.ctx, r.who, leaderboards.NewLeaderboard{
+		Name: r.field("name"), Size: whole(r.field("size")), Where: r.field("where"), RankBy: r.field("rank_by"),
+		Order: leaderboards.Order(r.form("order")), Keep: leaderboards.Keep(r.form("keep")),
 	})
 	if err != nil {
 		return err
 	}
-	return v.redirect("/leaderboards/" + board.Name)
+	return r.redirect("/leaderboards/" + board.Name)
 }
 
-func (c *console) deleteLeaderboard(v *visit) error {
-	name := v.param("name")
-	return v.done(c.admin.Leaderboards.Delete(v.ctx, v.who, name), "/leaderboards", "Deleted the leaderboard %s.", name)
+func (c *console) deleteLeaderboard(r *request) error {
+	name := r.param("name")
+	return r.done(c.admin.Leaderboards.Delete(r.ctx, r.who, name), "/leaderboards", "Deleted the leaderboard %s.", name)
 }

@@ -1,32 +1,32 @@
 package console
 
 // unread gives 0 if it cannot tell: a page is of use without its bell.
-func (c *console) unread(v *visit) int {
-	if !v.who.Has(staff...) {
+func (c *console) unread(r *request) int {
+	if !r.who.Has(staff...) {
 		return 0
 	}
-	unread, _ := c.admin.Notifications.Unread(v.ctx, v.who)
+	unread, _ := c.admin.Notifications.Unread(r.ctx, r.who)
 	return unread
 }
 
-func (c *console) notificationsPage(v *visit) error {
-	inbox, err := c.admin.Notifications.List(v.ctx, v.who, v.paging())
+func (c *console) notificationsPage(r *request) error {
+	inbox, err := c.admin.Notifications.List(r.ctx, r.who, r.paging())
 	if err != nil {
 		return err
 	}
-	return v.page("notifications", "Notifications", inbox)
+	return r.page("notifications", "Notifications", inbox)
 }
 
-func (c *console) openNotification(v *visit) error {
-	if err := c.admin.Notifications.MarkRead(v.ctx, v.who, whole(v.param("id"))); err != nil {
+func (c *console) openNotification(r *request) error {
+	if err := c.admin.Notifications.MarkRead(r.ctx, r.who, whole(r.param("id"))); err != nil {
 		return err
 	}
-	return v.redirect(within(v.form("next")))
+	return r.redirect(within(r.form("next")))
 }
 
-func (c *console) markAllRead(v *visit) error {
-	if err := c.admin.Notifications.MarkAllRead(v.ctx, v.who); err != nil {
+func (c *console) markAllRead(r *request) error {
+	if err := c.admin.Notifications.MarkAllRead(r.ctx, r.who); err != nil {
 		return err
 	}
-	return v.redirect("/notifications")
+	return r.redirect("/notifications")
 }

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -26,31 +25,40 @@ type overviewPage struct {
 
 const chartBars = 60
 
-func (c *console) overviewPage(v *visit) error {
-	if !v.who.Has(staff...) {
-		return v.redirect("/evaluations")
+func (c *console) overviewPage(r *request) error {
+	if !r.who.Has(staff...) {
+		return r.redirect("/evaluations")
 	}
-	page := overviewPage{Hours: min(max(whole(v.query("hours")), 1), store.MinutesKept/60)}
-	status, statusErr := c.admin.Statistics.Status(v.ctx)
-	minutes, minutesErr := c.admin.Statistics.Minutes(v.ctx, page.Hours*60)
-	awaiting, awaitingErr := c.admin.Reviews.Awaiting(v.ctx, db.Paging{})
-	sources, sourcesErr := c.admin.Sources.List(v.ctx, everything)
-	if err := cmp.Or(statusErr, minutesErr, awaitingErr, sourcesErr); err != nil {
+	page := overviewPage{Hours: min(max(whole(r.query("hours")), 1), store.MinutesKept/60)}
+	status, err := c.admin.Statistics.Status(r.ctx)
+	if err != nil {
+		return err
+	}
+	minutes, err := c.admin.Statistics.Minutes(r.ctx, page.Hours*60)
+	if err != nil {
+		return err
+	}
+	awaiting, err := c.admin.Reviews.Awaiting(r.ctx, db.Paging{})
+	if err != nil {
+		return err
+	}
+	sources, err := c.admin.Sources.List(r.ctx, everything)
+	if err != nil {
 		return err
 	}
 	page.Status, page.Awaiting, page.Sources = status, awaiting.Items, withHealth(sources.Items, status)
-	watched, err := lists.States(v.ctx, c.queue.DB)
+	watched, err := lists.States(r.ctx, c.queue.DB)
 	if err != nil {
 		return err
 	}
 	page.Lists = watched
-	retiring, err := c.admin.Reviews.AwaitingRetirement(v.ctx, db.Paging{})
+	retiring, err := c.admin.Reviews.AwaitingRetirement(r.ctx, db.Paging{})
 	if err != nil {
 		return err
 	}
 	page.Retiring = retiring.Items
 	page.draw(minutes)
-	return v.page("overview", "Overview", page)
+	return r.page("overview", "Overview", page)
 }
 
 func (p *overviewPage) draw(minutes []store.Minute) {

@@ -23,47 +23,47 @@ import (
 //go:embed templates static
 var embedded embed.FS
 
-// templates are parsed at the first visit, so that the other commands start no slower for them.
+// templates are parsed at the first request, so that the other commands start no slower for them.
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(functions).ParseFS(embedded, "templates/*.html"))
 })
 
-// view is what a template sees: its own data, and what it may know of the visit.
+// view is what a template sees: its own data, and what it may know of the request.
 type view struct {
-	visit *visit
-	Data  any
+	request *request
+	Data    any
 }
 
 // With is for calling another template.
-func (w view) With(data any) view { return view{w.visit, data} }
+func (w view) With(data any) view { return view{w.request, data} }
 
-func (w view) Who() auth.Identity       { return w.visit.who }
-func (w view) Nonce() string            { return w.visit.nonce }
-func (w view) Query(name string) string { return w.visit.query(name) }
-func (w view) Here() string             { return w.visit.http.OriginalURL() }
+func (w view) Who() auth.Identity       { return w.request.who }
+func (w view) Nonce() string            { return w.request.nonce }
+func (w view) Query(name string) string { return w.request.query(name) }
+func (w view) Here() string             { return w.request.http.OriginalURL() }
 
 // Can reports whether the user is an admin or has one of the roles.
-func (w view) Can(roles ...auth.Role) bool { return w.visit.who.Has(roles...) }
+func (w view) Can(roles ...auth.Role) bool { return w.request.who.Has(roles...) }
 
 // CSRF is the hidden field of every form.
 func (w view) CSRF() template.HTML {
-	return template.HTML(`<input type="hidden" name="csrf" value="` + w.visit.token() + `">`)
+	return template.HTML(`<input type="hidden" name="csrf" value="` + w.request.token() + `">`)
 }
 
 // In reports whether the page is in one of these parts of the console.
 func (w view) In(parts ...string) bool {
-	part, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(w.visit.http.Path(), root), "/"), "/")
+	part, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(w.request.http.Path(), root), "/"), "/")
 	return slices.Contains(parts, part)
 }
 
 // Link gives this page's address with one parameter changed.
 func (w view) Link(name, value string) string {
-	query, _ := url.ParseQuery(string(w.visit.http.Request().URI().QueryString()))
+	query, _ := url.ParseQuery(string(w.request.http.Request().URI().QueryString()))
 	query.Del("cursor")
 	if query.Del(name); value != "" {
 		query.Set(name, value)
 	}
-	return strings.TrimSuffix(w.visit.http.Path()+"?"+query.Encode(), "?")
+	return strings.TrimSuffix(w.request.http.Path()+"?"+query.Encode(), "?")
 }
 
 // frame is what stands around every page.
@@ -74,82 +74,82 @@ type frame struct {
 }
 
 // page sends a template inside the frame.
-func (v *visit) page(name, title string, data any) error {
-	main, err := v.render(name, data)
+func (r *request) page(name, title string, data any) error {
+	main, err := r.render(name, data)
 	if err != nil {
 		return err
 	}
-	around := frame{Title: title, Theme: v.http.Cookies(v.cookieName(themeCookie)), Main: template.HTML(main)}
-	if !v.scripted() {
-		around.Notice, around.Unread = v.takeNotice(), v.console.unread(v)
+	around := frame{Title: title, Theme: r.http.Cookies(r.cookieName(themeCookie)), Main: template.HTML(main)}
+	if !r.scripted() {
+		around.Notice, around.Unread = r.takeNotice(), r.console.unread(r)
 	}
-	return v.send("frame", around)
+	return r.send("frame", around)
 }
 
 // fragment sends a template for console.js to put into the page that asked. With no script, it is a page of its own.
-func (v *visit) fragment(name, title string, data any) error {
-	if v.scripted() {
-		return v.send(name, data)
+func (r *request) fragment(name, title string, data any) error {
+	if r.scripted() {
+		return r.send(name, data)
 	}
-	return v.page(name, title, data)
+	return r.page(name, title, data)
 }
 
-func (v *visit) send(name string, data any) error {
-	html, err := v.render(name, data)
+func (r *request) send(name string, data any) error {
+	html, err := r.render(name, data)
 	if err != nil {
 		return err
 	}
-	return v.http.Type("html", "utf-8").SendString(html)
+	return r.http.Type("html", "utf-8").SendString(html)
 }
 
-func (v *visit) render(name string, data any) (string, error) {
+func (r *request) render(name string, data any) (string, error) {
 	var html strings.Builder
-	err := templates().ExecuteTemplate(&html, name, view{v, data})
+	err := templates().ExecuteTemplate(&html, name, view{r, data})
 	return html.String(), err
 }
 
-func (v *visit) sendJSON(value any) error {
-	return json.MarshalWrite(v.http.Type("json"), value, jsontext.AllowInvalidUTF8(true))
+func (r *request) sendJSON(value any) error {
+	return json.MarshalWrite(r.http.Type("json"), value, jsontext.AllowInvalidUTF8(true))
 }
 
 // redirect takes a path within the console.
-func (v *visit) redirect(path string) error {
-	if !v.scripted() {
-		return v.http.Redirect(root+path, fiber.StatusSeeOther)
+func (r *request) redirect(path string) error {
+	if !r.scripted() {
+		return r.http.Redirect(root+path, fiber.StatusSeeOther)
 	}
-	v.http.Location(root + path)
-	return v.http.SendStatus(fiber.StatusNoContent)
+	r.http.Location(root + path)
+	return r.http.SendStatus(fiber.StatusNoContent)
 }
 
 // done ends a change: with its error, or on the page at path, which says what happened.
-func (v *visit) done(err error, path, format string, args ...any) error {
+func (r *request) done(err error, path, format string, args ...any) error {
 	if err != nil {
 		return err
 	}
-	v.setCookie(noticeCookie, url.QueryEscape(fmt.Sprintf(format, args...)), time.Minute)
-	return v.redirect(path)
+	r.setCookie(noticeCookie, url.QueryEscape(fmt.Sprintf(format, args...)), time.Minute)
+	return r.redirect(path)
 }
 
-func (v *visit) takeNotice() string {
-	notice, _ := url.QueryUnescape(v.http.Cookies(v.cookieName(noticeCookie)))
+func (r *request) takeNotice() string {
+	notice, _ := url.QueryUnescape(r.http.Cookies(r.cookieName(noticeCookie)))
 	if notice != "" {
-		v.setCookie(noticeCookie, "", 0)
+		r.setCookie(noticeCookie, "", 0)
 	}
 	return notice
 }
 
-func (v *visit) fail(err error) error {
+func (r *request) fail(err error) error {
 	shown := *problem.Of(err)
 	if shown.Status == fiber.StatusInternalServerError {
-		shown.RequestID = v.http.GetRespHeader(fiber.HeaderXRequestID)
-		v.console.queue.Log.Error("a console page failed", "route", v.http.Route().Path, "request_id", shown.RequestID, "error", err)
+		shown.RequestID = r.http.GetRespHeader(fiber.HeaderXRequestID)
+		r.console.queue.Log.Error("a console page failed", "route", r.http.Route().Path, "request_id", shown.RequestID, "error", err)
 	}
 	if shown.RetryAfter > 0 {
-		v.http.Set(fiber.HeaderRetryAfter, strconv.Itoa(int(math.Ceil(shown.RetryAfter.Seconds()))))
+		r.http.Set(fiber.HeaderRetryAfter, strconv.Itoa(int(math.Ceil(shown.RetryAfter.Seconds()))))
 	}
-	v.http.Status(shown.Status)
-	if v.scripted() {
-		return v.send("problem", shown)
+	r.http.Status(shown.Status)
+	if r.scripted() {
+		return r.send("problem", shown)
 	}
-	return v.page("error", shown.Title, shown)
+	return r.page("error", shown.Title, shown)
 }

@@ -38,46 +38,46 @@ func scriptOf(explanation *algorithms.Explanation, source string) (script []scri
 	return script
 }
 
-func (c *console) replayPage(v *visit) (err error) {
+func (c *console) replayPage(r *request) (err error) {
 	var page replayPage
-	record, err := c.history.Record(v.ctx, v.param("id"))
+	record, err := c.history.Record(r.ctx, r.param("id"))
 	if err != nil {
 		return err
 	}
 	if page.evaluation, err = decodeRecord(&record); err != nil {
 		return err
 	}
-	if page.Replay, err = c.queue.Catalog.Replay(v.ctx, record); err != nil {
+	if page.Replay, err = c.queue.Catalog.Replay(r.ctx, record); err != nil {
 		return err
 	}
-	name := v.query("algorithm")
+	name := r.query("algorithm")
 	if name == "" && len(page.Runs) > 0 {
 		name = append(page.Against(), page.Runs[0].Name)[0]
 	}
-	if page.Traced, err = c.trace(v, page.ID, name); err != nil {
+	if page.Traced, err = c.trace(r, page.ID, name); err != nil {
 		return err
 	}
-	if page.Traced != nil && v.who.Has(staff...) {
-		if saved, err := c.admin.Algorithms.AsTest(v.ctx, page.ID, page.Traced.Name, ""); err == nil { // not every run makes a test
+	if page.Traced != nil && r.who.Has(staff...) {
+		if saved, err := c.admin.Algorithms.AsTest(r.ctx, page.ID, page.Traced.Name, ""); err == nil { // not every run makes a test
 			page.Test = saved.Test
 		}
 	}
-	return v.page("replay", "Replay of "+page.Title(), page)
+	return r.page("replay", "Replay of "+page.Title(), page)
 }
 
-func (c *console) trace(v *visit, evaluationID, algorithm string) (*traced, error) {
-	explanations, err := c.admin.Algorithms.Explain(v.ctx, v.who, evaluationID, algorithm)
+func (c *console) trace(r *request, evaluationID, algorithm string) (*traced, error) {
+	explanations, err := c.admin.Algorithms.Explain(r.ctx, r.who, evaluationID, algorithm)
 	if err != nil || len(explanations) == 0 {
 		return nil, err
 	}
-	return c.withScript(v, &explanations[0])
+	return c.withScript(r, &explanations[0])
 }
 
-func (c *console) withScript(v *visit, explanation *algorithms.Explanation) (*traced, error) {
-	if !v.who.Has(staff...) || !explanation.Selected {
+func (c *console) withScript(r *request, explanation *algorithms.Explanation) (*traced, error) {
+	if !r.who.Has(staff...) || !explanation.Selected {
 		return &traced{Explanation: explanation}, nil
 	}
-	version, err := c.admin.Algorithms.Version(v.ctx, explanation.Name, explanation.Version)
+	version, err := c.admin.Algorithms.Version(r.ctx, explanation.Name, explanation.Version)
 	if err != nil {
 		return nil, err
 	}

@@ -21,14 +21,14 @@ func versionPath(name string, number int) string {
 	return fmt.Sprintf("/algorithms/%s/versions/%d", name, number)
 }
 
-func (v *visit) version() (name string, number int) {
-	return v.param("name"), whole(v.param("version"))
+func (r *request) version() (name string, number int) {
+	return r.param("name"), whole(r.param("version"))
 }
 
 type reviewPage struct {
 	*catalog.Version
 	Headline, Body string
-	Standing       *review.Status
+	ReviewStatus   *review.Status
 	Bases          []int // the versions that it can be compared with
 
 	Diff      *algorithms.Diff
@@ -45,46 +45,64 @@ type reviewPage struct {
 	ReviewRequired bool
 }
 
-func (c *console) reviewPage(v *visit) error {
-	name, number := v.version()
-	version, versionErr := c.admin.Algorithms.Version(v.ctx, name, number)
-	standing, standingErr := c.admin.Reviews.Status(v.ctx, v.who, name, number)
-	tests, testsErr := c.admin.Algorithms.Tests(v.ctx, name, number)
-	talk, talkErr := c.discussion(v, name, number)
-	if err := cmp.Or(versionErr, standingErr, testsErr, talkErr); err != nil {
+func (c *console) reviewPage(r *request) error {
+	name, number := r.version()
+	version, err := c.admin.Algorithms.Version(r.ctx, name, number)
+	if err != nil {
 		return err
 	}
-	page := &reviewPage{Version: version, Standing: standing, Report: tests, Discussion: talk}
+	status, err := c.admin.Reviews.Status(r.ctx, r.who, name, number)
+	if err != nil {
+		return err
+	}
+	tests, err := c.admin.Algorithms.Tests(r.ctx, name, number)
+	if err != nil {
+		return err
+	}
+	talk, err := c.discussion(r, name, number)
+	if err != nil {
+		return err
+	}
+	page := &reviewPage{Version: version, ReviewStatus: status, Report: tests, Discussion: talk}
 	page.ReviewRequired = c.admin.Reviews.Required()
 	page.Headline, page.Body = splitMessage(version.Message)
-	if err := cmp.Or(c.compare(v, page), c.addReports(v, page)); err != nil {
+	if err := c.compare(r, page); err != nil {
 		return err
 	}
-	return v.page("review", fmt.Sprintf("%s v%d", name, number), page)
+	if err := c.addReports(r, page); err != nil {
+		return err
+	}
+	return r.page("review", fmt.Sprintf("%s v%d", name, number), page)
 }
 
 const maxBases = 50
 
-func (c *console) compare(v *visit, page *reviewPage) (err error) {
+func (c *console) compare(r *request, page *reviewPage) error {
 	var from *int
-	if v.query("from") != "" {
-		from = new(whole(v.query("from")))
+	if r.query("from") != "" {
+		from = new(whole(r.query("from")))
 	}
-	name, number := v.version()
-	algorithm, algorithmErr := c.admin.Algorithms.Get(v.ctx, name)
-	if page.Diff, err = c.admin.Algorithms.Diff(v.ctx, name, from, number); cmp.Or(err, algorithmErr) != nil {
-		return cmp.Or(err, algorithmErr)
+	name, number := r.version()
+	algorithm, err := c.admin.Algorithms.Get(r.ctx, name)
+	if err != nil {
+		return err
+	}
+	if page.Diff, err = c.admin.Algorithms.Diff(r.ctx, name, from, number); err != nil {
+		return err
 	}
 	for base := algorithm.LatestVersion; base > 0; base-- {
-		if base != number && (len(page.Bases) < maxBases || base == page.Diff.From || base == page.Standing.LiveVersion) {
+		if base != number && (len(page.Bases) < maxBases || base == page.Diff.From || base == page.ReviewStatus.LiveVersion) {
 			page.Bases = append(page.Bases, base)
 		}
 	}
 	var before []codeLine
 	if base := page.Diff.From; base != 0 {
-		version, versionErr := c.admin.Algorithms.Version(v.ctx, name, base)
-		tests, testsErr := c.admin.Algorithms.Tests(v.ctx, name, base)
-		if err := cmp.Or(versionErr, testsErr); err != nil {
+		version, err := c.admin.Algorithms.Version(r.ctx, name, base)
+		if err != nil {
+			return err
+		}
+		tests, err := c.admin.Algorithms.Tests(r.ctx, name, base)
+		if err != nil {
 			return err
 		}
 		before = highlight(version.Source)
@@ -95,36 +113,36 @@ func (c *console) compare(v *visit, page *reviewPage) (err error) {
 	return nil
 }
 
-func (c *console) addReports(v *visit, page *reviewPage) error {
-	name, number := v.version()
-	full, newest, err := c.findBacktests(v, name, number)
+func (c *console) addReports(r *request, page *reviewPage) error {
+	name, number := r.version()
+	full, newest, err := c.findBacktests(r, name, number)
 	if err != nil {
 		return err
 	}
 	glimpse := db.Paging{Limit: 5}
 	if shown := cmp.Or(full, newest); shown != nil {
-		if page.Backtest, err = c.report(v, shown, "", glimpse); err != nil {
+		if page.Backtest, err = c.report(r, shown, "", glimpse); err != nil {
 			return err
 		}
 	}
 	if full != nil && full != newest {
-		if page.Later, err = c.report(v, newest, "", glimpse); err != nil {
+		if page.Later, err = c.report(r, newest, "", glimpse); err != nil {
 			return err
 		}
 	}
-	shadow, err := c.admin.Shadows.Get(v.ctx, name, number)
+	shadow, err := c.admin.Shadows.Get(r.ctx, name, number)
 	if fault.NotFound.Is(err) {
 		return nil
 	} else if err == nil {
-		page.Shadow, err = c.report(v, shadow, "", glimpse)
+		page.Shadow, err = c.report(r, shadow, "", glimpse)
 	}
 	return err
 }
 
 // findBacktests gives a version's newest backtest that went through all stored decisions, and its newest of any kind.
-func (c *console) findBacktests(v *visit, name string, number int) (full, newest *backtests.Backtest, err error) {
+func (c *console) findBacktests(r *request, name string, number int) (full, newest *backtests.Backtest, err error) {
 	for paging := (db.Paging{}); ; {
-		page, err := c.admin.Backtests.List(v.ctx, name, number, paging)
+		page, err := c.admin.Backtests.List(r.ctx, name, number, paging)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -157,46 +175,46 @@ func (p *reviewPage) BacktestRuns() *report {
 func (p *reviewPage) Path() string { return root + versionPath(p.Name, p.Version.Version) }
 
 // onReview ends a change on the version's page.
-func (v *visit) onReview(err error, format string, args ...any) error {
-	return v.done(err, versionPath(v.version()), format, args...)
+func (r *request) onReview(err error, format string, args ...any) error {
+	return r.done(err, versionPath(r.version()), format, args...)
 }
 
 // expectation is the live version as the page showed it.
-func expectation(v *visit) review.Expectation {
-	return review.Expectation{Live: new(whole(v.form("live")))}
+func expectation(r *request) review.Expectation {
+	return review.Expectation{Live: new(whole(r.form("live")))}
 }
 
-func (c *console) requestReview(v *visit) error {
-	name, number := v.version()
-	request, err := c.admin.Reviews.Request(v.ctx, v.who, name, number, review.NewReviewRequest{})
+func (c *console) requestReview(r *request) error {
+	name, number := r.version()
+	request, err := c.admin.Reviews.Request(r.ctx, r.who, name, number, review.NewReviewRequest{})
 	if err != nil {
 		return err
 	}
 	if len(request.Reviewers) == 0 {
-		return v.onReview(nil, "Review is requested, but nobody else has the reviewer role yet.")
+		return r.onReview(nil, "Review is requested, but nobody else has the reviewer role yet.")
 	}
-	return v.onReview(nil, "Asked %s for a review.", strings.Join(request.Reviewers, ", "))
+	return r.onReview(nil, "Asked %s for a review.", strings.Join(request.Reviewers, ", "))
 }
 
-func (c *console) withdrawRequest(v *visit) error {
-	name, number := v.version()
-	return v.onReview(c.admin.Reviews.Withdraw(v.ctx, v.who, name, number), "The request for review is withdrawn.")
+func (c *console) withdrawRequest(r *request) error {
+	name, number := r.version()
+	return r.onReview(c.admin.Reviews.Withdraw(r.ctx, r.who, name, number), "The request for review is withdrawn.")
 }
 
-func (c *console) approve(v *visit) error {
-	name, number := v.version()
-	seen := review.NewApproval{SHA256: v.form("sha256"), Backtest: v.form("backtest"), Note: v.field("note"), Expectation: expectation(v)}
-	_, err := c.admin.Reviews.Approve(v.ctx, v.who, name, number, seen)
-	return v.onReview(err, "You approved version %d.", number)
+func (c *console) approve(r *request) error {
+	name, number := r.version()
+	seen := review.NewApproval{SHA256: r.form("sha256"), Backtest: r.form("backtest"), Note: r.field("note"), Expectation: expectation(r)}
+	_, err := c.admin.Reviews.Approve(r.ctx, r.who, name, number, seen)
+	return r.onReview(err, "You approved version %d.", number)
 }
 
-func (c *console) activate(v *visit) error {
-	name, number := v.version()
-	activation, err := c.admin.Reviews.Activate(v.ctx, v.who, name, number, expectation(v))
+func (c *console) activate(r *request) error {
+	name, number := r.version()
+	activation, err := c.admin.Reviews.Activate(r.ctx, r.who, name, number, expectation(r))
 	if err == nil && len(activation.Missing) > 0 {
-		return v.onReview(nil, "Version %d is live, but this server lacks the %s. Runs that ask for it will fail.", number, strings.Join(activation.Missing, " and the "))
+		return r.onReview(nil, "Version %d is live, but this server lacks the %s. Runs that ask for it will fail.", number, strings.Join(activation.Missing, " and the "))
 	}
-	return v.onReview(err, "Version %d is live. Every submission from now on uses it.", number)
+	return r.onReview(err, "Version %d is live. Every submission from now on uses it.", number)
 }
 
 // firstSentence matches if a message has a short one.

@@ -5,7 +5,7 @@ import "github.com/assay-engine/assay/internal/auth"
 type route struct {
 	line   string      // a method, and a path within the console
 	roles  []auth.Role // as for the same thing in the API; an admin has them all
-	handle func(*visit) error
+	handle func(*request) error
 }
 
 var (

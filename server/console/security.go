@@ -16,11 +16,11 @@ import (
 )
 
 // setPolicy allows nothing inline but the editor's styles, which carry the nonce.
-func (v *visit) setPolicy() {
-	v.http.Set(fiber.HeaderContentSecurityPolicy, "default-src 'none'; script-src 'self'; style-src 'self' 'nonce-"+v.nonce+
+func (r *request) setPolicy() {
+	r.http.Set(fiber.HeaderContentSecurityPolicy, "default-src 'none'; script-src 'self'; style-src 'self' 'nonce-"+r.nonce+
 		"'; img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'")
-	v.http.Set(fiber.HeaderReferrerPolicy, "same-origin")
-	v.http.Set(fiber.HeaderCacheControl, "no-store")
+	r.http.Set(fiber.HeaderReferrerPolicy, "same-origin")
+	r.http.Set(fiber.HeaderCacheControl, "no-store")
 }
 
 var errCrossSite = fault.Forbidden.Errorf("this form is out of date, or came from another site: reload the page and try again")
@@ -28,8 +28,8 @@ var errCrossSite = fault.Forbidden.Errorf("this form is out of date, or came fro
 var crossOrigin = http.NewCrossOriginProtection()
 
 // checkOrigin also guards the forms that come before a session, and so have no token.
-func (v *visit) checkOrigin() error {
-	request := &http.Request{Method: v.http.Method(), Host: string(v.http.Request().Host()), URL: &url.URL{}, Header: v.http.GetReqHeaders()}
+func (r *request) checkOrigin() error {
+	request := &http.Request{Method: r.http.Method(), Host: string(r.http.Request().Host()), URL: &url.URL{}, Header: r.http.GetReqHeaders()}
 	if crossOrigin.Check(request) != nil {
 		return errCrossSite
 	}
@@ -37,10 +37,10 @@ func (v *visit) checkOrigin() error {
 }
 
 // token goes with every form. Only the holder of the session can know it.
-func (v *visit) token() string { return auth.HashKey("form " + v.session) }
+func (r *request) token() string { return auth.HashKey("form " + r.session) }
 
-func (v *visit) checkToken() error {
-	if v.http.Method() != fiber.MethodGet && subtle.ConstantTimeCompare([]byte(v.form("csrf")), []byte(v.token())) != 1 {
+func (r *request) checkToken() error {
+	if r.http.Method() != fiber.MethodGet && subtle.ConstantTimeCompare([]byte(r.form("csrf")), []byte(r.token())) != 1 {
 		return errCrossSite
 	}
 	return nil
@@ -53,20 +53,20 @@ const (
 )
 
 // setCookie removes the cookie if it has no life.
-func (v *visit) setCookie(name, value string, life time.Duration) {
+func (r *request) setCookie(name, value string, life time.Duration) {
 	cookie := &fiber.Cookie{
-		Name: v.cookieName(name), Value: value, Path: "/", MaxAge: int(life.Seconds()),
-		HTTPOnly: true, Secure: !v.plainLoopback(), SameSite: fiber.CookieSameSiteLaxMode,
+		Name: r.cookieName(name), Value: value, Path: "/", MaxAge: int(life.Seconds()),
+		HTTPOnly: true, Secure: !r.plainLoopback(), SameSite: fiber.CookieSameSiteLaxMode,
 	}
 	if life == 0 {
 		cookie.Expires = time.Unix(1, 0)
 	}
-	v.http.Cookie(cookie)
+	r.http.Cookie(cookie)
 }
 
 // cookieName has the prefix that keeps a neighbouring subdomain from planting the cookie, wherever browsers take it.
-func (v *visit) cookieName(name string) string {
-	if v.plainLoopback() {
+func (r *request) cookieName(name string) string {
+	if r.plainLoopback() {
 		return name
 	}
 	return securePrefix + name
@@ -78,10 +78,10 @@ const securePrefix = "__Host-"
 var SessionCookies = []string{sessionCookie, securePrefix + sessionCookie}
 
 // plainLoopback reports whether the browser is on this machine with no TLS, the one case for a cookie that is not Secure.
-func (v *visit) plainLoopback() bool {
-	host := (&url.URL{Host: v.http.Hostname()}).Hostname()
+func (r *request) plainLoopback() bool {
+	host := (&url.URL{Host: r.http.Hostname()}).Hostname()
 	address, _ := netip.ParseAddr(host)
-	return v.http.Protocol() == "http" && (host == "localhost" || address.IsLoopback())
+	return r.http.Protocol() == "http" && (host == "localhost" || address.IsLoopback())
 }
 
 // within gives the part of a target after /console, or nothing if it leads anywhere else.

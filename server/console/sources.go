@@ -1,7 +1,6 @@
 package console
 
 import (
-	"cmp"
 	"errors"
 
 	"github.com/go-json-experiment/json"
@@ -30,34 +29,40 @@ func (s sourceState) Settings() (string, error) {
 	return string(text), err
 }
 
-func (c *console) sourcesPage(v *visit) error {
-	sources, sourcesErr := c.admin.Sources.List(v.ctx, everything)
-	status, statusErr := c.admin.Statistics.Status(v.ctx)
-	if err := cmp.Or(sourcesErr, statusErr); err != nil {
+func (c *console) sourcesPage(r *request) error {
+	sources, err := c.admin.Sources.List(r.ctx, everything)
+	if err != nil {
 		return err
 	}
-	return v.page("sources", "Sources", withHealth(sources.Items, status))
-}
-
-func (c *console) sourcePage(v *visit) error {
-	config, configErr := c.admin.Sources.Get(v.ctx, v.param("name"))
-	status, statusErr := c.admin.Statistics.Status(v.ctx)
-	if err := cmp.Or(configErr, statusErr); err != nil {
+	status, err := c.admin.Statistics.Status(r.ctx)
+	if err != nil {
 		return err
 	}
-	return v.page("source", config.Name, withHealth([]source.Config{*config}, status)[0])
+	return r.page("sources", "Sources", withHealth(sources.Items, status))
 }
 
-func (c *console) putSource(v *visit) error {
+func (c *console) sourcePage(r *request) error {
+	config, err := c.admin.Sources.Get(r.ctx, r.param("name"))
+	if err != nil {
+		return err
+	}
+	status, err := c.admin.Statistics.Status(r.ctx)
+	if err != nil {
+		return err
+	}
+	return r.page("source", config.Name, withHealth([]source.Config{*config}, status)[0])
+}
+
+func (c *console) putSource(r *request) error {
 	var config source.Config
-	if err := score.DecodeInto([]byte(v.form("settings")), &config); errors.As(err, new(score.Diagnostics)) {
+	if err := score.DecodeInto([]byte(r.form("settings")), &config); errors.As(err, new(score.Diagnostics)) {
 		return err
 	} else if err != nil {
 		return score.Invalid("", "the settings are %s", score.SyntaxMessage(err))
 	}
-	return v.done(c.admin.Sources.Put(v.ctx, v.who, &config), "/sources/"+config.Name, "Saved. The next call uses these settings.")
+	return r.done(c.admin.Sources.Put(r.ctx, r.who, &config), "/sources/"+config.Name, "Saved. The next call uses these settings.")
 }
 
-func (c *console) deleteSource(v *visit) error {
-	return v.done(c.admin.Sources.Delete(v.ctx, v.who, v.param("name")), "/sources", "Deleted the source %s.", v.param("name"))
+func (c *console) deleteSource(r *request) error {
+	return r.done(c.admin.Sources.Delete(r.ctx, r.who, r.param("name")), "/sources", "Deleted the source %s.", r.param("name"))
 }

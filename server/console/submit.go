@@ -17,27 +17,29 @@ import (
 // resultPatience is how long a request waits for results. The page asks again after that.
 const resultPatience = 2 * time.Second
 
-func (c *console) submitPage(v *visit) error { return v.page("submit", "Score companies", rand.Text()) }
-
-// idempotency makes a form that is sent twice count once.
-func idempotency(v *visit, content []byte) *store.Idempotency {
-	return store.NewIdempotency(v.who.Actor(), v.form("once")+auth.HashKey(string(content)), content)
+func (c *console) submitPage(r *request) error {
+	return r.page("submit", "Score companies", rand.Text())
 }
 
-func (c *console) submitCompany(v *visit) error {
-	company, err := companyOf(v)
+// idempotency makes a form that is sent twice count once.
+func idempotency(r *request, content []byte) *store.Idempotency {
+	return store.NewIdempotency(r.who.Actor(), r.form("once")+auth.HashKey(string(content)), content)
+}
+
+func (c *console) submitCompany(r *request) error {
+	company, err := companyOf(r)
 	if err != nil {
 		return err
 	}
-	return v.showReceipt(c.queue.Submit(v.ctx, queue.Submission{
-		Companies: []*score.Company{company}, Idempotency: idempotency(v, company.Snapshot), Wait: resultPatience,
+	return r.showReceipt(c.queue.Submit(r.ctx, queue.Submission{
+		Companies: []*score.Company{company}, Idempotency: idempotency(r, company.Snapshot), Wait: resultPatience,
 	}))
 }
 
 // companyOf joins the form's own fields with those given as JSON, which stay as they were written.
-func companyOf(v *visit) (*score.Company, error) {
+func companyOf(r *request) (*score.Company, error) {
 	fields := map[string]jsontext.Value{}
-	if more := v.field("more"); more != "" {
+	if more := r.field("more"); more != "" {
 		if _, err := score.DecodeJSON([]byte(more)); err != nil {
 			return nil, score.Invalid("more fields", "%v", err)
 		} else if !strings.HasPrefix(more, "{") || json.Unmarshal([]byte(more), &fields) != nil {
@@ -45,7 +47,7 @@ func companyOf(v *visit) (*score.Company, error) {
 		}
 	}
 	for _, name := range []string{"name", "national_id", "country"} {
-		if text := v.field(name); text != "" {
+		if text := r.field(name); text != "" {
 			fields[name], _ = jsontext.AppendQuote(nil, text) // it mends what is not UTF-8
 		}
 	}
@@ -56,9 +58,9 @@ func companyOf(v *visit) (*score.Company, error) {
 	return score.ParseSubmission(snapshot)
 }
 
-func (v *visit) showReceipt(receipt *queue.Receipt, err error) error {
+func (r *request) showReceipt(receipt *queue.Receipt, err error) error {
 	if err != nil {
 		return err
 	}
-	return v.redirect("/evaluations/" + receipt.Evaluations[0].ID)
+	return r.redirect("/evaluations/" + receipt.Evaluations[0].ID)
 }

@@ -13,19 +13,19 @@ import (
 	"github.com/assay-engine/assay/queue"
 )
 
-func fileOptions(v *visit) files.Options {
+func fileOptions(r *request) files.Options {
 	pairs := func(name string) map[string]string {
 		pairs := map[string]string{}
-		for _, line := range v.lines(name) {
+		for _, line := range r.lines(name) {
 			field, value, _ := strings.Cut(line, "=")
 			pairs[strings.TrimSpace(field)] = strings.TrimSpace(value)
 		}
 		return pairs
 	}
 	return files.Options{
-		Encoding: v.field("encoding"), Map: pairs("map"), Set: pairs("set"), Text: v.lines("text"),
-		Decimal: v.form("decimal"), DateOrder: v.form("date_order"),
-		Sheet: v.field("sheet"), Entry: v.field("entry"),
+		Encoding: r.field("encoding"), Map: pairs("map"), Set: pairs("set"), Text: r.lines("text"),
+		Decimal: r.form("decimal"), DateOrder: r.form("date_order"),
+		Sheet: r.field("sheet"), Entry: r.field("entry"),
 	}
 }
 
@@ -47,22 +47,22 @@ const (
 	maxFileBytes = 256 << 20
 )
 
-func (c *console) checkFile(v *visit) error {
-	file, err := v.upload()
+func (c *console) checkFile(r *request) error {
+	file, err := r.upload()
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	options := fileOptions(v)
+	options := fileOptions(r)
 	options.MaxUnpacked = maxFileBytes
-	if columns := v.field("columns"); columns != "" {
+	if columns := r.field("columns"); columns != "" {
 		options.Columns = strings.Split(columns, ",")
 	}
 	checked, err := batchesOf(files.Companies(file, options))
 	if err != nil {
 		return err
 	}
-	release, err := c.admin.Reviews.CurrentRelease(v.ctx)
+	release, err := c.admin.Reviews.CurrentRelease(r.ctx)
 	if err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func (c *console) checkFile(v *visit) error {
 		return err
 	}
 	checked.Header = string(writer.Header())
-	return v.sendJSON(checked)
+	return r.sendJSON(checked)
 }
 
 func batchesOf(rows iter.Seq2[files.Row, error]) (checked checkedFile, err error) {
@@ -119,29 +119,29 @@ type scoredBatch struct {
 	Preview    string `json:"preview"` // the first few, as HTML
 }
 
-func (c *console) submitBatch(v *visit) (err error) {
-	lines := v.lines("batch")
+func (c *console) submitBatch(r *request) (err error) {
+	lines := r.lines("batch")
 	companies := make([]*score.Company, len(lines))
 	for i, line := range lines {
 		if companies[i], err = score.ParseSubmission([]byte(line)); err != nil {
 			return err
 		}
 	}
-	receipt, err := c.queue.Submit(v.ctx, queue.Submission{Companies: companies, Idempotency: idempotency(v, []byte(v.form("batch"))), Wait: resultPatience})
+	receipt, err := c.queue.Submit(r.ctx, queue.Submission{Companies: companies, Idempotency: idempotency(r, []byte(r.form("batch"))), Wait: resultPatience})
 	if err != nil {
 		return err
 	}
 	var batch scoredBatch
 	if receipt.Finished {
-		if batch, err = scored(v, receipt, companies); err != nil {
+		if batch, err = scored(r, receipt, companies); err != nil {
 			return err
 		}
 	}
-	return v.sendJSON(batch)
+	return r.sendJSON(batch)
 }
 
-func scored(v *visit, receipt *queue.Receipt, companies []*score.Company) (batch scoredBatch, err error) {
-	writer, err := files.NewWriter(files.CSV, v.lines("algorithms"))
+func scored(r *request, receipt *queue.Receipt, companies []*score.Company) (batch scoredBatch, err error) {
+	writer, err := files.NewWriter(files.CSV, r.lines("algorithms"))
 	if err != nil {
 		return batch, err
 	}
@@ -159,6 +159,6 @@ func scored(v *visit, receipt *queue.Receipt, companies []*score.Company) (batch
 		}
 	}
 	batch.CSV = string(csv)
-	batch.Preview, err = v.render("evaluation-table", first)
+	batch.Preview, err = r.render("evaluation-table", first)
 	return batch, err
 }

@@ -45,7 +45,7 @@ func (b *bench) fill(dataDir string, count int) {
 			batch, shard := new(store.Batch), record.Shard(from/batchSize%record.Shards)
 			for text := range b.distinct(from, min(from+batchSize, count)) {
 				id, company := record.NewID(shard), must(score.ParseSubmission(text))
-				whole := record.Heading{Evaluation: release.Evaluate(ctx, company, id.Time(), nil), Subject: &company.Subject}
+				whole := record.Summary{Evaluation: release.Evaluate(ctx, company, id.Time(), nil), Subject: &company.Subject}
 				cursor[shard] = store.StreamID{Time: uint64(id.Time().UnixMilli()), Sequence: uint64(len(batch.Events))}
 				batch.Events = append(batch.Events, store.Event{Record: record.New(id, whole), At: cursor[shard]})
 			}

@@ -59,7 +59,7 @@ func (b *bench) overHTTP() {
 
 func (b *bench) idle() {
 	b.with(b.startAssay(), func(s *server) {
-		// Workers poll for a second after each task and then doze, so these are two ways of finding one.
+		// Workers poll for a second after each task and then wait idle, so these are two ways of finding one.
 		for gap, times := range map[time.Duration]int{30 * time.Millisecond: 200, 1200 * time.Millisecond: 25} {
 			latency := median(times, func(i int) time.Duration {
 				time.Sleep(gap)

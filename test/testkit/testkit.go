@@ -1,6 +1,6 @@
 // Package testkit gives tests the real things that they run against.
 //
-//   - [Redis], [RealRedis] and [StartPostgres] start private servers that end with the test.
+//   - [Redis] and [StartPostgres] start private servers that end with the test.
 //   - [Database], [SQLite] and [Postgres] give empty databases.
 //   - [Need] and [SharedData] find programs and public data, or skip.
 //   - [Eventually] waits for a state that has no signal.

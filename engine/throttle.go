@@ -30,66 +30,66 @@ func (d *debt) charge(fault *score.Diagnostic) {
 	}
 }
 
-// restraint keeps one algorithm from taking the processors or the memory that the others need.
+// throttle keeps one algorithm from taking the processors or the memory that the others need.
 // It decides only when a run is made, and so never changes a result.
-type restraint struct {
+type throttle struct {
 	script, selector debt
 
 	turns lane // bounds its runs that compute at once, and with them their memory
 	apart lane // the narrow one that all restrained algorithms share
 }
 
-func newRestraints(algorithms []*Algorithm) map[*Algorithm]*restraint {
+func newThrottles(algorithms []*Algorithm) map[*Algorithm]*throttle {
 	processors := runtime.GOMAXPROCS(0)
 	apart := make(lane, max(1, processors/4))
-	restraints := make(map[*Algorithm]*restraint, len(algorithms))
+	throttles := make(map[*Algorithm]*throttle, len(algorithms))
 	for _, algorithm := range algorithms {
-		restraints[algorithm] = &restraint{turns: make(lane, 2*processors), apart: apart}
+		throttles[algorithm] = &throttle{turns: make(lane, 2*processors), apart: apart}
 	}
-	return restraints
+	return throttles
 }
 
 // Restrained gives the versions that keep hitting limits in this process. [Release.Begin] leaves their runs waiting,
 // and [Release.Run] makes them a few at a time.
 func (r *Release) Restrained() (versions []score.AlgorithmVersion) {
 	for _, algorithm := range r.Algorithms {
-		if r.restraints[algorithm].holds() {
+		if r.throttles[algorithm].holds() {
 			versions = append(versions, algorithm.ID())
 		}
 	}
 	return versions
 }
 
-func (r *restraint) holds() bool { return r.script.tooHigh() || r.selector.tooHigh() }
+func (t *throttle) holds() bool { return t.script.tooHigh() || t.selector.tooHigh() }
 
 // open is [Algorithm.open], and holds a selector to account for the limits that it hits.
-func (r *restraint) open(algorithm *Algorithm, company *score.Company) (run score.Run, selected bool) {
+func (t *throttle) open(algorithm *Algorithm, company *score.Company) (run score.Run, selected bool) {
 	run, selected = algorithm.open(company)
-	r.selector.charge(run.Error)
+	t.selector.charge(run.Error)
 	return run, selected
 }
 
 // turn waits for one of the algorithm's own turns. It gives nil if the algorithm is restrained by then.
-func (r *restraint) turn() lane {
-	if r.holds() {
+func (t *throttle) turn() lane {
+	if t.holds() {
 		return nil
 	}
-	r.turns <- struct{}{}
-	if r.holds() {
-		r.turns.leave()
+	t.turns <- struct{}{}
+	if t.holds() {
+		t.turns.leave()
 		return nil
 	}
-	return r.turns
+	return t.turns
 }
 
 // anyTurn waits among the restrained if need be. It gives nil if ctx ends first.
-func (r *restraint) anyTurn(ctx context.Context) lane {
-	if own := r.turn(); own != nil {
+func (t *throttle) anyTurn(ctx context.Context) lane {
+	if own := t.turn(); own != nil {
 		return own
 	}
 	select {
-	case r.apart <- struct{}{}:
-		return r.apart
+	case t.apart <- struct{}{}:
+		return t.apart
 	case <-ctx.Done():
 		return nil
 	}

@@ -15,8 +15,8 @@ import (
 	"github.com/assay-engine/assay/internal/db"
 )
 
-// visit is one request. Its methods copy what they read, because Fiber reuses its own strings.
-type visit struct {
+// request is one request. Its methods copy what they read, because Fiber reuses its own strings.
+type request struct {
 	console *console
 	http    *fiber.Ctx
 	ctx     context.Context
@@ -26,28 +26,28 @@ type visit struct {
 }
 
 // scripted reports whether console.js is asking, which wants fragments in place of pages.
-func (v *visit) scripted() bool { return v.http.Get("Assay-Script") != "" }
+func (r *request) scripted() bool { return r.http.Get("Assay-Script") != "" }
 
-func (v *visit) param(name string) string {
-	text, _ := url.PathUnescape(v.http.Params(name))
+func (r *request) param(name string) string {
+	text, _ := url.PathUnescape(r.http.Params(name))
 	return strings.Clone(text)
 }
 
-func (v *visit) query(name string) string {
-	return strings.Clone(strings.TrimSpace(v.http.Query(name)))
+func (r *request) query(name string) string {
+	return strings.Clone(strings.TrimSpace(r.http.Query(name)))
 }
 
 // form gives a field with the line ends that its writer typed: browsers send each as CR LF.
-func (v *visit) form(name string) string {
-	return strings.Clone(strings.ReplaceAll(v.http.FormValue(name), "\r\n", "\n"))
+func (r *request) form(name string) string {
+	return strings.Clone(strings.ReplaceAll(r.http.FormValue(name), "\r\n", "\n"))
 }
 
-// field is [visit.form] for a value in which surrounding space means nothing.
-func (v *visit) field(name string) string { return strings.TrimSpace(v.form(name)) }
+// field is [request.form] for a value in which surrounding space means nothing.
+func (r *request) field(name string) string { return strings.TrimSpace(r.form(name)) }
 
 // lines gives the lines of a field that are not blank.
-func (v *visit) lines(name string) (lines []string) {
-	for line := range strings.Lines(v.form(name)) {
+func (r *request) lines(name string) (lines []string) {
+	for line := range strings.Lines(r.form(name)) {
 		if line = strings.TrimSpace(line); line != "" {
 			lines = append(lines, line)
 		}
@@ -56,30 +56,30 @@ func (v *visit) lines(name string) (lines []string) {
 }
 
 // checked gives the values of the ticked boxes of a name.
-func checked[T ~string](v *visit, name string) []T {
+func checked[T ~string](r *request, name string) []T {
 	values := []T{}
-	for _, value := range v.http.Request().PostArgs().PeekMulti(name) {
+	for _, value := range r.http.Request().PostArgs().PeekMulti(name) {
 		values = append(values, T(value))
 	}
 	return values
 }
 
 // upload opens the form's file.
-func (v *visit) upload() (io.ReadSeekCloser, error) {
-	header, err := v.http.FormFile("file")
+func (r *request) upload() (io.ReadSeekCloser, error) {
+	header, err := r.http.FormFile("file")
 	if err != nil {
 		return nil, score.Invalid("file", "is required")
 	}
 	return header.Open()
 }
 
-func (v *visit) paging() db.Paging { return db.Paging{Cursor: v.query("cursor")} }
+func (r *request) paging() db.Paging { return db.Paging{Cursor: r.query("cursor")} }
 
 // everything is the paging of a list that people keep by hand, which is shown whole.
 var everything = db.Paging{Limit: db.MaxPageSize}
 
-func (v *visit) address() netip.Addr {
-	address, _ := netip.ParseAddr(v.http.IP())
+func (r *request) address() netip.Addr {
+	address, _ := netip.ParseAddr(r.http.IP())
 	return address
 }
 

@@ -7,9 +7,9 @@ import (
 	"github.com/assay-engine/assay/internal/store"
 )
 
-// tally is what this process has finished since its last report. Runs are counted with their evaluation,
+// counts is what this process has finished since its last report. Runs are counted with their evaluation,
 // whose finish the store lets happen once.
-type tally struct {
+type counts struct {
 	mu       sync.Mutex
 	totals   store.Totals
 	versions map[score.AlgorithmVersion]*store.VersionStatistics
@@ -18,31 +18,31 @@ type tally struct {
 // observe is told of each new evaluation once it is stored.
 func (q *Queue) observe(evaluation *score.Evaluation) {
 	q.Store.Occupy()
-	q.tally.add(evaluation)
+	q.counts.add(evaluation)
 }
 
 // add passes over an evaluation that has yet to finish.
-func (t *tally) add(evaluation *score.Evaluation) {
+func (c *counts) add(evaluation *score.Evaluation) {
 	if !evaluation.Status.Finished() {
 		return
 	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.totals.Finished++
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.totals.Finished++
 	if evaluation.Status == score.TimedOut {
-		t.totals.TimedOut++
+		c.totals.TimedOut++
 	}
-	t.totals.Latency.Add(score.Milliseconds(evaluation.FinishedAt.Sub(evaluation.CreatedAt)))
+	c.totals.Latency.Add(score.Milliseconds(evaluation.FinishedAt.Sub(evaluation.CreatedAt)))
 	for i := range evaluation.Runs {
 		run := &evaluation.Runs[i]
 		if kept := evaluation.RetryOf != "" && run.Result.Concluded() && run.StartedAt.Before(evaluation.CreatedAt); !kept {
-			t.addRun(run)
+			c.addRun(run)
 		}
 	}
 }
 
-func (t *tally) addRun(run *score.Run) {
-	version := t.version(run.AlgorithmVersion)
+func (c *counts) addRun(run *score.Run) {
+	version := c.version(run.AlgorithmVersion)
 	switch {
 	case run.Status == score.TimedOut:
 		version.TimedOut++
@@ -54,7 +54,7 @@ func (t *tally) addRun(run *score.Run) {
 	case run.Result == score.Inconclusive:
 		version.Inconclusive++
 	case run.Error != nil:
-		t.totals.RunsFailed++
+		c.totals.RunsFailed++
 		version.Failed++
 		if !run.Error.Repeatable() {
 			version.Backstops++
@@ -65,22 +65,22 @@ func (t *tally) addRun(run *score.Run) {
 	version.Latency.Add(run.DurationMS)
 }
 
-func (t *tally) version(id score.AlgorithmVersion) *store.VersionStatistics {
-	if version := t.versions[id]; version != nil {
+func (c *counts) version(id score.AlgorithmVersion) *store.VersionStatistics {
+	if version := c.versions[id]; version != nil {
 		return version
 	}
-	if t.versions == nil {
-		t.versions = map[score.AlgorithmVersion]*store.VersionStatistics{}
+	if c.versions == nil {
+		c.versions = map[score.AlgorithmVersion]*store.VersionStatistics{}
 	}
-	t.versions[id] = new(store.VersionStatistics)
-	return t.versions[id]
+	c.versions[id] = new(store.VersionStatistics)
+	return c.versions[id]
 }
 
 // take starts the count afresh.
-func (t *tally) take() *store.Report {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	report := &store.Report{Totals: t.totals, Versions: t.versions}
-	t.totals, t.versions = store.Totals{}, nil
+func (c *counts) take() *store.Report {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	report := &store.Report{Totals: c.totals, Versions: c.versions}
+	c.totals, c.versions = store.Totals{}, nil
 	return report
 }

@@ -22,15 +22,15 @@ type LeaderboardRow struct {
 	Evaluation record.ID `json:"evaluation_id"`
 }
 
-// Standings is a board with a page of its rows.
-type Standings struct {
+// Page is a board with a page of its rows.
+type Page struct {
 	Leaderboard
 	UpToDate bool `json:"up_to_date"` // it reflects every evaluation that finished before the request
 	db.Page[LeaderboardRow]
 }
 
-// Standings reads a board from the top: all of it, unless it is larger than the largest page.
-func (l *Leaderboards) Standings(ctx context.Context, name string, paging db.Paging) (*Standings, error) {
+// Read gives a board from the top: all of it, unless it is larger than the largest page.
+func (l *Leaderboards) Read(ctx context.Context, name string, paging db.Paging) (*Page, error) {
 	skip, err := paging.Offset()
 	if err != nil {
 		return nil, err
@@ -39,20 +39,20 @@ func (l *Leaderboards) Standings(ctx context.Context, name string, paging db.Pag
 	if err != nil {
 		return nil, err
 	}
-	standings := &Standings{UpToDate: view.upToDate}
-	if standings.Leaderboard, err = view.describe(ctx, view.progress); err != nil || skip >= standings.Size {
-		return standings, err
+	page := &Page{UpToDate: view.upToDate}
+	if page.Leaderboard, err = view.describe(ctx, view.progress); err != nil || skip >= page.Size {
+		return page, err
 	}
-	count := min(cmp.Or(max(paging.Limit, 0), standings.Size), db.MaxPageSize, standings.Size-skip)
+	count := min(cmp.Or(max(paging.Limit, 0), page.Size), db.MaxPageSize, page.Size-skip)
 	places, err := view.ranking.Places(ctx, skip, count)
 	if err != nil {
 		return nil, err
 	}
-	if skip+count < min(standings.Size, standings.Companies) {
-		standings.Next = new(strconv.Itoa(skip + count))
+	if skip+count < min(page.Size, page.Companies) {
+		page.Next = new(strconv.Itoa(skip + count))
 	}
-	standings.Items, err = view.rows(ctx, places)
-	return standings, err
+	page.Items, err = view.rows(ctx, places)
+	return page, err
 }
 
 // CompanyRank is one company's row, which may lie beyond the board's size.
@@ -109,14 +109,14 @@ func (r *ranker) rows(ctx context.Context, places []store.Place) ([]LeaderboardR
 	}
 	rows := make([]LeaderboardRow, 0, len(records))
 	for _, rec := range records {
-		heading, err := rec.Heading()
+		summary, err := rec.Summary()
 		if err != nil {
 			return nil, err
 		}
-		if place := byID[rec.ID]; heading.Subject != nil {
+		if place := byID[rec.ID]; summary.Subject != nil {
 			rows = append(rows, LeaderboardRow{
-				Rank: place.Rank, Subject: heading.Subject.Normalized(), Score: r.board.signed(place.Score),
-				Complete: heading.Complete, Evaluation: rec.ID,
+				Rank: place.Rank, Subject: summary.Subject.Normalized(), Score: r.board.signed(place.Score),
+				Complete: summary.Complete, Evaluation: rec.ID,
 			})
 		}
 	}
