@@ -209,7 +209,8 @@ func printListState(state *lists.ListState) {
 		fmt.Printf("%s has no live version.\n", state.Name)
 	}
 	if follow := state.Follow; follow != nil {
-		printLines("", fmt.Sprintf("It follows %s every %s, next at %s.", follow.URL, follow.Every, timeText(follow.NextAt)))
+		printLines("", fmt.Sprintf("It follows %s every %s, next at %s.",
+			follow.URL, follow.Every, timeText(follow.NextAt)))
 	}
 	for _, warning := range state.Warnings {
 		printLines("", "Warning: "+warning+".")

@@ -13,6 +13,7 @@ import (
 	"github.com/assay-engine/assay/admin/lists"
 	"github.com/assay-engine/assay/cli/client"
 	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/files"
 )
 
 type listDiffCommand struct {
@@ -47,7 +48,7 @@ func (c *listDiffCommand) Run(ctx context.Context) error {
 func printListDifference(d lists.ListDifference) {
 	entry := cmp.Or(d.After, d.Before)
 	sign := map[string]string{"added": "+", "changed": "~", "removed": "-"}[d.Change]
-	printLines(sign+" ", strings.Join(strings.Fields(entry.ID+" "+cmp.Or(entry.Name, strings.Join(entry.Identifiers, ", "))), " "))
+	fmt.Println(sign, files.Printable(entry.ID+" "+cmp.Or(entry.Name, strings.Join(entry.Identifiers, ", "))))
 	for _, part := range d.Parts() {
 		printLines("    ", fmt.Sprintf("%s: %q to %q", part.Name, part.Before, part.After))
 	}

@@ -14,6 +14,7 @@ import (
 func TestPublishedListsLoadFromTheCommandLine(t *testing.T) {
 	t.Parallel()
 	folder, server := testkit.SharedData(t, "lists"), Start(t, Options{NoWorkers: true})
+	const starter = "../scripts/watch_list.lua"
 	companies := filepath.Join(t.TempDir(), "companies.jsonl")
 	for file, listed := range map[string]string{
 		"ofac-nonsdn-2018.xml.gz": "Karafarin Bank", "un-2018-10.xml.gz": "Tanchon Commercial Bank",
@@ -23,7 +24,7 @@ func TestPublishedListsLoadFromTheCommandLine(t *testing.T) {
 		path := filepath.Join(folder, file)
 		for want, args := range map[string][]string{
 			"v1 is live":           {"list", "push", file, path},
-			"negative: watch_list": {"score", companies, "--algorithms", "../scripts/watch_list.lua", "--list", "sanctions=" + path},
+			"negative: watch_list": {"score", companies, "--algorithms", starter, "--list", "sanctions=" + path},
 		} {
 			command := exec.CommandContext(t.Context(), "assay", args...)
 			command.Env = append(os.Environ(), "ASSAY_SERVER="+server.URL, "ASSAY_KEY="+server.Key)

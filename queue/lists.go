@@ -38,7 +38,8 @@ func (q *Queue) PrepareList(ctx context.Context, name string, version int) error
 	asked := score.Now()
 	err = q.DB.Write(ctx, func(tx *db.Tx) error {
 		for _, id := range others {
-			if err := tx.Put("list_preparations", "process, name, version", preparation{id, name, version, asked}); err != nil {
+			err := tx.Put("list_preparations", "process, name, version", preparation{id, name, version, asked})
+			if err != nil {
 				return err
 			}
 		}

@@ -35,7 +35,7 @@ func (s samples) list(state *lists.ListState) {
 		return
 	}
 	s.gauge("list_fetch_failures", "Fetches in a row that have failed.", float64(follow.Failures), of)
-	s.gauge("list_stale", "1 if a followed list is overdue, or its file has stopped changing.", flag(follow.Stale != ""), of)
+	s.gauge("list_stale", "1 if a fetch is overdue, or the file has stopped changing.", flag(follow.Stale != ""), of)
 	if at := follow.SucceededAt; at != nil {
 		s.gauge("list_fetch_success_timestamp_seconds", "When a fetch last succeeded.", float64(at.Unix()), of)
 	}

@@ -18,7 +18,8 @@ func (s *Server) sendProblem(c *fiber.Ctx, err error) error {
 		err = problem.New(refusal.Code, refusal.Message)
 		if refusal.Code == fiber.StatusRequestEntityTooLarge {
 			err = problem.New(refusal.Code, fmt.Sprintf(
-				"the body is larger than the limit of %d MiB, or of %d KiB without a valid key; an admin's list may have %d MiB",
+				"the body is larger than the limit of %d MiB, or of %d KiB without a valid key; "+
+					"an admin's list may have %d MiB",
 				MaxBodyBytes>>20, smallBodyBytes>>10, lists.MaxFileBytes>>20))
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"reflect"
 	"strings"
 	"time"
 
@@ -121,7 +120,7 @@ func (l *Lists) Follow(
 			return err
 		}
 		// Setting the same again, as a deployment script does, must not make a stale list look fresh.
-		if follow == nil || !reflect.DeepEqual(follow.ListFollowing, settings) {
+		if follow == nil || fmt.Sprintf("%q", follow.ListFollowing) != fmt.Sprintf("%q", settings) {
 			follow = &ListFollow{Name: name, ListFollowing: settings, FollowedAt: tx.Now, FollowedBy: tx.Actor}
 			tx.Audit("list.follow", name, map[string]string{
 				"url": settings.URL, "every": settings.Every, "secret": settings.Auth.Secret,

@@ -55,8 +55,8 @@ func (l *Lists) fetch(ctx context.Context, follow *ListFollow) error {
 	}
 	hash := auth.Digest(file.Content)
 	if hash != follow.FileSHA256 {
-		upload := Upload{Name: follow.Name, File: bytes.NewReader(file.Content), Options: follow.options(), url: follow.URL}
-		_, created, err := l.upload(ctx, request{actor: db.System, by: follow.FollowedBy, action: "list.upload"}, upload)
+		_, created, err := l.upload(ctx, request{actor: db.System, by: follow.FollowedBy, action: "list.upload"},
+			Upload{Name: follow.Name, File: bytes.NewReader(file.Content), Options: follow.options(), url: follow.URL})
 		if _, held := errors.AsType[*HeldError](err); held || created {
 			follow.ChangedAt = new(score.Now())
 		} else if errors.As(err, new(score.Diagnostics)) {

@@ -172,7 +172,8 @@ func TestTheSecretGoesOnlyToItsOwnHost(t *testing.T) {
 	}
 	const bearer = `"type":"bearer"`
 	for page, want := range map[string]string{
-		"/old": "add that to redirect_to", "/echo": "[secret]", "/short": "closed the connection", "/huge": "limit of 256 MiB",
+		"/old": "add that to redirect_to", "/echo": "[secret]",
+		"/short": "closed the connection", "/huge": "limit of 256 MiB",
 	} {
 		if got := try(page, bearer, ""); !strings.Contains(got, want) || strings.Contains(got, secret) {
 			t.Errorf("%s: got %q, want %q", page, got, want)

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"io"
+	"runtime/debug"
 	"slices"
 	"strconv"
 
@@ -23,7 +24,9 @@ import (
 // MaxFileBytes is the largest file of a list, as it is sent.
 const MaxFileBytes = 256 << 20
 
-// ErrTooLarge refuses a larger one.
+const largeList = 100_000 // entries
+
+// ErrTooLarge refuses a file past [MaxFileBytes].
 var ErrTooLarge = fault.TooLarge.Errorf("the file is larger than the limit of %d MiB for a list", MaxFileBytes>>20)
 
 // Upload is a file for a list.
@@ -53,6 +56,9 @@ func (l *Lists) upload(ctx context.Context, asked request, upload Upload) (_ *Li
 	read, created, err := l.store(ctx, asked.actor, upload)
 	if err != nil {
 		return nil, false, err
+	}
+	if read.Entries >= largeList {
+		defer debug.FreeOSMemory() // reading took several times what is kept, which the runtime would hold for minutes
 	}
 	asked.name, asked.version = read.Name, read.Version
 	if !upload.Draft && read.Version != read.Against {

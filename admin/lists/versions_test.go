@@ -124,7 +124,8 @@ func TestImportedVersionsKeepTheirEntriesAndOrder(t *testing.T) {
 	s := Start(t, Options{NoWorkers: true})
 	var history [][]watchlist.Entry
 	for _, text := range []string{
-		":A :B :C", ":C :B :A :A", "1:A 2:B 3:C 4:D 5:E", "1:A 2:X 3:C 4:D 5:E 6:F", "2:X 1:A", "1:A 1:B :C", ":Aurora :Boreal",
+		":A :B :C", ":C :B :A :A", "1:A 2:B 3:C 4:D 5:E", "1:A 2:X 3:C 4:D 5:E 6:F",
+		"2:X 1:A", "1:A 1:B :C", ":Aurora :Boreal",
 	} {
 		var entries []watchlist.Entry
 		for entry := range strings.FieldsSeq(text) {
@@ -182,7 +183,8 @@ func TestEntriesDifferencesAndMatchesComeInPages(t *testing.T) {
 			t.Errorf("%s: got %d, want %d", route, len(seen), want)
 		}
 	}
-	s.Call("GET "+path+"/search?name=Ivan+Petrov", nil).Want(http.StatusOK, `"next":"10"`, `"total":36`, `"why":"the name`)
+	s.Call("GET "+path+"/search?name=Ivan+Petrov", nil).
+		Want(http.StatusOK, `"next":"10"`, `"total":36`, `"why":"the name`)
 	s.Call("GET "+path+"/search?name=Ivan&kind=boat", nil).Want(http.StatusUnprocessableEntity, "kind")
 	s.Call("GET "+path+"/search?name=Ivan&birth_date=soon", nil).Want(http.StatusUnprocessableEntity, "birth_date")
 	s.Call("GET "+path+"/versions/3/entries", nil).Want(http.StatusNotFound)
@@ -230,7 +232,9 @@ func TestAReplayNeedsNoList(t *testing.T) {
 		evaluate_context = function(context) return context.hits > 0 and "negative" or "positive" end }`)
 	evaluation := s.Score(Company(1))[0]
 	put(s.Caller, "name\nCompany 1\nAurora\nBoreal\n").Want(http.StatusCreated) // so much more that it is stored whole
-	Check(t, s.DB.Write(t.Context(), func(tx *db.Tx) error { return tx.Exec("DELETE FROM list_parts WHERE version = 1") }))
+	Check(t, s.DB.Write(t.Context(), func(tx *db.Tx) error {
+		return tx.Exec("DELETE FROM list_parts WHERE version = 1")
+	}))
 	other := Start(t, Options{Redis: s.Redis})
 	other.Call("POST /score_evaluations/"+evaluation.ID+"/replay", nil).Want(http.StatusOK, `"matches":true`, "negative")
 }
@@ -250,7 +254,8 @@ func TestOnlyAnAdminMaySendALargeList(t *testing.T) {
 		{"PUT " + path, "wrong", 1 << 20},
 		{"PUT " + path + "/follow", AdminKey, len(file)},
 	} {
-		if status := announce(t, s, refused.line, refused.key, refused.bytes); status != http.StatusRequestEntityTooLarge {
+		status := announce(t, s, refused.line, refused.key, refused.bytes)
+		if status != http.StatusRequestEntityTooLarge {
 			t.Errorf("%+v: got %d", refused, status)
 		}
 	}
@@ -261,7 +266,8 @@ func announce(t *testing.T, s *Server, line, key string, bytes int) int {
 	conn, err := net.Dial("tcp", strings.TrimPrefix(s.URL, "http://"))
 	Check(t, err)
 	defer func() { _ = conn.Close() }()
-	fmt.Fprintf(conn, "%s HTTP/1.1\r\nHost: assay\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n", line, key, bytes)
+	fmt.Fprintf(conn, "%s HTTP/1.1\r\nHost: assay\r\nAuthorization: Bearer %s\r\nContent-Length: %d\r\n\r\n",
+		line, key, bytes)
 	response, err := http.ReadResponse(bufio.NewReader(conn), nil)
 	Check(t, err)
 	defer response.Body.Close()

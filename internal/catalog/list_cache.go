@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -14,7 +15,7 @@ import (
 
 const (
 	// spareListBytes bounds what the versions in memory hold beyond those that must be there.
-	spareListBytes = 32 << 20
+	spareListBytes = 16 << 20
 
 	// The version of each list that was last used stays this long whatever its size, or a backtest on a large list
 	// would load it anew for each company. So does one that is about to go live.
@@ -148,31 +149,30 @@ func (c *listCache) setLive(live map[string]engine.List) {
 	c.trim(now)
 }
 
-// trim drops the versions that were used longest ago.
+// trim drops the versions that were used longest ago. The neighbours of one that must stay cost little, so the
+// workers of a scan, which are at several versions at once, do not drive out each other's.
 func (c *listCache) trim(now time.Time) {
+	newestFirst := func(a, b *cachedList) int { return b.used.Compare(a.used) }
 	var kept []*lists.List
-	var others []*cachedList
-	for _, cached := range c.byKey {
-		if cached.live || now.Sub(cached.staged) < inUseFor {
+	var spare []*cachedList
+	inUse := map[string]bool{}
+	for _, cached := range slices.SortedFunc(maps.Values(c.byKey), newestFirst) {
+		switch {
+		case cached.live, now.Sub(cached.staged) < inUseFor:
 			kept = append(kept, cached.List)
-		} else {
-			others = append(others, cached)
+		case !inUse[cached.key.name] && now.Sub(cached.used) < inUseFor:
+			kept, inUse[cached.key.name] = append(kept, cached.List), true
+		default:
+			spare = append(spare, cached)
 		}
 	}
-	slices.SortFunc(others, func(a, b *cachedList) int { return b.used.Compare(a.used) })
 	limit := lists.Size(kept...) + c.spare
-	for _, cached := range others {
+	for _, cached := range spare {
 		kept = append(kept, cached.List)
 	}
-	for i, cached := range slices.Backward(others) {
-		if lists.Size(kept...) <= limit {
-			return
-		}
-		sameList := func(other *cachedList) bool { return other.key.name == cached.key.name }
-		if now.Sub(cached.used) >= inUseFor || slices.ContainsFunc(others[:i], sameList) {
-			delete(c.byKey, cached.key)
-			kept = slices.DeleteFunc(kept, func(list *lists.List) bool { return list == cached.List })
-		}
+	for i := len(spare) - 1; lists.Size(kept...) > limit; i-- {
+		delete(c.byKey, spare[i].key)
+		kept = kept[:len(kept)-1]
 	}
 }
 

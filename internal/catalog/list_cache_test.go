@@ -38,6 +38,8 @@ func TestTheListsInMemoryAreBoundedByBytes(t *testing.T) {
 		c.add(listKey{"watch", version}, lists.New(entries))
 	}
 	want(1, 5, 8) // the live, the staged and the one in use
+	c.add(listKey{"watch", 9}, c.peek(listKey{"watch", 8}).Apply(lists.Changes{Removed: []string{"1"}}))
+	want(1, 5, 8, 9) // and its neighbour
 	c.trim(time.Now().Add(inUseFor))
 	want(1)
 }

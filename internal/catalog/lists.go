@@ -192,7 +192,8 @@ func (r contentReader) apply(ctx context.Context, name string, version int, base
 	if base == nil {
 		list = lists.Collect(entries)
 	} else if all := slices.Collect(entries); len(all) >= header.Changed {
-		list = base.Apply(lists.Changes{Removed: header.Removed, Changed: all[:header.Changed], Added: all[header.Changed:]})
+		changed, added := all[:header.Changed], all[header.Changed:]
+		list = base.Apply(lists.Changes{Removed: header.Removed, Changed: changed, Added: added})
 	}
 	// The decoder gives io.ErrUnexpectedEOF for a stream that is cut short, and checks its sum at the end.
 	if !errors.Is(err, io.EOF) || list == nil {
