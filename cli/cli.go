@@ -60,6 +60,8 @@ type commands struct {
 	Upgrade upgradeCommand `cmd:"" group:"Operate" help:"Move an earlier release's data into the database."`
 	Pair    pairCommand    `cmd:"" group:"Operate" help:"Go on with an empty Redis, once the database has lost its own."`
 	Erase   eraseCommand   `cmd:"" group:"Operate" help:"Erase a company or a person from all that is stored."`
+
+	RetireStandby retireStandbyCommand `cmd:"" group:"Operate" help:"Go on without the database's standby, once it is gone for good."`
 }
 
 // Exit codes, apart from 0.

@@ -8,27 +8,23 @@ import (
 
 	"github.com/assay-engine/assay/cli/doctor"
 	"github.com/assay-engine/assay/internal/redisd"
+	"github.com/assay-engine/assay/internal/store"
 )
 
 type doctorCommand struct{ storageFlags }
 
 func (c *doctorCommand) Run(ctx context.Context) error {
 	return c.withStorage(ctx, redisd.Running, newLogger(slog.LevelError), func(storage Storage) error {
-		stores, err := storage.Open(ctx)
+		work, err := store.Open(ctx, storage.Redis)
 		if err != nil {
-			return err
+			return fmt.Errorf("cannot examine Redis: %w", err)
 		}
-		return errors.Join(examine(ctx, stores), stores.Close())
+		return errors.Join(examine(ctx, work, storage.Database), work.Close())
 	})
 }
 
-func examine(ctx context.Context, stores *Stores) error {
-	findings, err := doctor.Examine(ctx, stores.Store)
-	if err == nil {
-		var ofLists []doctor.Finding
-		ofLists, err = doctor.ExamineLists(ctx, stores.DB)
-		findings = append(findings, ofLists...)
-	}
+func examine(ctx context.Context, work *store.Store, database string) error {
+	findings, err := doctor.Examine(ctx, work, database)
 	faults := 0
 	for _, finding := range findings {
 		fmt.Printf("%-8s %s\n", finding.Level, finding.Text)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 
+	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/history"
 	"github.com/assay-engine/assay/internal/redisd"
 )
@@ -18,7 +19,7 @@ func (c *pairCommand) Help() string {
 
 func (c *pairCommand) Run(ctx context.Context) error {
 	return c.withStorage(ctx, redisd.Start, newLogger(slog.LevelWarn), func(storage Storage) error {
-		stores, err := storage.connect(ctx)
+		stores, err := storage.connect(ctx, db.Visit)
 		if err != nil {
 			return err
 		}

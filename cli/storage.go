@@ -67,7 +67,7 @@ type Stores struct {
 
 // Open refuses two stores that do not belong together.
 func (s Storage) Open(ctx context.Context) (*Stores, error) {
-	stores, err := s.connect(ctx)
+	stores, err := s.connect(ctx, db.Open)
 	if err != nil {
 		return nil, err
 	}
@@ -77,13 +77,13 @@ func (s Storage) Open(ctx context.Context) (*Stores, error) {
 	return stores, nil
 }
 
-// connect gives stores with no history.
-func (s Storage) connect(ctx context.Context) (*Stores, error) {
+// connect gives stores with no history. It takes [db.Open] or [db.Visit].
+func (s Storage) connect(ctx context.Context, open func(context.Context, string) (*db.DB, error)) (*Stores, error) {
 	work, err := store.Open(ctx, s.Redis)
 	if err != nil {
 		return nil, err
 	}
-	database, err := db.Open(ctx, s.Database)
+	database, err := open(ctx, s.Database)
 	if err != nil {
 		return nil, errors.Join(err, work.Close())
 	}

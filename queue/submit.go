@@ -174,10 +174,17 @@ func (r *Receipt) add(evaluation *score.Evaluation) {
 	r.Evaluations, r.Finished = append(r.Evaluations, evaluation), r.Finished && evaluation.Status.Finished()
 }
 
+// errLost meets a key that was filed, though some of its evaluations were still open when their Redis was lost.
+var errLost = fault.Gone.Errorf(
+	"evaluations made under this Idempotency-Key were lost with Redis: submit them again under a new key")
+
 func (q *Queue) read(ctx context.Context, ids []record.ID) (*Receipt, error) {
 	records, err := q.History.Records(ctx, ids)
 	if err != nil {
 		return nil, err
+	}
+	if len(records) < len(ids) {
+		return nil, errLost
 	}
 	receipt := &Receipt{Finished: true}
 	for _, rec := range records {
@@ -203,7 +210,7 @@ func (q *Queue) await(ctx context.Context, accepted *Receipt, patience time.Time
 			break
 		}
 	}
-	if latest, err := q.read(context.WithoutCancel(ctx), ids); err == nil && len(latest.Evaluations) == len(ids) {
+	if latest, err := q.read(context.WithoutCancel(ctx), ids); err == nil {
 		return latest
 	}
 	return accepted

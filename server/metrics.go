@@ -58,6 +58,8 @@ func (s samples) service(status *status.Status, fullness float64) {
 	s.gauge("redis_fullness_ratio", "How full the fullest master is; new work is refused at 1.", fullness, nil)
 	s.gauge("backlog", "Evaluations that have yet to finish.", float64(status.Backlog), nil)
 	s.gauge("backlog_age_seconds", "How long the oldest of them has waited.", status.BacklogAgeSeconds, nil)
+	s.gauge("unfiled", "Finished evaluations and idempotency keys that are still in Redis.", float64(status.Unfiled), nil)
+	s.gauge("unfiled_age_seconds", "How long the oldest of them has waited.", status.UnfiledAgeSeconds, nil)
 
 	totals := &status.Totals
 	for name, count := range map[string]int64{"processed": totals.Finished - totals.TimedOut, "timed_out": totals.TimedOut} {

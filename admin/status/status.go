@@ -31,6 +31,9 @@ type Status struct {
 	Backlog           int64   `json:"backlog"`             // evaluations that have yet to finish
 	BacklogAgeSeconds float64 `json:"backlog_age_seconds"` // of the oldest
 
+	Unfiled           int64   `json:"unfiled"`             // finished evaluations and idempotency keys, still in Redis
+	UnfiledAgeSeconds float64 `json:"unfiled_age_seconds"` // of the oldest
+
 	Totals     store.Totals    `json:"totals"`
 	Algorithms []VersionStatus `json:"algorithms"` // the live versions
 	Sources    []source.Health `json:"sources"`    // summed over the live processes, with the worst of their breakers
@@ -69,6 +72,11 @@ func (s *Statistics) Status(ctx context.Context) (*Status, error) {
 	if status.Backlog, err = s.store.Backlog(ctx); err != nil {
 		return nil, err
 	}
+	unfiled, err := s.store.FilingBacklog(ctx)
+	if err != nil {
+		return nil, err
+	}
+	status.Unfiled, status.UnfiledAgeSeconds = unfiled.Count, unfiled.Age.Round(time.Millisecond).Seconds()
 	oldest, err := s.store.OldestOpen(ctx)
 	if !oldest.IsZero() {
 		status.BacklogAgeSeconds = time.Since(oldest).Round(time.Millisecond).Seconds()

@@ -1,12 +1,15 @@
-// Package doctor examines a deployment through its Redis, and says what to change.
+// Package doctor examines a deployment through its Redis (doctor.go) and its database (database.go),
+// and says what to change.
 package doctor
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
+	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/store"
 )
 
@@ -33,7 +36,7 @@ func (f *findings) add(level Level, format string, args ...any) {
 }
 
 // Examine changes nothing. With an error it gives what it had found by then.
-func Examine(ctx context.Context, s *store.Store) ([]Finding, error) {
+func Examine(ctx context.Context, s *store.Store, databaseURL string) ([]Finding, error) {
 	masters, err := s.Masters(ctx)
 	if err != nil {
 		return nil, err
@@ -54,8 +57,21 @@ func Examine(ctx context.Context, s *store.Store) ([]Finding, error) {
 		return found, err
 	}
 	found.processes(processes)
-	err = found.backlog(ctx, s)
-	return found, err
+	if err := found.backlog(ctx, s); err != nil {
+		return found, err
+	}
+	if err := found.filer(ctx, s); err != nil {
+		return found, err
+	}
+	d, err := db.Visit(ctx, databaseURL)
+	if err != nil {
+		found.add(Fault, "%v", err)
+		return found, nil
+	}
+	if found.database(ctx, s, d) {
+		err = found.lists(ctx, d)
+	}
+	return found, errors.Join(err, d.Close())
 }
 
 func (f *findings) durability(ctx context.Context, master store.Master) {
@@ -77,7 +93,6 @@ func (f *findings) durability(ctx context.Context, master store.Master) {
 }
 
 func (f *findings) memory(master store.Master) {
-	const mebibyte = 1 << 20
 	used := master.Number("used_memory") / mebibyte
 	if master.Capacity() == 0 {
 		f.add(Warning, "%.0f MiB are used, and Assay cannot tell when this Redis is full: set maxmemory", used)
@@ -90,7 +105,7 @@ func (f *findings) memory(master store.Master) {
 }
 
 func (f *findings) readiness(s *store.Store) {
-	const remedy = "raise maxmemory, add memory or masters, or set a retention"
+	const remedy = "see to the backlog and the filer, raise maxmemory, or add memory or masters"
 	switch refusal, fullness := s.Ready(), s.Fullness(); {
 	case fullness >= 1:
 		f.add(Fault, "new work is refused, because Redis is nearly full: %s", remedy)

@@ -7,6 +7,7 @@
 //   - terms.go is the inverted index of evaluations.
 //   - dialect.go, sqlite.go and postgres.go hold all that the two databases do differently.
 //   - health.go turns an outage into a quick refusal, and standby.go waits for PostgreSQL's standby.
+//     condition.go tells the doctor how the database is.
 package db
 
 import (
@@ -14,6 +15,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"golang.org/x/sync/semaphore"
@@ -26,7 +28,6 @@ type DB struct {
 
 	changing *semaphore.Weighted // the changes of one process queue here, and so hold one connection between them
 	health   health
-	standby  standby
 }
 
 // Open connects to postgres://… or sqlite:PATH, and creates or migrates the tables.
@@ -43,6 +44,23 @@ func Open(ctx context.Context, url string) (*DB, error) {
 		err = d.Migrate(ctx, SchemaVersion)
 	}
 	if err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	return d, nil
+}
+
+// Visit is [Open] for a database that is in use. It creates and migrates nothing, so a mistyped URL leaves no trace.
+func Visit(ctx context.Context, url string) (*DB, error) {
+	if path, ok := strings.CutPrefix(url, "sqlite:"); ok {
+		if _, err := os.Stat(path); err != nil {
+			return nil, fmt.Errorf("cannot reach the database: %w", err)
+		}
+	}
+	d, err := Connect(ctx, url)
+	if err != nil {
+		return nil, err
+	}
+	if err := d.checkSchema(ctx); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
 	return d, nil

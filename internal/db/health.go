@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"log/slog"
 	"sync/atomic"
@@ -16,18 +17,23 @@ import (
 const (
 	probeInterval = 250 * time.Millisecond
 	probeTimeout  = 3 * time.Second
+
+	// commitPatience ends the wait for a synchronous standby that hangs, which PostgreSQL itself never does.
+	commitPatience = 10 * time.Second
 )
 
 var (
 	// ErrUnreachable is the outage of a database that gives no answer.
 	ErrUnreachable = fault.Outage("the database is not answering")
 	errDiskFull    = fault.Outage("the database's disk is full")
+	errSlowCommit  = fault.Outage("the database does not complete writes: check its disk and its synchronous standby")
 )
 
 // health is what this process knows of the database without asking.
 type health struct {
-	probes *sql.DB // nil for SQLite, which is no server
-	uptime atomic.Pointer[uptime]
+	probes   *sql.DB       // nil for SQLite, which is no server
+	toSearch time.Duration // the longest that it takes to try every host of the URL
+	uptime   atomic.Pointer[uptime]
 }
 
 // uptime ends when a probe fails.
@@ -58,15 +64,31 @@ func (d *DB) Watch(ctx context.Context, log *slog.Logger) {
 			d.health.uptime.Load().end()
 		case err == nil && d.Ready() != nil:
 			log.Info("the database is up again")
+			closeIdle(d.readers) // they may lead to a server that hangs, and has been replaced
 			d.health.recover()
 		}
 	}
 }
 
 func (d *DB) probe() error {
-	ctx, cancel := context.WithTimeout(context.Background(), probeTimeout)
+	timeout := probeTimeout
+	if d.Ready() != nil {
+		timeout += d.health.toSearch // or a host that hangs would hide those after it
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
-	return d.health.probes.PingContext(ctx)
+	var readOnly string
+	err := d.health.probes.QueryRowContext(ctx, "SHOW transaction_read_only").Scan(&readOnly)
+	if err == nil && readOnly == "on" {
+		closeIdle(d.health.probes)
+		return errors.New("the server is no longer the primary")
+	}
+	return err
+}
+
+func closeIdle(pool *sql.DB) {
+	pool.SetMaxIdleConns(0)
+	pool.SetMaxIdleConns(postgresConnections)
 }
 
 // guard stands around every use of the database. It spares callers the wait for one that is known to be down,

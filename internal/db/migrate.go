@@ -3,9 +3,11 @@ package db
 import (
 	"context"
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -40,6 +42,21 @@ func (d *DB) Migrate(ctx context.Context, version int) error {
 		}
 		return nil
 	})
+}
+
+func (d *DB) checkSchema(ctx context.Context) error {
+	tables, err := All[string](ctx, d, d.tables)
+	if err != nil {
+		return err
+	}
+	if !slices.Contains(tables, "schema_versions") {
+		return errors.New("Assay has never used this database: check --database") //nolint:staticcheck // a name
+	}
+	found, err := One[int](ctx, d, "SELECT max(version) FROM schema_versions")
+	if err == nil && found != SchemaVersion {
+		return fmt.Errorf("the database has schema %d, and this binary has %d: use the service's own", found, SchemaVersion)
+	}
+	return err
 }
 
 func (tx *Tx) migrate(version int) error {

@@ -34,6 +34,7 @@ func (d *DB) connectPostgres(url string) error {
 	pool.SetConnMaxIdleTime(time.Minute)
 	d.dialect, d.readers, d.writers = postgresDialect, pool, pool
 	d.health.probes = stdlib.OpenDB(*config) // apart, so that a busy pool is not taken for a dead server
+	d.health.toSearch = time.Duration(1+len(config.Fallbacks)) * config.ConnectTimeout
 	return nil
 }
 

@@ -3,6 +3,7 @@ package db
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -33,10 +34,16 @@ const System = "system"
 // A change that was audited has reached the standby, if there is one, when this returns.
 func (d *DB) Change(ctx context.Context, actor string, decide func(*Tx) error) error {
 	audited, err := d.change(ctx, actor, decide)
-	if err != nil || !audited {
+	if err != nil || audited.Number == 0 || !d.IsPostgres() {
 		return err
 	}
-	return d.Confirmed(ctx, func(Querier) error { return nil })
+	return d.Confirmed(ctx, func(q Querier) error {
+		hash, err := One[string](ctx, q, "SELECT hash FROM audit_entries WHERE number = $1", audited.Number)
+		if err == nil && hash != audited.Hash {
+			return ErrUnreachable // a standby that lacks the change has been promoted since the commit
+		}
+		return err
+	})
 }
 
 type preconditionKey struct{}
@@ -47,9 +54,10 @@ func WithPrecondition(ctx context.Context, check func(*Tx) error) context.Contex
 	return context.WithValue(ctx, preconditionKey{}, check)
 }
 
-func (d *DB) change(ctx context.Context, actor string, decide func(*Tx) error) (audited bool, err error) {
+// change gives the last audit entry that it wrote, if any.
+func (d *DB) change(ctx context.Context, actor string, decide func(*Tx) error) (audited AuditHead, err error) {
 	if err := d.changing.Acquire(ctx, 1); err != nil {
-		return false, err
+		return audited, classify(err)
 	}
 	defer d.changing.Release(1)
 	err = d.Write(ctx, func(tx *Tx) error {
@@ -65,8 +73,11 @@ func (d *DB) change(ctx context.Context, actor string, decide func(*Tx) error) (
 		if err := decide(tx); err != nil {
 			return err
 		}
-		audited = len(tx.entries) > 0
-		return tx.chainAudit()
+		if err := tx.chainAudit(); err != nil || len(tx.entries) == 0 {
+			return err
+		}
+		audited, err = ReadAuditHead(ctx, tx)
+		return err
 	})
 	return audited, err
 }
@@ -74,10 +85,15 @@ func (d *DB) change(ctx context.Context, actor string, decide func(*Tx) error) (
 // Write is a transaction that does not wait its turn among the changes, and cannot be audited.
 func (d *DB) Write(ctx context.Context, write func(*Tx) error) error {
 	return d.transact(ctx, d.writers, nil, func(tx *Tx) error {
-		if d.beginWrite != "" {
-			if err := tx.Exec(d.beginWrite); err != nil {
-				return err
-			}
+		if d.beginWrite == "" {
+			return write(tx)
+		}
+		stranded, err := One[bool](ctx, tx, d.beginWrite)
+		if err != nil {
+			return err
+		}
+		if stranded {
+			return errNoSynchronousStandby
 		}
 		return write(tx)
 	})
@@ -90,6 +106,8 @@ func (d *DB) Snapshot(ctx context.Context, read func(*Tx) error) error {
 
 func (d *DB) transact(ctx context.Context, pool *sql.DB, options *sql.TxOptions, use func(*Tx) error) error {
 	return d.guard(ctx, func(ctx context.Context) error {
+		ctx, abandon := context.WithCancelCause(ctx)
+		defer abandon(nil)
 		begun, err := pool.BeginTx(ctx, options)
 		if err != nil {
 			return classify(err)
@@ -102,7 +120,13 @@ func (d *DB) transact(ctx context.Context, pool *sql.DB, options *sql.TxOptions,
 		if err := use(tx); err != nil {
 			return err
 		}
+		if d.IsPostgres() {
+			defer time.AfterFunc(commitPatience, func() { abandon(errSlowCommit) }).Stop()
+		}
 		if err := begun.Commit(); err != nil {
+			if errors.Is(context.Cause(ctx), errSlowCommit) {
+				return errSlowCommit
+			}
 			return classify(err)
 		}
 		for _, then := range tx.afterCommit {

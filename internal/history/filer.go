@@ -46,14 +46,16 @@ func (h *History) Run(ctx context.Context, log *slog.Logger) {
 
 // noteOutcome stops new work while the filer fails. The store has a refusal of its own for an outage of Redis.
 func (h *History) noteOutcome(err error, log *slog.Logger) {
-	failure, known := errors.AsType[*fault.Error](err)
-	switch {
-	case err == nil:
+	if err == nil {
 		if h.failure.Swap(nil) != nil {
 			log.Info("filing again")
 		}
 		return
-	case h.store.Ready() != nil, !known && store.IsOutage(err), errors.Is(err, store.ErrUnreachable):
+	}
+	h.progress.Store(new(progress)) // the database that comes back may be a standby that lacks the last batches
+	failure, known := errors.AsType[*fault.Error](err)
+	switch {
+	case errors.Is(err, store.ErrUnavailable), errors.Is(err, h.store.Ready()), errors.Is(err, store.ErrUnreachable):
 		return
 	case !known:
 		failure = fault.Outage("evaluations cannot be written to the database; the log has the cause")
@@ -87,30 +89,43 @@ func (h *History) CatchUp(ctx context.Context) error {
 
 // Drain is [History.CatchUp], and then has Redis drop what the database has safe.
 func (h *History) Drain(ctx context.Context) error {
-	redis, err := h.store.Pairing(ctx)
-	if err != nil {
-		return err
-	}
-	if redis.Unfiled > 0 {
-		if err := h.CatchUp(ctx); err != nil {
+	for {
+		if done, err := h.drain(ctx); done || err != nil {
 			return err
 		}
 	}
+}
+
+func (h *History) drain(ctx context.Context) (done bool, err error) {
+	redis, err := h.store.Pairing(ctx)
+	if err != nil {
+		return false, err
+	}
+	if redis.Unfiled > 0 {
+		if err := h.CatchUp(ctx); err != nil {
+			return false, err
+		}
+	}
+	seen := h.progress.Load()
 	var own deployment
 	read := func(q db.Querier) (err error) {
 		own, err = readDeployment(ctx, q)
 		return err
 	}
 	if err := h.db.Confirmed(ctx, read); err != nil {
-		return err
+		return false, err
 	}
 	if err := own.check(redis); err != nil {
-		return err
+		return false, err
 	}
-	if seen := h.progress.Load(); !own.Cursor.Reached(seen.cursor) || redis.Unfiled == 0 {
-		h.progress.CompareAndSwap(seen, &progress{cursor: own.Cursor}) // a promoted standby may lack the last batches
+	if !own.Cursor.Reached(seen.cursor) { // a promoted standby lacks the last batches, which Redis still has
+		h.progress.Store(new(progress))
+		return false, nil
 	}
-	return h.store.Drop(ctx, redis.Dropped, own.Cursor)
+	if redis.Unfiled == 0 {
+		h.progress.CompareAndSwap(seen, &progress{cursor: own.Cursor})
+	}
+	return true, h.store.Drop(ctx, redis.Dropped, own.Cursor)
 }
 
 func (h *History) fileInTurn(ctx context.Context, end store.FeedCursor) (caughtUp bool, err error) {
@@ -135,8 +150,7 @@ func (h *History) fileInTurn(ctx context.Context, end store.FeedCursor) (caughtU
 }
 
 func isLate(batch *store.Batch) bool {
-	return !batch.CaughtUp && len(batch.Events) > 0 &&
-		time.Since(time.UnixMilli(int64(batch.Events[0].At.Time))) > tolerableLag
+	return !batch.CaughtUp && len(batch.Events) > 0 && batch.Events[0].At.Age() > tolerableLag
 }
 
 // fileBatch commits the next batch. An evaluation is in the feed twice only if Redis has lost writes,

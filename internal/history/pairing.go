@@ -46,6 +46,19 @@ func (d deployment) check(redis store.Pairing) error {
 	return nil
 }
 
+// CheckPair gives the reason why [Open] would refuse two stores that have been in use, and changes nothing.
+func CheckPair(ctx context.Context, s *store.Store, d *db.DB) error {
+	redis, err := s.Pairing(ctx)
+	if err != nil {
+		return err
+	}
+	own, err := readDeployment(ctx, d)
+	if err != nil {
+		return err
+	}
+	return own.check(redis)
+}
+
 // introduce gives the database its id before Redis, and notes when both have it, so that a crash between the two
 // is not taken for a lost Redis.
 func (h *History) introduce(ctx context.Context) error {
@@ -99,7 +112,7 @@ func Pair(ctx context.Context, s *store.Store, d *db.DB) error {
 	if err != nil {
 		return err
 	}
-	if redis.Deployment != "" || redis.Unfiled > 0 {
+	if redis.Deployment != "" { // what it has accepted since it lost the rest is kept, and filed
 		return errors.New("this Redis is in use, and only an empty one can be paired")
 	}
 	err = d.Change(ctx, db.System, func(tx *db.Tx) error {

@@ -66,8 +66,8 @@ func Of(err error) *Problem {
 		return problem
 	case errors.Is(err, engine.ErrErased):
 		return New(http.StatusGone, engine.ErrErased.Error())
-	case store.IsOutage(err):
-		return New(http.StatusServiceUnavailable, "Redis is not available")
+	case store.IsOutage(err): // each store marks its own, so this may be neither's
+		return New(http.StatusServiceUnavailable, "something that the server needs is not available")
 	}
 	return New(http.StatusInternalServerError, "something failed on the server; its log has the cause")
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/record"
@@ -32,6 +33,9 @@ func (id StreamID) String() string {
 func (id StreamID) next() string {
 	return StreamID{id.Time, id.Sequence + 1}.String()
 }
+
+// Age is how long ago the event was, as far as this machine's clock agrees with Redis's.
+func (id StreamID) Age() time.Duration { return time.Since(time.UnixMilli(int64(id.Time))) }
 
 // Compare orders events from earlier to later.
 func (id StreamID) Compare(other StreamID) int {

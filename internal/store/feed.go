@@ -5,10 +5,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/assay-engine/assay/internal/fault"
 	"github.com/assay-engine/assay/internal/record"
 )
 
@@ -58,10 +60,38 @@ func (e feedEntry) field(name string) string {
 	return value
 }
 
+// FilingBacklog is the entries of the feed that Redis still holds: finished evaluations, and idempotency keys.
+type FilingBacklog struct {
+	Count int64
+	Age   time.Duration // of the oldest
+}
+
+// FilingBacklog reads it in one round trip.
+func (s *Store) FilingBacklog(ctx context.Context) (backlog FilingBacklog, err error) {
+	var lengths [record.Shards]*redis.IntCmd
+	firsts, err := eachShard(ctx, s, func(pipe redis.Pipeliner, shard record.Shard) *redis.XMessageSliceCmd {
+		lengths[shard] = pipe.XLen(ctx, feedKey(shard))
+		return pipe.XRangeN(ctx, feedKey(shard), "-", "+", 1)
+	})
+	for shard, first := range firsts {
+		backlog.Count += lengths[shard].Val()
+		for _, message := range first.Val() {
+			backlog.Age = max(backlog.Age, streamIDOf(message.ID).Age())
+		}
+	}
+	return backlog, err
+}
+
 // Unfiled reads the next batch after a cursor. All of it would survive the promotion of a replica.
 func (s *Store) Unfiled(ctx context.Context, cursor FeedCursor) (*Batch, error) {
+	if err := s.resumeFeed(ctx, cursor); err != nil {
+		return nil, err
+	}
+	var dropped [record.Shards]*redis.SliceCmd
 	replies, err := eachShard(ctx, s, func(pipe redis.Pipeliner, shard record.Shard) *redis.XMessageSliceCmd {
-		return pipe.XRangeN(ctx, feedKey(shard), cursor[shard].next(), "+", entriesPerShard)
+		entries := pipe.XRangeN(ctx, feedKey(shard), cursor[shard].next(), "+", entriesPerShard)
+		dropped[shard] = pipe.MGet(ctx, droppedKey(shard))
+		return entries
 	})
 	if err != nil {
 		return nil, err
@@ -69,6 +99,9 @@ func (s *Store) Unfiled(ctx context.Context, cursor FeedCursor) (*Batch, error) 
 	batch := &Batch{Next: cursor, CaughtUp: true}
 	var entries []feedEntry
 	for shard, reply := range replies {
+		if streamIDOf(valueOf(dropped[shard])).Compare(cursor[shard]) > 0 {
+			return nil, errFeedChanged // another copy of the database has taken entries that this one lacks
+		}
 		for _, message := range reply.Val() {
 			entries = append(entries, feedEntry{record.Shard(shard), streamIDOf(message.ID), message.Values})
 		}
@@ -79,13 +112,66 @@ func (s *Store) Unfiled(ctx context.Context, cursor FeedCursor) (*Batch, error) 
 	if err := s.fill(ctx, batch.Events); err != nil {
 		return nil, err
 	}
+	return batch, s.confirmFeed(ctx, cursor, batch.Next)
+}
+
+var errFeedChanged = fault.Outage("Redis's feed changed while it was being filed")
+
+// confirmFeed makes sure that a replica has the entries between two cursors, and that they were not read from
+// a master which has since been replaced by a replica that lacked them.
+func (s *Store) confirmFeed(ctx context.Context, from, to FeedCursor) error {
+	if from == to {
+		return nil
+	}
 	var confirming errgroup.Group
 	for shard := range record.Shard(record.Shards) {
-		if batch.Next[shard] != cursor[shard] {
+		if to[shard] != from[shard] {
 			confirming.Go(func() error { return s.Confirm(ctx, shard) })
 		}
 	}
-	return batch, confirming.Wait()
+	if err := confirming.Wait(); err != nil {
+		return err
+	}
+	lacking, err := s.lacking(ctx, to)
+	if err == nil && len(lacking) > 0 {
+		return errFeedChanged
+	}
+	return err
+}
+
+// lacking gives the shards that neither hold the entry at a cursor nor have dropped it.
+func (s *Store) lacking(ctx context.Context, cursor FeedCursor) (shards []record.Shard, err error) {
+	var entries [record.Shards]*redis.XMessageSliceCmd
+	dropped, err := eachShard(ctx, s, func(pipe redis.Pipeliner, shard record.Shard) *redis.SliceCmd {
+		entries[shard] = pipe.XRange(ctx, feedKey(shard), cursor[shard].String(), cursor[shard].String())
+		return pipe.MGet(ctx, droppedKey(shard))
+	})
+	if err != nil {
+		return nil, err
+	}
+	for shard := range record.Shard(record.Shards) {
+		if len(entries[shard].Val()) == 0 && streamIDOf(valueOf(dropped[shard])).Compare(cursor[shard]) < 0 {
+			shards = append(shards, shard)
+		}
+	}
+	return shards, nil
+}
+
+var resumeFeedScript = script("resume_feed")
+
+// resumeFeed makes all that may be unfiled come after the database's cursor, in a Redis that is new or has lost writes.
+func (s *Store) resumeFeed(ctx context.Context, filed FeedCursor) error {
+	lacking, err := s.lacking(ctx, filed)
+	if err != nil {
+		return err
+	}
+	for _, shard := range lacking {
+		in := invocation{keys: []string{feedKey(shard), droppedKey(shard)}, args: []any{filed[shard].String()}}
+		if err := s.commit(ctx, resumeFeedScript, in).Err(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // take adds as many entries as fit. The events are yet to get their data.
@@ -126,15 +212,22 @@ var dropScript = script("drop")
 
 // Drop removes the records and entries between two cursors. The database must have them safe.
 func (s *Store) Drop(ctx context.Context, dropped, filed FeedCursor) error {
+	if dropped == filed {
+		return nil
+	}
+	if err := s.resumeFeed(ctx, filed); err != nil {
+		return err
+	}
 	var dropping errgroup.Group
 	for shard := range record.Shard(record.Shards) {
 		if filed[shard] == dropped[shard] {
 			continue
 		}
 		keys := []string{feedKey(shard), recordsKey(shard), droppedKey(shard)}
+		args := []any{filed[shard].String(), entriesPerShard, receiptLinger.Milliseconds()}
 		dropping.Go(func() error {
 			for {
-				count, err := dropScript.Run(ctx, s.redis, keys, filed[shard].String(), entriesPerShard, receiptLinger.Milliseconds()).Int()
+				count, err := dropScript.Run(ctx, s.redis, keys, args...).Int()
 				if err != nil || count < entriesPerShard {
 					return err
 				}

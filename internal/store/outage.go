@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"strings"
@@ -35,8 +36,12 @@ func IsOutage(err error) bool {
 	return redis.IsMaxClientsError(err)
 }
 
-// ErrUnreachable is the outage of a Redis that gives no answer.
-var ErrUnreachable = fault.Outage("Redis is not answering")
+var (
+	// ErrUnreachable is the outage of a Redis that is known to give no answer.
+	ErrUnreachable = fault.Outage("Redis is not answering")
+	// ErrUnavailable marks the error of a command that met an outage, since a broken connection does not say whose it was.
+	ErrUnavailable = fault.Outage("Redis is not available")
+)
 
 // FalteredSince reports whether Redis has failed or stalled this process since then.
 func (s *Store) FalteredSince(t time.Time) bool { return s.health.falteredAt.Load() >= t.UnixNano() }
@@ -60,6 +65,9 @@ func (h *health) send(ctx context.Context, send func(context.Context) error) err
 	took := time.Since(started)
 	if took > stall || err != nil && IsOutage(err) && (took > hiccup || !errors.Is(ctx.Err(), context.DeadlineExceeded)) {
 		h.falteredAt.Store(time.Now().UnixNano())
+	}
+	if err != nil && IsOutage(err) && !fault.Unavailable.Is(err) {
+		return fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
 	return err
 }

@@ -34,21 +34,12 @@ func (s *Store) Pairing(ctx context.Context) (pairing Pairing, err error) {
 	return pairing, err
 }
 
-var (
-	startFeedScript = script("start_feed")
-	pairScript      = script("pair")
-)
+var pairScript = script("pair")
 
 // Pair gives a deployment's id to a Redis that has none. New events then come after the cursor, whatever its clock says.
 func (s *Store) Pair(ctx context.Context, deployment string, filed FeedCursor) error {
-	for shard := range record.Shard(record.Shards) {
-		if filed[shard] == (StreamID{}) {
-			continue
-		}
-		in := invocation{keys: []string{feedKey(shard), droppedKey(shard)}, args: []any{filed[shard].String()}}
-		if err := s.commit(ctx, startFeedScript, in).Err(); err != nil {
-			return err
-		}
+	if err := s.resumeFeed(ctx, filed); err != nil {
+		return err
 	}
 	return s.commit(ctx, pairScript, invocation{keys: []string{deploymentKey()}, args: []any{deployment}}).Err()
 }

@@ -18,7 +18,7 @@ type Update struct {
 	// Jobs, if set, gives the jobs that the changed evaluations need. They are stored in the same write.
 	Jobs func([]*score.Evaluation) []Job
 
-	// CloseDamaged times out the records that cannot be decoded, which are otherwise passed over.
+	// CloseDamaged times out the records that are missing or cannot be decoded, which are otherwise passed over.
 	CloseDamaged bool
 }
 
@@ -84,12 +84,16 @@ func (s *Store) edit(ctx context.Context, ids []record.ID, update Update) ([]edi
 		return nil, err
 	}
 	edits := make([]edit, 0, len(records))
-	for _, old := range records {
-		evaluation, company, err := old.Open()
-		if err != nil && update.CloseDamaged {
-			edits = append(edits, edit{old: old, new: old.TimedOut()})
+	for _, id := range ids {
+		old := record.Record{ID: id}
+		if len(records) > 0 && records[0].ID == id {
+			old, records = records[0], records[1:]
 		}
+		evaluation, company, err := old.Open()
 		if err != nil || evaluation.Status.Finished() {
+			if update.CloseDamaged { // the script passes over one that has merely finished meanwhile
+				edits = append(edits, edit{old: old, new: old.TimedOut()})
+			}
 			continue
 		}
 		changed, err := update.Change(evaluation, company)
@@ -109,8 +113,11 @@ func (s *Store) replace(ctx context.Context, edits []edit, jobs []Job) ([]string
 	in.key(recordsKey(shard), openKey(shard), openCompaniesKey(shard), deadlinesKey(shard), timeoutsKey(shard), feedKey(shard))
 	in.arg(len(edits))
 	for _, edit := range edits {
-		id := edit.old.ID
-		in.arg(raw(id), edit.old.Header(), edit.new.Data, string(edit.new.Status()), openEntry(edit.company, id))
+		id, company := edit.old.ID, ""
+		if edit.evaluation != nil {
+			company = openEntry(edit.company, id)
+		}
+		in.arg(raw(id), edit.old.Header(), edit.new.Data, string(edit.new.Status()), company)
 	}
 	in.jobs(shard, jobs)
 	return s.commit(ctx, updateScript, in).StringSlice()

@@ -1,10 +1,10 @@
 -- Removes what the database has from the feed's start, up to an entry. Gives how many entries it took.
 local feed, records, dropped = key(), key(), key()
 local last, limit, linger = arg(), arg(), arg()
-local entries = redis.call("XRANGE", feed, "-", last, "COUNT", limit)
-if #entries == 0 then
-  return 0
+if not redis.call("XRANGE", feed, last, last)[1] then
+  return 0 -- it has been dropped already, or lost: see resume_feed.lua
 end
+local entries = redis.call("XRANGE", feed, "-", last, "COUNT", limit)
 local remove = gathering("HDEL", records)
 for _, entry in ipairs(entries) do
   local fields = entry[2]

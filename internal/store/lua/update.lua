@@ -9,8 +9,8 @@ local replaced = {}
 
 local function outcome_of(id, header, record, status)
   local current = replaced[id] or redis.call("HGET", records, id)
-  if current == record and (replaced[id] or status ~= "timed_out" or not redis.call("ZSCORE", deadlines, id)) then
-    return "ok" -- this script ran before and its reply was lost; a damaged record may be closed unchanged
+  if current == record then
+    return "ok" -- this script ran before and its reply was lost
   elseif not current or current:sub(1, #header) ~= header then
     return "changed"
   elseif any_late and status ~= "timed_out" and tonumber(redis.call("ZSCORE", deadlines, id) or time + 1) <= time then
@@ -18,9 +18,26 @@ local function outcome_of(id, header, record, status)
   end
 end
 
+-- A damaged record does not tell its company, so its entry in that index has to be searched for.
+local function company_entry(id)
+  for _, entry in ipairs(redis.call("ZRANGE", open_companies, 0, -1)) do
+    if entry:sub(-#id) == id then
+      return entry
+    end
+  end
+  return ""
+end
+
 local function update_record()
   local id, header, record, status, company = arg(), arg(), arg(), arg(), arg()
-  local outcome = outcome_of(id, header, record, status)
+  local outcome
+  if company ~= "" then
+    outcome = outcome_of(id, header, record, status)
+  elseif replaced[id] or not redis.call("ZSCORE", deadlines, id) then
+    outcome = "ok"
+  else
+    company = company_entry(id)
+  end
   if outcome then
     return outcome
   end
