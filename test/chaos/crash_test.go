@@ -3,24 +3,35 @@
 package chaos
 
 import (
+	"bytes"
 	"math/rand/v2"
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/assay-engine/assay/cli"
+	"github.com/assay-engine/assay/test/testkit"
 )
 
-func TestNothingIsLostOrCountedTwiceThroughCrashes(t *testing.T) {
-	t.Parallel()
+func TestNothingIsLostOrCountedTwiceThroughCrashes(t *testing.T) { testkit.OnBoth(t, crash) }
+
+func crash(t *testing.T, database string) {
 	evaluations, assayKills, redisKills := 2400, 6, 2
 	if *long {
 		evaluations, assayKills, redisKills = 100_000, 100, 20
 	}
 	redis := startRedis(t)
-	proxy := startProxy(t, redis.address())
-	fleet := []*assay{startAPI(t, proxy.url), startAPI(t, proxy.url), startWorker(t, proxy.url), startWorker(t, proxy.url)}
+	proxies := []*testkit.Proxy{testkit.StartProxy(t, redis.url())}
+	storage := cli.Storage{Redis: proxies[0].URL, Database: database}
+	if strings.HasPrefix(database, "postgres") {
+		proxies = append(proxies, testkit.StartProxy(t, database))
+		storage.Database = proxies[1].URL
+	}
+	fleet := []*assay{startAPI(t, storage), startAPI(t, storage), startWorker(t, storage), startWorker(t, storage)}
 	deploy(fleet[0].caller(), parity)
 
 	type victim interface {
@@ -33,7 +44,9 @@ func TestNothingIsLostOrCountedTwiceThroughCrashes(t *testing.T) {
 	}
 	rand.New(rand.NewPCG(*seed, 1)).Shuffle(len(victims), func(i, j int) { victims[i], victims[j] = victims[j], victims[i] })
 
-	proxy.oneIn.Store(100)
+	for i, proxy := range proxies {
+		proxy.Judge([]func([]byte) testkit.Cut{cutReplies("\r\neval", 100), cutReplies("commit\x00", 10)}[i])
+	}
 	load, feed := startLoad(t, 600, fleet[:2]...), new(feed)
 	for _, victim := range victims {
 		feed.read(load)
@@ -42,12 +55,29 @@ func TestNothingIsLostOrCountedTwiceThroughCrashes(t *testing.T) {
 		victim.start()
 	}
 	load.awaitMore(100)
-	proxy.oneIn.Store(0)
-	load.verify(feed)
-	if proxy.cuts.Load() == 0 {
-		t.Error("no connection was cut")
+	var cuts []int64
+	for _, proxy := range proxies {
+		testkit.Eventually(t, "a connection is cut", func() bool { return proxy.Cuts.Load() > 0 })
+		proxy.Judge(nil)
+		cuts = append(cuts, proxy.Cuts.Load())
 	}
-	t.Logf("%d kills of API and workers, %d of Redis, %d replies cut off", assayKills, redisKills, proxy.cuts.Load())
+	load.verify(feed)
+	redis.awaitEmpty()
+	t.Logf("%d kills of API and workers, %d of Redis, %d replies cut off", assayKills, redisKills, cuts)
+}
+
+// cutReplies loses the replies to some of the requests that hold a text.
+func cutReplies(text string, oneIn int) func([]byte) testkit.Cut {
+	var mu sync.Mutex
+	random := rand.New(rand.NewPCG(*seed, 0))
+	return func(request []byte) testkit.Cut {
+		mu.Lock()
+		defer mu.Unlock()
+		if bytes.Contains(request, []byte(text)) && random.IntN(oneIn) == 0 {
+			return testkit.CutReply
+		}
+		return testkit.NoCut
+	}
 }
 
 func TestAKilledWorkersWorkResumes(t *testing.T) {
@@ -56,8 +86,8 @@ func TestAKilledWorkersWorkResumes(t *testing.T) {
 	if *long {
 		rounds = 10
 	}
-	redis := startRedis(t)
-	api, worker := startAPI(t, redis.url()).caller(), startWorker(t, redis.url())
+	storage := storageOf(t, startRedis(t).url())
+	api, worker := startAPI(t, storage).caller(), startWorker(t, storage)
 	var hang atomic.Bool
 	asked := make(chan struct{})
 	deploy(api, func(w http.ResponseWriter, r *http.Request) {

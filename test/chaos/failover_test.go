@@ -59,7 +59,7 @@ func TestClusterSpreadsTheWorkAndPromotionLosesNothing(t *testing.T) {
 	failOver(t, "rediss://assay:PASSWORD@"+masters[1].address()+"?"+vault.parameters(), masters[0], replica)
 	for _, master := range nodes[1:] {
 		master.checkACL()
-		for _, pattern := range []string{"assay:*:evaluations", "asynq:{evaluations*:processed", "asynq:{runs*:processed"} {
+		for _, pattern := range []string{"assay:*:dropped", "asynq:{evaluations*:processed", "asynq:{runs*:processed"} {
 			if len(master.client.Keys(t.Context(), pattern).Val()) == 0 {
 				t.Errorf("a master has no key like %s", pattern)
 			}
@@ -69,8 +69,9 @@ func TestClusterSpreadsTheWorkAndPromotionLosesNothing(t *testing.T) {
 
 // failOver kills a master under load. It first cuts the replica off, so that a write acknowledged too early is lost.
 func failOver(t *testing.T, url string, master, replica *node) {
-	api := startAPI(t, url)
-	startWorker(t, url)
+	storage := storageOf(t, url)
+	api := startAPI(t, storage)
+	startWorker(t, storage)
 	deploy(api.caller(), parity)
 	load := startLoad(t, 300, api)
 	load.awaitMore(500)
@@ -86,7 +87,7 @@ func failOver(t *testing.T, url string, master, replica *node) {
 	load.awaitMore(500)
 	load.verify(new(feed))
 	replica.checkACL()
-	if report, healthy := doctor(url); !healthy {
+	if report, healthy := doctor(storage); !healthy {
 		t.Errorf("the doctor says:\n%s", report)
 	}
 }

@@ -75,6 +75,7 @@ type load struct {
 
 	mu    sync.Mutex
 	given map[string]receipt // by evaluation
+	sizes map[int]int        // of the requests, by their first number
 }
 
 // receipt is what a client was told.
@@ -84,10 +85,15 @@ type receipt struct {
 }
 
 func startLoad(t *testing.T, perSecond int, apis ...*assay) *load {
+	l := &load{t: t, apis: apis, given: map[string]receipt{}, sizes: map[int]int{}}
+	l.start(perSecond)
+	return l
+}
+
+func (l *load) start(perSecond int) {
 	const clients, bulk = 8, 120
-	l := &load{t: t, apis: apis, given: map[string]receipt{}}
 	pace := rate.NewLimiter(rate.Limit(perSecond), bulk)
-	going, cancel := context.WithCancel(t.Context())
+	going, cancel := context.WithCancel(l.t.Context())
 	var running sync.WaitGroup
 	for i := range clients {
 		random := rand.New(rand.NewPCG(*seed, uint64(i)))
@@ -100,7 +106,7 @@ func startLoad(t *testing.T, perSecond int, apis ...*assay) *load {
 				if pace.WaitN(going, size) != nil {
 					return
 				}
-				l.submit(size, []string{"", "?wait=200ms"}[random.IntN(2)])
+				l.submit(int(l.numbered.Add(int64(size)))-size, size, []string{"", "?wait=200ms"}[random.IntN(2)])
 			}
 		})
 	}
@@ -108,12 +114,10 @@ func startLoad(t *testing.T, perSecond int, apis ...*assay) *load {
 		cancel()
 		running.Wait()
 	}
-	t.Cleanup(l.stop)
-	return l
+	l.t.Cleanup(l.stop)
 }
 
-func (l *load) submit(size int, query string) {
-	first := int(l.numbered.Add(int64(size))) - size
+func (l *load) submit(first, size int, query string) {
 	body := make([]string, size)
 	for i := range body {
 		body[i] = companyOf(first + i)
@@ -125,6 +129,7 @@ func (l *load) submit(size int, query string) {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.sizes[first] = size
 	for i, evaluation := range evaluations {
 		l.given[evaluation.ID] = receipt{first + i, evaluation.FinishedAt}
 	}

@@ -2,8 +2,9 @@
 
 // Package chaos tests the promise that nothing accepted is lost or counted twice, on real processes.
 //
-//   - process_test.go and redis_test.go start and kill the assay binary and Redis; proxy_test.go cuts connections.
+//   - process_test.go, redis_test.go and postgres_test.go start and kill the assay binary and its servers.
 //   - load_test.go plays the clients, and verify_test.go holds the service to what they were told.
+//     service_test.go puts them together for the faults of the database.
 //   - manual_test.go runs the examples of docs/data.md and docs/operations.md, which need real processes too.
 //   - The other files are the tests. docs/operations.md has the commands for the long ones.
 package chaos
@@ -23,6 +24,7 @@ var (
 	long        = flag.Bool("long", false, "run the crash tests at full size")
 	soak        = flag.Duration("soak", 0, "run the soak for this long")
 	seed        = flag.Uint64("seed", 1, "chooses the submissions and the faults")
+	mount       = flag.Bool("mount", true, "fill a small tmpfs where it can be mounted, and not a limit on the size of files")
 	redisServer = flag.String("redis", "redis-server", "the server to test with, such as valkey-server")
 )
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/assay-engine/assay/cli"
 	. "github.com/assay-engine/assay/test/servertest"
 	"github.com/assay-engine/assay/test/testkit"
 )
@@ -71,8 +72,8 @@ func TestTheManualsRedisServesItsRoutesAndMetrics(t *testing.T) {
 	t.Parallel()
 	port := freePort(t)
 	node := startNode(t, port, &redis.Options{}, append(quotes(t, "operations.md", "(?s)```\n(appendonly.*?)```"), "port "+port))
-	url := "redis://assay:PASSWORD@" + node.address()
-	api := startAssay(t, "serve", "--listen", "127.0.0.1:0", "--redis", url).caller()
+	storage := cli.Storage{Redis: "redis://assay:PASSWORD@" + node.address(), Database: startPostgres(t).url()}
+	api := startServer(t, storage).caller()
 
 	registry := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	t.Cleanup(registry.Close)
@@ -89,7 +90,7 @@ func TestTheManualsRedisServesItsRoutesAndMetrics(t *testing.T) {
 	for _, name := range quotes(t, "operations.md", "`(assay_[a-z_]+)`") {
 		metrics.Want(http.StatusOK, "# TYPE "+name+" ")
 	}
-	if report, healthy := doctor(url); !healthy || strings.Contains(report, "warning") {
+	if report, healthy := doctor(storage); !healthy || strings.Contains(report, "warning") {
 		t.Errorf("the doctor says:\n%s", report)
 	}
 	node.checkACL()

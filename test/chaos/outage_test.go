@@ -40,8 +40,9 @@ func wantRefusal(api Caller, reason string, lines ...string) {
 func TestAnOutageIsRefusedAndOutlived(t *testing.T) {
 	t.Parallel()
 	redis := startRedis(t)
-	server := startAPI(t, redis.url())
-	startWorker(t, redis.url())
+	storage := storageOf(t, redis.url())
+	server := startAPI(t, storage)
+	startWorker(t, storage)
 	api := server.caller()
 	deploy(api, parity)
 	load := startLoad(t, 200, server)
@@ -76,7 +77,8 @@ func TestAnOutageIsRefusedAndOutlived(t *testing.T) {
 func TestWorkIsRefusedWhileWhatWasAcceptedStillFits(t *testing.T) {
 	t.Parallel()
 	redis := startRedis(t, "maxmemory 10mb")
-	api := startAPI(t, redis.url()).caller()
+	storage := storageOf(t, redis.url())
+	api := startAPI(t, storage).caller()
 	deploy(api, parity)
 	batch := make([]string, 250)
 	for i := range batch {
@@ -89,12 +91,12 @@ func TestWorkIsRefusedWhileWhatWasAcceptedStillFits(t *testing.T) {
 	awaitReadiness(api, "nearly full")
 	wantRefusal(api, "nearly full", "POST /score_evaluations")
 	api.Call("GET /score_evaluations", nil).Want(http.StatusOK)
-	report, healthy := doctor(redis.url())
+	report, healthy := doctor(storage)
 	if healthy || !strings.Contains(report, "raise maxmemory") || !strings.Contains(report, "start assay worker") {
 		t.Errorf("the doctor says:\n%s", report)
 	}
 
-	startWorker(t, redis.url())
+	startWorker(t, storage)
 	testkit.Eventually(t, fmt.Sprint(accepted, " accepted evaluations finish"), func() bool {
 		return Get[status.Status](api, "/admin/status").Totals.Finished == accepted
 	})
@@ -108,20 +110,22 @@ func TestWorkIsRefusedWhileWhatWasAcceptedStillFits(t *testing.T) {
 
 func TestTheDoctorNamesUnsafeSettings(t *testing.T) {
 	t.Parallel()
-	redis := startRedis(t, "appendonly no", "maxmemory-policy allkeys-lru")
-	report, healthy := doctor(redis.url())
+	storage := storageOf(t, startRedis(t, "appendonly no", "maxmemory-policy allkeys-lru").url())
+	report, healthy := doctor(storage)
 	if healthy || !strings.Contains(report, "set appendonly to yes") || !strings.Contains(report, "set maxmemory-policy to noeviction") {
 		t.Errorf("the doctor says:\n%s", report)
 	}
-	if report, _ := doctor(redis.url() + "?aof=optional"); strings.Contains(report, "set appendonly") {
+	storage.Redis += "?aof=optional"
+	if report, _ := doctor(storage); strings.Contains(report, "set appendonly") {
 		t.Errorf("the doctor says:\n%s", report)
 	}
 
 	lax, hidden := startRedis(t, "appendfsync everysec"), startRedis(t, `rename-command CONFIG ""`)
 	for redis, want := range map[*node]string{lax: "set appendfsync to always", hidden: "hides appendfsync"} {
-		startWorker(t, redis.url())
+		storage = storageOf(t, redis.url())
+		startWorker(t, storage)
 		testkit.Eventually(t, "the doctor finds the worker", func() bool {
-			report, healthy = doctor(redis.url())
+			report, healthy = doctor(storage)
 			return healthy
 		})
 		if !strings.Contains(report, want) {

@@ -3,6 +3,7 @@
 package chaos
 
 import (
+	"context"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,7 +11,9 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
+	"github.com/assay-engine/assay/cli"
 	. "github.com/assay-engine/assay/test/servertest"
 	"github.com/assay-engine/assay/test/testkit"
 )
@@ -20,6 +23,7 @@ type process struct {
 	t       *testing.T
 	command []string
 	logPath string
+	user    *syscall.Credential // nil for the test's own
 
 	cmd    *exec.Cmd
 	exited chan struct{}
@@ -57,7 +61,7 @@ func (p *process) launch() {
 	defer func() { _ = log.Close() }()
 	cmd, exited := exec.Command(p.command[0], p.command[1:]...), make(chan struct{})
 	cmd.Stdout, cmd.Stderr, cmd.Env = log, log, []string{"ASSAY_ADMIN_KEY=" + AdminKey, "PATH=" + os.Getenv("PATH")}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL, Credential: p.user}
 	Check(p.t, cmd.Start())
 	go func() {
 		_ = cmd.Wait()
@@ -98,12 +102,25 @@ type assay struct {
 	url atomic.Value // of the present life; empty for a worker
 }
 
-func startAPI(t *testing.T, redisURL string) *assay {
-	return startAssay(t, "serve", "--no-workers", "--listen", "127.0.0.1:0", "--redis", redisURL)
+// storageOf gives a Redis a new database.
+func storageOf(t *testing.T, redisURL string) cli.Storage {
+	return cli.Storage{Redis: redisURL, Database: testkit.SQLite(t)}
 }
 
-func startWorker(t *testing.T, redisURL string) *assay {
-	return startAssay(t, "worker", "--redis", redisURL)
+func withStorage(storage cli.Storage, args ...string) []string {
+	return append(args, "--redis", storage.Redis, "--database", storage.Database)
+}
+
+func startServer(t *testing.T, storage cli.Storage) *assay {
+	return startAssay(t, withStorage(storage, "serve", "--listen", "127.0.0.1:0")...)
+}
+
+func startAPI(t *testing.T, storage cli.Storage) *assay {
+	return startAssay(t, withStorage(storage, "serve", "--no-workers", "--listen", "127.0.0.1:0")...)
+}
+
+func startWorker(t *testing.T, storage cli.Storage) *assay {
+	return startAssay(t, withStorage(storage, "worker")...)
 }
 
 func startAssay(t *testing.T, args ...string) *assay {
@@ -126,8 +143,12 @@ func (a *assay) start() {
 
 func (a *assay) caller() Caller { return Caller{T: a.t, URL: a.url.Load().(string), Key: AdminKey} }
 
-// doctor gives what the command printed, and whether it was content.
-func doctor(redisURL string) (report string, healthy bool) {
-	output, err := exec.Command(binary, "doctor", "--redis", redisURL).CombinedOutput()
-	return string(output), err == nil
+// run gives what a command printed, and whether it was content.
+func run(command string, storage cli.Storage) (output string, ok bool) {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute) // for a worker that should have refused
+	defer cancel()
+	text, err := exec.CommandContext(ctx, binary, withStorage(storage, command)...).CombinedOutput()
+	return string(text), err == nil
 }
+
+func doctor(storage cli.Storage) (report string, healthy bool) { return run("doctor", storage) }

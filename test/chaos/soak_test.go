@@ -18,7 +18,7 @@ func TestMemoryAndGoroutinesStayFlat(t *testing.T) {
 		t.Skip("give -soak a duration")
 	}
 	t.Parallel()
-	server := startAssay(t, "serve", "--listen", "127.0.0.1:0", "--redis", startRedis(t).url())
+	server := startServer(t, storageOf(t, startRedis(t).url()))
 	deploy(server.caller(), parity)
 	load := startLoad(t, 100, server)
 
