@@ -1,10 +1,18 @@
-# Redis, the API and two workers, apart. Start with: ASSAY_ADMIN_KEY=... docker compose up --build
+# Redis, PostgreSQL, the API and two workers, apart.
+# Start with: ASSAY_ADMIN_KEY=... POSTGRES_PASSWORD=... docker compose up --build
+x-stores: &stores
+  ASSAY_REDIS: redis://redis:6379
+  ASSAY_DATABASE: postgres://assay@postgres/assay
+  PGPASSWORD: &password ${POSTGRES_PASSWORD:?choose a password for the database}
+
 x-assay: &assay
   build: .
   restart: unless-stopped
   stop_grace_period: 20s
   depends_on:
     redis:
+      condition: service_healthy
+    postgres:
       condition: service_healthy
 
 services:
@@ -18,12 +26,25 @@ services:
       interval: 2s
       retries: 60
 
+  postgres:
+    image: postgres:15
+    restart: unless-stopped
+    shm_size: 256mb
+    volumes: [postgres:/var/lib/postgresql/data]
+    environment:
+      POSTGRES_USER: assay
+      POSTGRES_PASSWORD: *password
+    healthcheck:
+      test: [CMD, pg_isready, --host, 127.0.0.1, --username, assay] # over TCP, which is closed during its first setup
+      interval: 2s
+      retries: 60
+
   api:
     <<: *assay
     command: [serve, --no-workers]
     ports: ["127.0.0.1:8080:8080"]
     environment:
-      ASSAY_REDIS: redis://redis:6379
+      <<: *stores
       ASSAY_ADMIN_KEY: ${ASSAY_ADMIN_KEY:-}
 
   worker:
@@ -32,7 +53,8 @@ services:
     deploy:
       replicas: 2
     environment:
-      ASSAY_REDIS: redis://redis:6379
+      <<: *stores
 
 volumes:
   redis:
+  postgres:

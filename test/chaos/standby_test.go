@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/assay-engine/assay/admin/status"
 	"github.com/assay-engine/assay/cli"
 	. "github.com/assay-engine/assay/test/servertest"
 	"github.com/assay-engine/assay/test/testkit"
@@ -42,6 +43,9 @@ func TestPromotingAStandbyLosesNothing(t *testing.T) {
 					Check(t, syscall.Kill(primary.awaitSender(), syscall.SIGSTOP))
 				}
 			})
+			if seen := Get[status.Status](s.api.caller(), "/admin/status"); seen.Unfiled == 0 || seen.UnfiledAgeSeconds == 0 {
+				t.Errorf("the status shows %d unfiled for %v s", seen.Unfiled, seen.UnfiledAgeSeconds)
+			}
 			s.wantDoctor(false, "standby of the database confirms writes") // a new process knows it too
 			if test.lost && !test.synchronous {
 				s.worker.kill()
