@@ -68,10 +68,11 @@ func Examine(ctx context.Context, s *store.Store, databaseURL string) ([]Finding
 		found.add(Fault, "%v", err)
 		return found, nil
 	}
+	var ofLists []Finding
 	if found.database(ctx, s, d) {
-		err = found.lists(ctx, d)
+		ofLists, err = ExamineLists(ctx, d)
 	}
-	return found, errors.Join(err, d.Close())
+	return append(found, ofLists...), errors.Join(err, d.Close())
 }
 
 func (f *findings) durability(ctx context.Context, master store.Master) {
