@@ -25,7 +25,7 @@ type point struct {
 
 const (
 	readFeed = "+\r\n$5\r\ncount\r\n$4\r\n1024"
-	dropFeed = ":records\r\n$17\r\nassay:{1}:dropped"
+	dropFeed = ":unfiled\r\n$17\r\nassay:{" // only that script has a shard's records as the key after its feed
 )
 
 var (
@@ -78,6 +78,9 @@ func TestTheFilerIsKilledAtEveryPoint(t *testing.T) {
 			database = postgres.URL
 		}
 		victim := startAPI(t, cli.Storage{Redis: redis.URL, Database: database})
+		s.load.stop()
+		s.load.apis = append(s.load.apis, victim) // a process files when it has finished something
+		s.load.start(100)
 		for _, at := range redisPoints {
 			victim.killAt(redis, at)
 			s.feed.read(s.load)
