@@ -47,10 +47,7 @@ func TestPromotingAStandbyLosesNothing(t *testing.T) {
 				t.Errorf("the status shows %d unfiled for %v s", seen.Unfiled, seen.UnfiledAgeSeconds)
 			}
 			s.wantDoctor(false, "standby of the database confirms writes") // a new process knows it too
-			if test.lost && !test.synchronous {
-				s.worker.kill()
-				s.worker.start()
-			}
+			wantFailure(t, "worker", s.storage, "standby of the database confirms writes")
 			filed := primary.number("SELECT count(*) FROM evaluations")
 			if test.hanged {
 				primary.signal(syscall.SIGSTOP)
