@@ -208,7 +208,7 @@ func TestNoCompanyStopsTheFiler(t *testing.T) {
 
 func TestAnIdempotencyKeyHoldsAcrossFiling(t *testing.T) {
 	testkit.OnBoth(t, func(t *testing.T, database string) {
-		s := Start(t, Options{Redis: testkit.RealRedis(t), Database: database})
+		s := Start(t, Options{Redis: testkit.Redis(t), Database: database})
 		client := openStores(t, s.Storage).redis
 		send := func(body string) Reply {
 			return s.Call("POST /score_evaluations?wait=1m", List(body), "Idempotency-Key", "order-1")

@@ -23,7 +23,7 @@ func TestStoresThatDoNotBelongTogetherAreRefused(t *testing.T) {
 		accepted := s.acceptFinished()
 		wantRefused(t, other.urls.Redis, database, "different deployments")
 		wantRefused(t, s.urls.Redis, other.urls.Database, "different deployments")
-		wantRefused(t, testkit.RealRedis(t), database, "run assay pair")
+		wantRefused(t, testkit.Redis(t), database, "run assay pair")
 		wantRefused(t, s.urls.Redis, testkit.SQLite(t), "this database is empty")
 		wantError(t, history.Pair(t.Context(), other.Store, s.DB), "only an empty one")
 		s.wantFiled(accepted)
@@ -66,7 +66,7 @@ func TestPairingKeepsWhatAnEmptiedRedisHasAcceptedSince(t *testing.T) {
 
 func TestAKeyWhoseEvaluationsWereLostWithRedisSaysSo(t *testing.T) {
 	t.Parallel()
-	server := Start(t, Options{Redis: testkit.RealRedis(t), NoWorkers: true})
+	server := Start(t, Options{Redis: testkit.Redis(t), NoWorkers: true})
 	server.Deploy(Threshold("size", 1))
 	send := func(key string) Reply {
 		return server.Call("POST /score_evaluations", List(Company(1)), "Idempotency-Key", key)

@@ -29,7 +29,7 @@ type stores struct {
 }
 
 func newStores(t *testing.T, database string) stores {
-	return openStores(t, cli.Storage{Redis: testkit.RealRedis(t), Database: database})
+	return openStores(t, cli.Storage{Redis: testkit.Redis(t), Database: database})
 }
 
 func openStores(t *testing.T, urls cli.Storage) stores {
@@ -52,7 +52,7 @@ func (s stores) accept(shard record.Shard, status score.Status) record.ID {
 	evaluation.ID, evaluation.Status = id.String(), status
 	submission := &store.Submission{
 		Idempotency: store.NewIdempotency("test", id.String(), nil), CheckedAt: time.Now(),
-		Entries: []store.Entry{store.NewEntry(id, record.Heading{Evaluation: evaluation, Subject: &company.Subject})},
+		Entries: []store.Entry{store.NewEntry(id, record.Summary{Evaluation: evaluation, Subject: &company.Subject})},
 	}
 	acceptance := store.Acceptance{Shard: shard, Timeout: time.Hour, Submissions: []*store.Submission{submission}}
 	outcomes, _, err := s.Store.Accept(s.t.Context(), acceptance)
