@@ -22,14 +22,14 @@ func (r *ownRow) take(column *ownColumn, v value) error {
 	case asField:
 		return nil
 	case asAliases, asWeakAliases, asIdentifiers:
-		texts, plain, err := v.several()
+		texts, plain, err := v.several(files.IsBlank)
 		if err != nil {
 			return err
 		}
 		return r.takeSeveral(column.role, texts, plain)
 	case asKind, asBirthDates, asCountries:
 		// These only rule matches out, so a value of another shape can be left to the fields.
-		texts, plain, _ := v.several()
+		texts, plain, _ := v.several(func(text string) bool { return text != namibia && files.IsBlank(text) })
 		return r.takeSeveral(column.role, texts, plain)
 	}
 	text, err := v.scalar()

@@ -84,6 +84,8 @@ func TestOwnColumnsAreRecognised(t *testing.T) {
 		{"document,reason\nP1,stolen passport", "# P1"},
 		{"name,type,DOB,nationality,weak alias\nRay,Individual,01/02/1970,\"GB, Ireland\",R",
 			"Ray ~ R : person * 1970-02-01|1970-01-02 @ GB|IE"},
+		{"name,country\nRay,NA", "Ray @ NA"},
+		{"name,country\nRay,na", "Ray"},
 		{"name,DOB\nRay,01/02/1970\nJo,12/25/1970", "Ray * 1970-01-02"},
 		{"name,DOB\nRay,1970|3/4/71", "Ray"},
 		{"name,DOB\nRay,1900-01-01", "Ray"},

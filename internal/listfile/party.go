@@ -169,11 +169,14 @@ func (p *party) addField(key string, values ...string) {
 	}
 }
 
-var noCountry = []string{"", "00", "unknown", "undetermined", "none identified"}
+// namibia is a country only in capitals: the UN writes "na" where it knows none.
+const namibia = "NA"
+
+var noCountry = []string{"", "00", "na", "n/a", "unknown", "undetermined", "none identified"}
 
 // countryOf gives a country's code, or else the text as written.
 func countryOf(text string) string {
-	if text = strings.TrimSpace(text); slices.Contains(noCountry, strings.ToLower(text)) {
+	if text = strings.TrimSpace(text); text != namibia && slices.Contains(noCountry, strings.ToLower(text)) {
 		return ""
 	}
 	if code, ok := score.CountryCode(text); ok {

@@ -38,7 +38,7 @@ var startsAsList = regexp.MustCompile(`^\[\s*(["'\]{\[]|null\b|\d[\d.]*\s*(,|]$)
 
 // several gives the values of a JSON list, which may stand in a cell, or of a text with separators.
 // It reports whether the value had either form, and so says plainly where its parts end.
-func (v value) several() (texts []string, plain bool, err error) {
+func (v value) several(isBlank func(string) bool) (texts []string, plain bool, err error) {
 	list := v.json
 	if list.Kind() != '[' {
 		cell, err := v.scalar()
@@ -51,7 +51,7 @@ func (v value) several() (texts []string, plain bool, err error) {
 				separators = "|\n"
 			}
 			texts = splitOn(cell, separators)
-			return slices.DeleteFunc(texts, files.IsBlank), len(texts) > 1, nil
+			return slices.DeleteFunc(texts, isBlank), len(texts) > 1, nil
 		}
 		list = jsontext.Value(cell)
 	}
