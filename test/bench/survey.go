@@ -50,6 +50,7 @@ func (b *bench) surveyAt(scale int) map[string]time.Duration {
 	world := http.NewServeMux()
 	world.Handle("/companies/", demo.Registry())
 	world.HandleFunc("POST /hook", func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) })
+	world.HandleFunc("GET /list", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "name\nListed\n") })
 	mock := httptest.NewServer(world)
 	defer mock.Close()
 
@@ -70,6 +71,9 @@ func (b *bench) surveyAt(scale int) map[string]time.Duration {
 	return medians
 }
 
+// afterDisasters are the commands that need a lost store. The fault tests run them.
+var afterDisasters = []string{"assay pair", "assay retire-standby"}
+
 // checkCoverage fails if a route, a command or a subcommand has no step.
 func (s *site) checkCoverage() {
 	var described struct {
@@ -84,7 +88,8 @@ func (s *site) checkCoverage() {
 	}
 	missing := slices.DeleteFunc(wanted, func(what string) bool {
 		pattern := regexp.MustCompile(`{\w+}`).ReplaceAllString(what, `[^/?\s]+`)
-		return regexp.MustCompile(`(?m)^(\w+: )?` + pattern + `[?\s]`).MatchString(surveySteps)
+		return slices.Contains(afterDisasters, what) ||
+			regexp.MustCompile(`(?m)^(\w+: )?`+pattern+`[?\s]`).MatchString(surveySteps)
 	})
 	if len(missing) > 0 {
 		panic("the survey has no step for " + strings.Join(missing, ", "))
@@ -157,6 +162,7 @@ func (s *site) expand(text string) string {
 }
 
 func (s *site) request(action, key string) []byte {
+	action, refused := strings.CutSuffix(action, " refused")
 	method, rest, _ := strings.Cut(action, " ")
 	path, body, _ := strings.Cut(rest, " ")
 	header := http.Header{"Authorization": {"Bearer " + key}}
@@ -172,7 +178,10 @@ func (s *site) request(action, key string) []byte {
 	defer response.Body.Close()
 	reply := must(io.ReadAll(response.Body))
 	signedOut := response.Request != request && response.Request.URL.Path == "/console/sign-in"
-	if response.StatusCode >= http.StatusBadRequest || signedOut {
+	if refused && response.StatusCode == http.StatusConflict {
+		return reply
+	}
+	if refused || response.StatusCode >= http.StatusBadRequest || signedOut {
 		panic(fmt.Sprintf("%s: %s from %s\n%.2000s", action, response.Status, response.Request.URL, reply))
 	}
 	return reply

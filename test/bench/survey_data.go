@@ -98,6 +98,7 @@ func surveyData(scale int) map[string]string {
 	return map[string]string{
 		"stored": asJSON(r.companies(0, 1000*scale)), "big.json": asJSON(big), "regular": asJSON(r.company(7, 1)),
 		"companies.json": asJSON(file), "companies.csv": asCSV(file), "sanctions.json": asJSON(listed), "sanctions.csv": asCSV(listed),
+		"edition.json": asJSON(listed[1:]), "short.csv": "name\nListed\n",
 		"live": r.longScript(200 * scale), "long.lua": draft, "quoted": asJSON(draft), "long_test.yaml": asJSON(object{"now": "2026-03-01", "tests": tests}),
 		"text": r.words(50 * scale), "crowd": strconv.Itoa(100 * scale), "password": "the password of the survey",
 	}

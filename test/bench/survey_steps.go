@@ -4,6 +4,7 @@ package main
 // values come from survey_data.go or an earlier step.
 //
 //	ana: STEP                uses her key, and not the admin's
+//	REQUEST refused          wants a conflict
 //	STEP until TEXT          repeats a request until its reply has the text, or stops a command that has printed it
 //	STEP => NAME after TEXT  keeps, as $NAME, the word that follows the text in the reply
 
@@ -122,6 +123,14 @@ POST /admin/algorithms/long/versions/$new/backtests => unwanted after "id"
 POST /admin/backtests/$unwanted/cancel
 ana: POST /admin/algorithms/long/versions/$new/approve
 POST /admin/algorithms/long/versions/$new/activate
+POST /admin/algorithms/long/retirement_request
+GET /admin/retirement_requests
+DELETE /admin/algorithms/long/retirement_request
+POST /admin/algorithms/long/retirement_request
+ana: POST /admin/algorithms/long/retirement_request/approve
+assay activate long $old
+assay retire long
+assay activate long $old
 POST /admin/algorithms/long/retire
 assay activate long $old
 GET /admin/releases
@@ -140,6 +149,19 @@ POST /me/notifications/read
 PUT /admin/lists/csv$n ${sanctions.csv}
 PUT /admin/lists/json$n ${sanctions.json}
 GET /admin/lists
+GET /admin/lists/sanctions
+GET /admin/lists/sanctions/versions/1
+GET /admin/lists/sanctions/versions/1/entries
+GET /admin/lists/sanctions/versions/1/download
+PUT /admin/lists/csv$n?draft=true [{"name":"Listed"}]
+GET /admin/lists/csv$n/versions/2/diff
+POST /admin/lists/csv$n/versions/2/confirm
+POST /admin/lists/csv$n/versions/1/activate
+POST /admin/lists/csv$n/versions/2/activate refused
+POST /admin/lists/csv$n/versions/2/dismiss
+PUT /admin/lists/followed$n/follow {"url":"$mock/list"}
+POST /admin/lists/followed$n/fetch
+DELETE /admin/lists/followed$n/follow
 GET /admin/lists/editions/versions
 GET /admin/lists/sanctions/search?name=ковами+дрожен
 PUT /admin/sources/new$n {"kind":"http","base_url":"$mock"}
@@ -246,6 +268,25 @@ assay user delete cli$n
 assay audit verify
 assay audit log
 assay audit live
+assay list push cli$n sanctions.csv
+assay list push cli$n edition.json --draft
+assay list activate cli$n 2
+assay list diff cli$n
+assay list rollback cli$n
+assay list push cli$n short.csv --draft
+assay list confirm cli$n 3
+assay list rollback cli$n
+POST /admin/lists/cli$n/versions/3/activate refused
+assay list dismiss cli$n 3
+assay list ls
+assay list versions cli$n
+assay list show cli$n
+assay list download cli$n
+assay list search cli$n ковами дрожен
+assay list follow fetched$n $mock/list
+assay list fetch fetched$n
+assay list unfollow fetched$n
+assay upgrade --data-dir data$n
 assay doctor --data-dir data
 assay backup backup$n --data-dir data
 assay restore backup$n --data-dir restored$n
