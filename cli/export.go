@@ -12,7 +12,7 @@ import (
 	"os"
 
 	"github.com/assay-engine/assay/cli/client"
-	"github.com/assay-engine/assay/internal/export"
+	"github.com/assay-engine/assay/server/export"
 )
 
 type exportCommand struct {

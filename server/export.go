@@ -6,9 +6,9 @@ import (
 	"io"
 
 	"github.com/assay-engine/assay/internal/auth"
-	"github.com/assay-engine/assay/internal/export"
 	"github.com/assay-engine/assay/internal/files"
 	"github.com/assay-engine/assay/internal/history"
+	"github.com/assay-engine/assay/server/export"
 )
 
 func (s *Server) exportRoutes() []route {

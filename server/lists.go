@@ -15,7 +15,7 @@ import (
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/files"
-	"github.com/assay-engine/assay/internal/problem"
+	"github.com/assay-engine/assay/server/problem"
 )
 
 func (s *Server) listRoutes() []route {

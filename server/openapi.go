@@ -24,9 +24,9 @@ import (
 	"github.com/assay-engine/assay/admin/webhooks"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
-	"github.com/assay-engine/assay/internal/problem"
 	"github.com/assay-engine/assay/internal/source"
 	"github.com/assay-engine/assay/server/openapi"
+	"github.com/assay-engine/assay/server/problem"
 )
 
 func (s *Server) openAPIRoutes() []route {

@@ -10,7 +10,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/assay-engine/assay/admin/lists"
-	"github.com/assay-engine/assay/internal/problem"
+	"github.com/assay-engine/assay/server/problem"
 )
 
 func (s *Server) sendProblem(c *fiber.Ctx, err error) error {

@@ -12,7 +12,7 @@ import (
 	"github.com/assay-engine/assay/admin/algorithms"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/catalog"
-	"github.com/assay-engine/assay/internal/problem"
+	"github.com/assay-engine/assay/server/problem"
 	. "github.com/assay-engine/assay/test/servertest"
 )
 

@@ -15,7 +15,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/assay-engine/assay/internal/pause"
-	"github.com/assay-engine/assay/internal/problem"
+	"github.com/assay-engine/assay/server/problem"
 )
 
 // Client is safe for concurrent use.

@@ -15,9 +15,9 @@ import (
 	"github.com/assay-engine/assay/cli"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/db"
-	"github.com/assay-engine/assay/internal/problem"
 	"github.com/assay-engine/assay/internal/record"
 	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/server/problem"
 	. "github.com/assay-engine/assay/test/servertest"
 	"github.com/assay-engine/assay/test/testkit"
 )

@@ -12,8 +12,8 @@ import (
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/fault"
 	"github.com/assay-engine/assay/internal/history"
-	"github.com/assay-engine/assay/internal/problem"
 	"github.com/assay-engine/assay/internal/record"
+	"github.com/assay-engine/assay/server/problem"
 )
 
 const firstDraft = `return {

@@ -17,7 +17,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/assay-engine/assay/internal/auth"
-	"github.com/assay-engine/assay/internal/problem"
+	"github.com/assay-engine/assay/server/problem"
 )
 
 //go:embed templates static

@@ -20,7 +20,7 @@ import (
 	"github.com/assay-engine/assay/cli/client"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/pause"
-	"github.com/assay-engine/assay/internal/problem"
+	"github.com/assay-engine/assay/server/problem"
 	. "github.com/assay-engine/assay/test/servertest"
 	"github.com/assay-engine/assay/test/testkit"
 )

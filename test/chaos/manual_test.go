@@ -44,8 +44,8 @@ func TestTheOperatorsShellExamples(t *testing.T) {
 	api.Score(Company(1, `"members":[{"name":"Ana Reis","document":"90511827364"}]`), `{"name":"Zenith","national_id":"SC421617","country":"GB"}`, Company(3, `"employees":9`))
 
 	for _, page := range []struct{ name, prints string }{
-		{"data.md", `(?s)Erased 1 evaluations.*Erased 1 evaluations.*Restored 3 evaluations`},
-		{"operations.md", `(?s)Saved 3 evaluations.*with workers: 1`},
+		{"data.md", `(?s)Erased 1 evaluations.*Erased 1 evaluations`},
+		{"backups.md", `(?s)Saved 3 evaluations.*Restored 3 evaluations.*with workers: 1`},
 	} {
 		script := "set -eu\ncurl() { command curl --silent --show-error --fail \"$@\"; }\n" + strings.Join(quotes(t, page.name, "(?s)```sh\n(.*?)```"), "")
 		shell := exec.CommandContext(t.Context(), "sh", "-c", script)

@@ -14,8 +14,8 @@ import (
 	"github.com/assay-engine/assay/internal/files"
 	"github.com/assay-engine/assay/internal/filter"
 	"github.com/assay-engine/assay/internal/history"
-	"github.com/assay-engine/assay/internal/problem"
 	"github.com/assay-engine/assay/internal/record"
+	"github.com/assay-engine/assay/server/problem"
 )
 
 // Broken begins the last line of an export that failed, for whoever misses that its connection was cut.

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/assay-engine/assay/cli/client"
-	"github.com/assay-engine/assay/internal/export"
+	"github.com/assay-engine/assay/server/export"
 	. "github.com/assay-engine/assay/test/servertest"
 )
 
