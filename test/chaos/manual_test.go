@@ -75,13 +75,19 @@ func TestTheManualsRedisServesItsRoutesAndMetrics(t *testing.T) {
 	storage := cli.Storage{Redis: "redis://assay:PASSWORD@" + node.address(), Database: startPostgres(t).url()}
 	api := startServer(t, storage).caller()
 
-	registry := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	registry := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, "name\nBoreal\n")
+	}))
 	t.Cleanup(registry.Close)
 	api.Call("PUT /admin/sources/registry", fmt.Sprintf(`{"kind":"http","base_url":%q}`, registry.URL)).Want(http.StatusOK)
 	api.Deploy(`return { name = "listed", sources = { "registry" }, should_run_for = "true",
 	  generate_context = function(_, world) return { status = world.get("registry", "/").status } end,
 	  evaluate_context = function() return "positive" end }`)
 	api.Score(Company(1))
+	api.Call("PUT /admin/lists/banned/follow", map[string]string{"url": registry.URL})
+	testkit.Eventually(t, "the list is fetched", func() bool {
+		return strings.Contains(string(api.Call("GET /metrics", nil).Body), "assay_list_fetch_success")
+	})
 
 	for _, route := range quotes(t, "operations.md", `\| .(GET /\S+). \|`) {
 		api.Call(strings.ReplaceAll(route, ":name", "listed"), nil).Want(http.StatusOK)

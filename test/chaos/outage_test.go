@@ -46,10 +46,11 @@ func TestAnOutageIsRefusedAndOutlived(t *testing.T) {
 	api := server.caller()
 	deploy(api, parity)
 	load := startLoad(t, 200, server)
-	routes := []string{"POST /score_evaluations", "POST /score_evaluations?wait=1m", "GET /score_evaluations", "GET /admin/algorithms", "GET /leaderboards/all", "GET /metrics"}
+	routes := []string{"POST /score_evaluations", "POST /score_evaluations?wait=1m", "GET /score_evaluations", "GET /admin/status", "GET /leaderboards/all", "GET /metrics"}
 	during := func(reason string) {
 		awaitReadiness(api, reason)
-		wantRefusal(api, "Redis", routes...) // a request may share a read that began before the reason was known
+		wantRefusal(api, "Redis", routes...)                       // a request may share a read that began before the reason was known
+		api.Call("GET /admin/algorithms", nil).Want(http.StatusOK) // which needs only the database
 	}
 
 	load.awaitMore(200)
