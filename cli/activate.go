@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/assay-engine/assay/admin/review"
-	"github.com/assay-engine/assay/admin/status"
 )
 
 type activateCommand struct {
