@@ -28,7 +28,8 @@ func (c *activateCommand) Run(ctx context.Context) error {
 	if c.Replace != nil {
 		expected = int(*c.Replace)
 	} else if live := status.LiveVersion; live != expected {
-		return fmt.Errorf("%s was approved in place of %s, and now %s is live: see assay diff %s %d %d, then add --replace %[5]d",
+		return fmt.Errorf(
+			"%s was approved in place of %s, and now %s is live: see assay diff %s %d %d, then add --replace %[5]d",
 			c.versionArgs, versionOrNone(expected), versionOrNone(live), c.Name, live, c.Version)
 	}
 	var activation review.Activated

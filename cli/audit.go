@@ -73,7 +73,8 @@ func (c *auditLiveCommand) Run(ctx context.Context) error {
 	rows := [][]string{{"VERSION", "SINCE", "ACTIVATED BY", "REVIEW"}}
 	for _, activation := range live.Algorithms {
 		version := fmt.Sprintf("%s v%d", activation.Name, activation.Version)
-		rows = append(rows, []string{version, timeText(activation.ActivatedAt), activation.ActivatedBy, reviewOf(&activation)})
+		rows = append(rows,
+			[]string{version, timeText(activation.ActivatedAt), activation.ActivatedBy, reviewOf(&activation)})
 	}
 	printTable(rows)
 	for _, name := range slices.Sorted(maps.Keys(live.Lists)) {

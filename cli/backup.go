@@ -65,5 +65,6 @@ func (s Storage) Restore(ctx context.Context, file *backup.File, report upgrade.
 }
 
 func describeContents(c backup.Contents) string {
-	return fmt.Sprintf("%d evaluations (%d unfinished) and the audit log up to entry %d", c.Evaluations, c.Open, c.Audit.Number)
+	return fmt.Sprintf("%d evaluations (%d unfinished) and the audit log up to entry %d", c.Evaluations, c.Open,
+		c.Audit.Number)
 }

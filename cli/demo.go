@@ -57,7 +57,11 @@ func (c *demoCommand) Run(ctx context.Context) (err error) {
 		return err
 	}
 
-	story := demoStory{Service: service, api: client.Client{URL: "http://" + listener.Addr().String(), Key: key}, registry: "http://" + registry.Addr().String()}
+	story := demoStory{
+		Service:  service,
+		api:      client.Client{URL: "http://" + listener.Addr().String(), Key: key},
+		registry: "http://" + registry.Addr().String(),
+	}
 	parts, running := errgroup.WithContext(ctx)
 	parts.Go(func() error { return service.Run(running, listener, true) })
 	parts.Go(func() error {

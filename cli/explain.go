@@ -55,8 +55,10 @@ func printExplanation(title string, e algorithms.Explanation) {
 		return verify.Describe(call.Request) + " → " + verify.Shorten(cmp.Or(call.Error, string(call.Answer)))
 	})
 	printSection("Log", run.Log, func(line string) string { return line })
-	printSection("Lines that ran", e.Lines, func(line algorithms.Line) string { return fmt.Sprintf("%3d  %s", line.Number, line.Text) })
-	printSection("Context that was read", e.Reads, func(read sandbox.Read) string { return read.Path + " = " + string(read.Value) })
+	printSection("Lines that ran", e.Lines,
+		func(line algorithms.Line) string { return fmt.Sprintf("%3d  %s", line.Number, line.Text) })
+	printSection("Context that was read", e.Reads,
+		func(read sandbox.Read) string { return read.Path + " = " + string(read.Value) })
 }
 
 func printSection[T any](title string, items []T, text func(T) string) {

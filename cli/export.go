@@ -64,7 +64,8 @@ func copyExport(to io.Writer, from io.Reader) error {
 		case errors.Is(readErr, io.EOF):
 			return out.Flush()
 		case bytes.HasPrefix(last, []byte(export.Broken)):
-			return errors.Join(out.Flush(), fmt.Errorf("the export is incomplete: %s", bytes.TrimSpace(last[len(export.Broken):])))
+			return errors.Join(out.Flush(),
+				fmt.Errorf("the export is incomplete: %s", bytes.TrimSpace(last[len(export.Broken):])))
 		default:
 			return errors.Join(out.Flush(), fmt.Errorf("the export is incomplete: %w", readErr))
 		}

@@ -55,8 +55,12 @@ func (j *junitReport) add(s script, report *verify.Report) {
 // junitOfError reports that no test could run.
 func junitOfError(err error) *junitReport {
 	counts := junitCounts{Tests: 1, Failures: 1}
-	test := junitCase{Name: "check", Class: "assay", Failure: &junitFailure{Message: "no test could run", Text: err.Error()}}
-	return &junitReport{junitCounts: counts, Suites: []junitSuite{{Name: "assay", junitCounts: counts, Cases: []junitCase{test}}}}
+	test := junitCase{
+		Name: "check", Class: "assay", Failure: &junitFailure{Message: "no test could run", Text: err.Error()},
+	}
+	return &junitReport{
+		junitCounts: counts, Suites: []junitSuite{{Name: "assay", junitCounts: counts, Cases: []junitCase{test}}},
+	}
 }
 
 // write does nothing if the path is empty.

@@ -14,7 +14,9 @@ import (
 )
 
 // eachItem visits a whole list, page by page.
-func eachItem[T any](ctx context.Context, api client.Client, path string, query url.Values, visit func(*T) error) error {
+func eachItem[T any](
+	ctx context.Context, api client.Client, path string, query url.Values, visit func(*T) error,
+) error {
 	for {
 		var page db.Page[T]
 		if err := api.Get(ctx, path+"?"+query.Encode(), &page); err != nil {

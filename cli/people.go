@@ -24,9 +24,14 @@ type userCommand struct {
 type userListCommand struct{ remote }
 
 func (c *userListCommand) Run(ctx context.Context) error {
-	return printList(ctx, c.remote, "/admin/users", []string{"USER", "ROLES", "CREATED"}, func(user *access.User) []string {
-		return []string{user.Name, strings.Trim(fmt.Sprint(user.Roles), "[]"), timeText(user.CreatedAt)}
-	})
+	return printList(
+		ctx,
+		c.remote,
+		"/admin/users",
+		[]string{"USER", "ROLES", "CREATED"},
+		func(user *access.User) []string {
+			return []string{user.Name, strings.Trim(fmt.Sprint(user.Roles), "[]"), timeText(user.CreatedAt)}
+		})
 }
 
 type userSettings struct {
@@ -54,7 +59,8 @@ func (c *userAddCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.call(ctx, http.MethodPost, "/admin/users", access.NewUser{Name: c.Name, Roles: c.Roles, Password: password}, nil)
+	return c.call(ctx, http.MethodPost, "/admin/users",
+		access.NewUser{Name: c.Name, Roles: c.Roles, Password: password}, nil)
 }
 
 type userUpdateCommand struct{ userSettings }
@@ -64,7 +70,8 @@ func (c *userUpdateCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.call(ctx, http.MethodPatch, "/admin/users/"+url.PathEscape(c.Name), access.UserChange{Roles: c.Roles, Password: password}, nil)
+	return c.call(ctx, http.MethodPatch, "/admin/users/"+url.PathEscape(c.Name),
+		access.UserChange{Roles: c.Roles, Password: password}, nil)
 }
 
 type userDeleteCommand struct {
@@ -85,13 +92,18 @@ type keyCommand struct {
 type keyListCommand struct{ remote }
 
 func (c *keyListCommand) Run(ctx context.Context) error {
-	return printList(ctx, c.remote, "/admin/keys", []string{"KEY", "ROLE", "USER", "CREATED", "REVOKED"}, func(key *access.Key) []string {
-		cells := []string{key.Name, string(key.Role), key.User, timeText(key.CreatedAt)}
-		if key.RevokedAt != nil {
-			cells = append(cells, timeText(*key.RevokedAt))
-		}
-		return cells
-	})
+	return printList(
+		ctx,
+		c.remote,
+		"/admin/keys",
+		[]string{"KEY", "ROLE", "USER", "CREATED", "REVOKED"},
+		func(key *access.Key) []string {
+			cells := []string{key.Name, string(key.Role), key.User, timeText(key.CreatedAt)}
+			if key.RevokedAt != nil {
+				cells = append(cells, timeText(*key.RevokedAt))
+			}
+			return cells
+		})
 }
 
 type keyAddCommand struct {

@@ -54,7 +54,9 @@ func (c *pushCommand) Run(ctx context.Context) error {
 }
 
 // plan has the server check every script before the first is uploaded.
-func (c *pushCommand) plan(ctx context.Context, api client.Client, scripts []script) (changed []script, failed bool, err error) {
+func (c *pushCommand) plan(
+	ctx context.Context, api client.Client, scripts []script,
+) (changed []script, failed bool, err error) {
 	for _, script := range scripts {
 		var plan algorithms.Plan
 		if err := c.send(ctx, api, "/admin/drafts/check", script, &plan); err != nil {

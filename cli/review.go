@@ -120,7 +120,8 @@ func (c *reviewRequestCommand) Run(ctx context.Context) error {
 	if err := c.call(ctx, http.MethodPost, c.path("/review_request"), review.NewReviewRequest{Reviewers: c.Reviewer, Note: c.Message}, &request); err != nil {
 		return err
 	}
-	fmt.Printf("%s awaits review by %s.\n", c.versionArgs, cmp.Or(strings.Join(request.Reviewers, " or "), "a reviewer, and there is none but its author"))
+	fmt.Printf("%s awaits review by %s.\n", c.versionArgs,
+		cmp.Or(strings.Join(request.Reviewers, " or "), "a reviewer, and there is none but its author"))
 	return nil
 }
 

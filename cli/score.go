@@ -103,7 +103,10 @@ func readList(path string) ([]lists.Entry, error) {
 	defer file.Close()
 	list, err := listfile.Read(file, files.Options{})
 	if err != nil {
-		return nil, fmt.Errorf("%w\noptions such as --encoding and --map apply to the companies alone, so correct the list itself", score.DiagnosticsOf(err).In(path))
+		return nil, fmt.Errorf(
+			"%w\noptions such as --encoding and --map apply to the companies alone, so correct the list itself",
+			score.DiagnosticsOf(err).In(path),
+		)
 	}
 	return list.Entries, nil
 }

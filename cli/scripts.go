@@ -82,7 +82,8 @@ func strayTests(dir string, scripts []string) (faults score.Diagnostics) {
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
 		if looksLikeTests.MatchString(entry.Name()) && !slices.Contains(scripts, scriptOf(path)) {
-			faults = append(faults, score.Diagnostic{File: path, Message: "belongs to no script: the tests of NAME.lua are in NAME" + testSuffix})
+			faults = append(faults,
+				score.Diagnostic{File: path, Message: "belongs to no script: the tests of NAME.lua are in NAME" + testSuffix})
 		}
 	}
 	return faults

@@ -43,10 +43,13 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	}
 	defer listener.Close()
 	log := newLogger(c.LogLevel)
-	return c.withStorage(ctx, redisd.Start, log, func(storage Storage) error { return c.serve(ctx, listener, storage, log) })
+	return c.withStorage(ctx, redisd.Start, log,
+		func(storage Storage) error { return c.serve(ctx, listener, storage, log) })
 }
 
-func (c *serveCommand) serve(ctx context.Context, listener net.Listener, storage Storage, log *slog.Logger) (err error) {
+func (c *serveCommand) serve(
+	ctx context.Context, listener net.Listener, storage Storage, log *slog.Logger,
+) (err error) {
 	service, err := openDurable(ctx, storage, c.Settings, log)
 	if err != nil {
 		return err
@@ -80,7 +83,11 @@ func offerSetup(ctx context.Context, service *Service, listener net.Listener) er
 	}
 	path, err := service.Admin.Sessions.NewLink(ctx, operator)
 	if err == nil {
-		fmt.Printf("Choose the console's first password at this link, which works once:\n\n  http://%s%s\n\n", listener.Addr(), path)
+		fmt.Printf(
+			"Choose the console's first password at this link, which works once:\n\n  http://%s%s\n\n",
+			listener.Addr(),
+			path,
+		)
 	}
 	if fault.NotFound.Is(err) {
 		return nil // that user was deleted, so another admin has a key and can set passwords

@@ -25,13 +25,17 @@ type storageFlags struct {
 }
 
 // errNoDatabase keeps history from landing on a container's own disk by accident.
-var errNoDatabase = errors.New("--redis needs --database too: postgres://… or, for processes on one machine, sqlite:PATH")
+var errNoDatabase = errors.New(
+	"--redis needs --database too: postgres://… or, for processes on one machine, sqlite:PATH",
+)
 
 // redisStarter is [redisd.Start], [redisd.Reach] or [redisd.Running].
 type redisStarter func(ctx context.Context, dataDir string, log *slog.Logger) (*redisd.Server, error)
 
 // withStorage gives use the URLs. Assay's own Redis runs until use returns.
-func (f storageFlags) withStorage(ctx context.Context, start redisStarter, log *slog.Logger, use func(Storage) error) (err error) {
+func (f storageFlags) withStorage(
+	ctx context.Context, start redisStarter, log *slog.Logger, use func(Storage) error,
+) (err error) {
 	if f.Redis != "" && f.Database == "" {
 		return errNoDatabase
 	}

@@ -43,13 +43,17 @@ func (c *submitCommand) Run(ctx context.Context) error {
 }
 
 // submit sends one batch until it has finished. Its idempotency key makes every repeat a way to keep waiting.
-func submit(ctx context.Context, api client.Client, companies []*score.Company) (evaluations []score.Evaluation, err error) {
+func submit(
+	ctx context.Context, api client.Client, companies []*score.Company,
+) (evaluations []score.Evaluation, err error) {
 	body := []byte{'['}
 	for _, company := range companies {
 		body = append(append(body, company.Snapshot...), ',')
 	}
 	body[len(body)-1] = ']'
-	request := client.Request{Method: http.MethodPost, Path: "/score_evaluations?wait=30s", Body: body, IdempotencyKey: rand.Text()}
+	request := client.Request{
+		Method: http.MethodPost, Path: "/score_evaluations?wait=30s", Body: body, IdempotencyKey: rand.Text(),
+	}
 	for status := 0; err == nil && status != http.StatusOK; {
 		evaluations = nil
 		status, err = api.Persist(ctx, request, &evaluations)

@@ -141,7 +141,9 @@ func (a *Algorithm) ID() score.AlgorithmVersion {
 
 // Try applies the selector and both phases, and leaves it to answer to stand in for the world.
 // The run is nil if the algorithm is not selected. Trace may be nil.
-func (a *Algorithm) Try(company *score.Company, now time.Time, answer func(score.Request) (jsontext.Value, error), trace *sandbox.Trace) *score.Run {
+func (a *Algorithm) Try(
+	company *score.Company, now time.Time, answer func(score.Request) (jsontext.Value, error), trace *sandbox.Trace,
+) *score.Run {
 	run, selected := a.open(company)
 	if !selected {
 		return nil

@@ -51,7 +51,9 @@ type Comparison struct {
 func (a *Algorithm) Compare(evaluation *score.Evaluation, company *score.Company, lists map[string]List) Comparison {
 	recording := RecordingOf(evaluation, company, a.Name)
 	recording.Lists = lists
-	c := Comparison{Transition: Transition{NotSelected, NotSelected}, Stored: evaluation.Run(a.Name), Rerun: a.Rerun(recording, nil)}
+	c := Comparison{
+		Transition: Transition{NotSelected, NotSelected}, Stored: evaluation.Run(a.Name), Rerun: a.Rerun(recording, nil),
+	}
 	if c.Stored != nil {
 		c.Before = Outcome(c.Stored.Verdict())
 	}

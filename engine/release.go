@@ -50,7 +50,10 @@ func (o Outside) ask(ctx context.Context, company *score.Company, request score.
 // NewRelease makes a release of algorithms with distinct names. Lists may be nil.
 func NewRelease(algorithms []*Algorithm, lists map[string]List) *Release {
 	byName := func(a, b *Algorithm) int { return strings.Compare(a.Name, b.Name) }
-	return &Release{Algorithms: slices.SortedFunc(slices.Values(algorithms), byName), Lists: lists, throttles: newThrottles(algorithms)}
+	return &Release{
+		Algorithms: slices.SortedFunc(slices.Values(algorithms), byName), Lists: lists,
+		throttles: newThrottles(algorithms),
+	}
 }
 
 // Algorithm finds an algorithm by name, or gives nil.
@@ -65,7 +68,9 @@ func (r *Release) Algorithm(name string) *Algorithm {
 }
 
 // Evaluate scores a company as a new submission, as of now. Algorithms that call out run side by side.
-func (r *Release) Evaluate(ctx context.Context, company *score.Company, now time.Time, outside Outside) *score.Evaluation {
+func (r *Release) Evaluate(
+	ctx context.Context, company *score.Company, now time.Time, outside Outside,
+) *score.Evaluation {
 	company = company.Normalized()
 	evaluation := score.NewEvaluation(company, now)
 	r.Begin(evaluation, company)
@@ -94,7 +99,8 @@ func Settle(evaluation *score.Evaluation) {
 		}
 		return run.Status == unselected
 	})
-	slices.SortFunc(evaluation.NotSelected, func(a, b score.AlgorithmVersion) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(evaluation.NotSelected,
+		func(a, b score.AlgorithmVersion) int { return strings.Compare(a.Name, b.Name) })
 	evaluation.Settle(score.Now())
 }
 
@@ -152,7 +158,10 @@ func (r *Release) Run(ctx context.Context, run *score.Run, company *score.Compan
 }
 
 // run uses up a turn. It holds none while it waits for the world.
-func (r *Release) run(ctx context.Context, algorithm *Algorithm, turn lane, run *score.Run, company *score.Company, now time.Time, outside Outside) {
+func (r *Release) run(
+	ctx context.Context, algorithm *Algorithm, turn lane, run *score.Run, company *score.Company, now time.Time,
+	outside Outside,
+) {
 	throttle := r.throttles[algorithm]
 	defer func() { turn.leave() }()
 	algorithm.execute(run, company, now, func(request score.Request) (jsontext.Value, error) {

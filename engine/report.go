@@ -90,7 +90,8 @@ func (r *Report) findCell(transition Transition) (int, bool) {
 	place := func(t Transition) int {
 		return slices.Index(Outcomes, t.Before)*len(Outcomes) + slices.Index(Outcomes, t.After)
 	}
-	return slices.BinarySearchFunc(r.Table, place(transition), func(cell Cell, wanted int) int { return place(cell.Transition) - wanted })
+	return slices.BinarySearchFunc(r.Table, place(transition),
+		func(cell Cell, wanted int) int { return place(cell.Transition) - wanted })
 }
 
 func (r *Report) addCell(cell Cell) {

@@ -36,7 +36,9 @@ func (a *Algorithm) waiting() score.Run {
 }
 
 // execute takes a waiting run through both phases.
-func (a *Algorithm) execute(run *score.Run, company *score.Company, now time.Time, answer answerer, trace *sandbox.Trace) {
+func (a *Algorithm) execute(
+	run *score.Run, company *score.Company, now time.Time, answer answerer, trace *sandbox.Trace,
+) {
 	run.Start()
 	run.Runtime = a.program.Runtime // the run may have waited through an upgrade
 	world := sandbox.World{Now: now, Ask: func(request score.Request) (jsontext.Value, error) {

@@ -69,8 +69,9 @@ func (j jam) refusal(timeout time.Duration) error {
 		cause = fmt.Sprintf("the algorithm %q", j.algorithm)
 	}
 	return &fault.Error{
-		Kind:       fault.Throttled,
-		Message:    fmt.Sprintf("about %.0f evaluations are waiting for %s, more than can finish within the deadline of %s", j.size, cause, timeout),
+		Kind: fault.Throttled,
+		Message: fmt.Sprintf("about %.0f evaluations are waiting for %s, more than can finish within the deadline of %s",
+			j.size, cause, timeout),
 		RetryAfter: time.Duration(min(j.seconds-timeout.Seconds(), longestRetry.Seconds()) * float64(time.Second)),
 	}
 }
@@ -114,7 +115,9 @@ func (q *Queue) sampleBacklog(ctx context.Context, reading store.BacklogReading)
 
 // awaitedBy names what keeps an evaluation open. One that will go on to wait for a source counts as waiting for it
 // already, or a hanging source would look like workers that finish nothing.
-func (q *Queue) awaitedBy(ctx context.Context, evaluation *score.Evaluation, company *score.Company) (algorithms []string, err error) {
+func (q *Queue) awaitedBy(
+	ctx context.Context, evaluation *score.Evaluation, company *score.Company,
+) (algorithms []string, err error) {
 	for _, run := range evaluation.Runs {
 		if run.Status == score.Waiting {
 			algorithms = append(algorithms, run.Name)

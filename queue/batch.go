@@ -116,7 +116,9 @@ func (q *Queue) writeShard(ctx context.Context, writes []*pendingWrite, queue st
 			}
 		}
 	}
-	acceptance := store.Acceptance{Shard: writes[0].shard(), Submissions: submissions, Timeout: q.Timeout, Jobs: jobsFor(open, queue)}
+	acceptance := store.Acceptance{
+		Shard: writes[0].shard(), Submissions: submissions, Timeout: q.Timeout, Jobs: jobsFor(open, queue),
+	}
 	mayJoin := queue == liveQueue && len(acceptance.Jobs) == 1 && acceptance.Jobs[0].Kind == beginKind
 	if mayJoin {
 		acceptance.Host = q.batch.host.Load()

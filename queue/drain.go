@@ -72,7 +72,8 @@ func (d *drain) seconds(size float64, window time.Duration) float64 {
 
 // inDoubt reports whether the backlog as a whole is slow enough for a part of it to be jammed.
 func (d *drain) inDoubt(open int64) bool {
-	return open >= smallBacklog && max(d.seconds(float64(open), d.window(anyWorker)), d.seconds(float64(open), d.longestWindow())) > d.timeout.Seconds()
+	return open >= smallBacklog &&
+		max(d.seconds(float64(open), d.window(anyWorker)), d.seconds(float64(open), d.longestWindow())) > d.timeout.Seconds()
 }
 
 // jams divides the backlog as a sample of it is divided. It credits each part with the rate of the whole,

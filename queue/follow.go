@@ -29,14 +29,18 @@ func (q *Queue) Follow(ctx context.Context, cursor store.FeedCursor) (history.Fe
 
 // ReadFeed gives a client up to limit evaluations that finished after a cursor, and waits a while for the first.
 // The end of ctx only cuts the wait short.
-func (q *Queue) ReadFeed(ctx context.Context, cursor store.FeedCursor, limit int, wait time.Duration) (history.FeedPage, error) {
+func (q *Queue) ReadFeed(
+	ctx context.Context, cursor store.FeedCursor, limit int, wait time.Duration,
+) (history.FeedPage, error) {
 	if err := q.History.CatchUp(context.WithoutCancel(ctx)); err != nil {
 		return history.FeedPage{}, err
 	}
 	return q.awaitFeed(ctx, cursor, limit, min(wait, MaxWait))
 }
 
-func (q *Queue) awaitFeed(ctx context.Context, cursor store.FeedCursor, limit int, wait time.Duration) (history.FeedPage, error) {
+func (q *Queue) awaitFeed(
+	ctx context.Context, cursor store.FeedCursor, limit int, wait time.Duration,
+) (history.FeedPage, error) {
 	for patience := time.Now().Add(wait); ; {
 		filed := q.History.Filed()
 		page, err := q.History.Feed(context.WithoutCancel(ctx), cursor, limit)

@@ -27,7 +27,8 @@ type allowance struct{ runs, jobs *semaphore.Weighted }
 type slots struct{ byAlgorithm sync.Map }
 
 func (s *slots) of(algorithm string) allowance {
-	found, _ := s.byAlgorithm.LoadOrStore(algorithm, allowance{semaphore.NewWeighted(runsAtOnce), semaphore.NewWeighted(jobsAtOnce)})
+	found, _ := s.byAlgorithm.LoadOrStore(algorithm,
+		allowance{semaphore.NewWeighted(runsAtOnce), semaphore.NewWeighted(jobsAtOnce)})
 	return found.(allowance)
 }
 
@@ -96,14 +97,16 @@ func (q *Queue) storeRuns(ctx context.Context, runs []finishedRun) error {
 			ids, results[finished.id] = append(ids, finished.id), finished.run
 		}
 	}
-	return errors.Join(failure, q.update(ctx, store.Update{IDs: ids, Change: func(evaluation *score.Evaluation, _ *score.Company) (bool, error) {
-		result := results[record.IDOf(evaluation)]
-		stored := evaluation.Run(result.Name)
-		if stored == nil || stored.Status != score.Waiting {
-			return false, nil // timed out, or another worker was first
-		}
-		*stored = *result
-		engine.Settle(evaluation)
-		return true, nil
-	}}))
+	return errors.Join(
+		failure,
+		q.update(ctx, store.Update{IDs: ids, Change: func(evaluation *score.Evaluation, _ *score.Company) (bool, error) {
+			result := results[record.IDOf(evaluation)]
+			stored := evaluation.Run(result.Name)
+			if stored == nil || stored.Status != score.Waiting {
+				return false, nil // timed out, or another worker was first
+			}
+			*stored = *result
+			engine.Settle(evaluation)
+			return true, nil
+		}}))
 }

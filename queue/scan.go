@@ -31,7 +31,9 @@ func (s Span) Done() bool { return s.After.Compare(s.Before) >= 0 }
 
 // Scan is the one way through stored evaluations, in order of time. It examines them for about half a second, on all
 // processors and giving way to live traffic, and moves the span past them. Each batch gathers its findings in a T.
-func Scan[T any](ctx context.Context, q *Queue, span *Span, examine func(context.Context, record.Record, *T) error) ([]*T, error) {
+func Scan[T any](
+	ctx context.Context, q *Queue, span *Span, examine func(context.Context, record.Record, *T) error,
+) ([]*T, error) {
 	e, rest := examiner[T]{queue: q, examine: examine}, *span
 	var err error
 	for deadline := time.Now().Add(scanFor); err == nil && !rest.Done() && time.Now().Before(deadline); {
@@ -51,7 +53,9 @@ func Scan[T any](ctx context.Context, q *Queue, span *Span, examine func(context
 }
 
 // Examine is [Scan] for records in hand.
-func Examine[T any](ctx context.Context, q *Queue, records []record.Record, examine func(context.Context, record.Record, *T) error) ([]*T, error) {
+func Examine[T any](
+	ctx context.Context, q *Queue, records []record.Record, examine func(context.Context, record.Record, *T) error,
+) ([]*T, error) {
 	e := examiner[T]{queue: q, examine: examine}
 	for batch := range slices.Chunk(records, scanBatch) {
 		e.start(ctx, batch)

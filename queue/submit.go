@@ -71,7 +71,9 @@ func (q *Queue) Submit(ctx context.Context, submission Submission) (*Receipt, er
 }
 
 // Retry submits an evaluation's company again, as of the same time, and keeps the runs that concluded.
-func (q *Queue) Retry(ctx context.Context, id string, idempotency *store.Idempotency, wait time.Duration) (*Receipt, error) {
+func (q *Queue) Retry(
+	ctx context.Context, id string, idempotency *store.Idempotency, wait time.Duration,
+) (*Receipt, error) {
 	stored, err := q.History.Record(ctx, id)
 	if err != nil {
 		return nil, err
@@ -87,7 +89,9 @@ func (q *Queue) Retry(ctx context.Context, id string, idempotency *store.Idempot
 	case !old.Status.Finished():
 		return nil, fault.Conflict.Errorf("the evaluation has not finished yet")
 	case old.Complete && old.Status == score.Processed:
-		return nil, fault.Conflict.Errorf("every run concluded, so there is nothing to retry: submit the company to score it anew")
+		return nil, fault.Conflict.Errorf(
+			"every run concluded, so there is nothing to retry: submit the company to score it anew",
+		)
 	}
 	return q.Submit(ctx, Submission{
 		Companies: []*score.Company{company}, Idempotency: idempotency, Wait: wait, retryOf: old, facts: stored.Facts(),
@@ -142,7 +146,8 @@ func (q *Queue) prepare(submission *Submission, patience time.Time) *store.Submi
 		if submission.Wait > 0 && !submission.isBulk() && (i == 0 || time.Now().Before(patience)) {
 			release.Begin(evaluation, company)
 		}
-		entries[i] = store.NewEntry(id, record.Summary{Evaluation: evaluation, Subject: &company.Subject, Facts: submission.facts})
+		entries[i] = store.NewEntry(id,
+			record.Summary{Evaluation: evaluation, Subject: &company.Subject, Facts: submission.facts})
 	}
 	return &store.Submission{Release: release.Number, Idempotency: submission.Idempotency, Entries: entries}
 }

@@ -46,7 +46,10 @@ func (q *Queue) sweepShard(ctx context.Context, shard record.Shard, inspector *a
 			return false, err
 		}
 	}
-	return max(len(found.Jobs), len(found.Overdue)) == store.SweepLimit, q.update(ctx, store.Update{IDs: found.Overdue, Change: timeOut, CloseDamaged: true})
+	return max(
+		len(found.Jobs),
+		len(found.Overdue),
+	) == store.SweepLimit, q.update(ctx, store.Update{IDs: found.Overdue, Change: timeOut, CloseDamaged: true})
 }
 
 func timeOut(evaluation *score.Evaluation, _ *score.Company) (bool, error) {

@@ -32,7 +32,9 @@ func (s *Server) accessRoutes() []route {
 
 func whoAmI(_ context.Context, who auth.Identity, _ none) (auth.Identity, error) { return who, nil }
 
-func (s *Server) setRateLimit(ctx context.Context, who auth.Identity, in namedBody[auth.RateLimit]) (*access.Key, error) {
+func (s *Server) setRateLimit(
+	ctx context.Context, who auth.Identity, in namedBody[auth.RateLimit],
+) (*access.Key, error) {
 	return s.admin.Keys.SetRateLimit(ctx, who, in.Name, &in.Body)
 }
 

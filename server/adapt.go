@@ -51,7 +51,9 @@ func listing[T any](list func(context.Context, db.Paging) (db.Page[T], error)) h
 	}
 }
 
-func listingOf[T any](list func(context.Context, string, db.Paging) (db.Page[T], error)) handler[namedPaging, db.Page[T]] {
+func listingOf[T any](
+	list func(context.Context, string, db.Paging) (db.Page[T], error),
+) handler[namedPaging, db.Page[T]] {
 	return func(ctx context.Context, _ auth.Identity, in namedPaging) (db.Page[T], error) {
 		return list(ctx, in.Name, in.Paging)
 	}
@@ -79,7 +81,9 @@ func onVersion[Out any](act func(context.Context, auth.Identity, string, int) (O
 	}
 }
 
-func onVersionWith[In, Out any](act func(context.Context, auth.Identity, string, int, In) (Out, error)) handler[versionBody[In], Out] {
+func onVersionWith[In, Out any](
+	act func(context.Context, auth.Identity, string, int, In) (Out, error),
+) handler[versionBody[In], Out] {
 	return func(ctx context.Context, who auth.Identity, in versionBody[In]) (Out, error) {
 		return act(ctx, who, in.Name, in.Version, in.Body)
 	}
@@ -105,7 +109,9 @@ func byVersion[Out any](get func(context.Context, string, int) (Out, error)) han
 	}
 }
 
-func updating[In, Out any](update func(context.Context, auth.Identity, string, In) (Out, error)) handler[namedBody[In], Out] {
+func updating[In, Out any](
+	update func(context.Context, auth.Identity, string, In) (Out, error),
+) handler[namedBody[In], Out] {
 	return func(ctx context.Context, who auth.Identity, in namedBody[In]) (Out, error) {
 		return update(ctx, who, in.Name, in.Body)
 	}

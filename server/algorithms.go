@@ -14,14 +14,21 @@ import (
 
 func (s *Server) algorithmRoutes() []route {
 	return []route{
-		on("POST /admin/algorithms", "uploadAlgorithm", authors, "Upload a Lua file, bare or as JSON with its tests, as the next version of the algorithm that it names", s.upload, fiber.StatusCreated, fiber.StatusOK),
-		on("POST /admin/drafts/check", "checkDraft", authors, "Compile and test what an upload would, and store nothing", s.check),
-		on("POST /admin/drafts/try", "tryDraft", authors, "Run a draft on one company with a trace, and store nothing", creating(s.admin.Algorithms.Try)),
+		on("POST /admin/algorithms", "uploadAlgorithm", authors,
+			"Upload a Lua file, bare or as JSON with its tests, as the next version of the algorithm that it names", s.upload,
+			fiber.StatusCreated, fiber.StatusOK),
+		on("POST /admin/drafts/check", "checkDraft", authors, "Compile and test what an upload would, and store nothing",
+			s.check),
+		on("POST /admin/drafts/try", "tryDraft", authors, "Run a draft on one company with a trace, and store nothing",
+			creating(s.admin.Algorithms.Try)),
 		on("GET /admin/algorithms", "listAlgorithms", staff, "List algorithms", listing(s.admin.Algorithms.List)),
 		on("GET /admin/algorithms/:name", "getAlgorithm", staff, "Get an algorithm", byName(s.admin.Algorithms.Get)),
-		on("GET /admin/algorithms/:name/versions", "listVersions", staff, "List an algorithm's versions, newest first", listingOf(s.admin.Algorithms.Versions)),
-		on("GET /admin/algorithms/:name/versions/:version", "getVersion", staff, "Get a version with its source", byVersion(s.admin.Algorithms.Version)),
-		on("GET /admin/algorithms/:name/versions/:version/tests", "getVersionTests", staff, "Get a version's tests, with their report and coverage", byVersion(s.admin.Algorithms.Tests)),
+		on("GET /admin/algorithms/:name/versions", "listVersions", staff, "List an algorithm's versions, newest first",
+			listingOf(s.admin.Algorithms.Versions)),
+		on("GET /admin/algorithms/:name/versions/:version", "getVersion", staff, "Get a version with its source",
+			byVersion(s.admin.Algorithms.Version)),
+		on("GET /admin/algorithms/:name/versions/:version/tests", "getVersionTests", staff,
+			"Get a version's tests, with their report and coverage", byVersion(s.admin.Algorithms.Tests)),
 	}
 }
 

@@ -13,15 +13,24 @@ import (
 
 func (s *Server) backtestRoutes() []route {
 	return []route{
-		on("POST /admin/algorithms/:name/versions/:version/backtests", "startBacktest", staff, "Find the stored decisions that a version would change", onVersionWith(s.admin.Backtests.Start), fiber.StatusAccepted),
-		on("GET /admin/algorithms/:name/versions/:version/backtests", "listBacktests", staff, "List a version's backtests and shadows, newest first", s.listBacktests),
-		on("GET /admin/backtests/:id", "getBacktest", staff, "Get the progress and report of a backtest or shadow", byID(s.admin.Backtests.Get)),
+		on("POST /admin/algorithms/:name/versions/:version/backtests", "startBacktest", staff,
+			"Find the stored decisions that a version would change", onVersionWith(s.admin.Backtests.Start),
+			fiber.StatusAccepted),
+		on("GET /admin/algorithms/:name/versions/:version/backtests", "listBacktests", staff,
+			"List a version's backtests and shadows, newest first", s.listBacktests),
+		on("GET /admin/backtests/:id", "getBacktest", staff, "Get the progress and report of a backtest or shadow",
+			byID(s.admin.Backtests.Get)),
 		on("POST /admin/backtests/:id/cancel", "cancelBacktest", staff, "End a backtest or shadow at once", s.cancelBacktest),
-		on("GET /admin/backtests/:id/changes", "listChanges", staff, "List the evaluations that would change, with old and new reason", s.listChanges),
-		on("GET /admin/backtests/:id/changes/:evaluation", "getChange", staff, "Get the old and the new run of one evaluation", s.getChange),
-		on("POST /admin/algorithms/:name/versions/:version/shadow", "startShadow", staff, "Try a version on live traffic, changing no score", s.startShadow, fiber.StatusCreated, fiber.StatusOK),
-		on("GET /admin/algorithms/:name/versions/:version/shadow", "getShadow", staff, "Get the report of a version's latest shadow", byVersion(s.admin.Shadows.Get)),
-		on("DELETE /admin/algorithms/:name/versions/:version/shadow", "stopShadow", staff, "Stop a shadow, which still examines the evaluations up to now", onVersion(s.admin.Shadows.Stop)),
+		on("GET /admin/backtests/:id/changes", "listChanges", staff,
+			"List the evaluations that would change, with old and new reason", s.listChanges),
+		on("GET /admin/backtests/:id/changes/:evaluation", "getChange", staff,
+			"Get the old and the new run of one evaluation", s.getChange),
+		on("POST /admin/algorithms/:name/versions/:version/shadow", "startShadow", staff,
+			"Try a version on live traffic, changing no score", s.startShadow, fiber.StatusCreated, fiber.StatusOK),
+		on("GET /admin/algorithms/:name/versions/:version/shadow", "getShadow", staff,
+			"Get the report of a version's latest shadow", byVersion(s.admin.Shadows.Get)),
+		on("DELETE /admin/algorithms/:name/versions/:version/shadow", "stopShadow", staff,
+			"Stop a shadow, which still examines the evaluations up to now", onVersion(s.admin.Shadows.Stop)),
 	}
 }
 
@@ -30,7 +39,9 @@ type listBacktestsInput struct {
 	db.Paging
 }
 
-func (s *Server) listBacktests(ctx context.Context, _ auth.Identity, in listBacktestsInput) (db.Page[backtests.Backtest], error) {
+func (s *Server) listBacktests(
+	ctx context.Context, _ auth.Identity, in listBacktestsInput,
+) (db.Page[backtests.Backtest], error) {
 	return s.admin.Backtests.List(ctx, in.Name, in.Version, in.Paging)
 }
 
@@ -44,7 +55,9 @@ type listChangesInput struct {
 	db.Paging
 }
 
-func (s *Server) listChanges(ctx context.Context, _ auth.Identity, in listChangesInput) (db.Page[backtests.Change], error) {
+func (s *Server) listChanges(
+	ctx context.Context, _ auth.Identity, in listChangesInput,
+) (db.Page[backtests.Change], error) {
 	return s.admin.Backtests.Changes(ctx, in.ID, engine.ChangeKind(in.Kind), in.Paging)
 }
 

@@ -56,7 +56,8 @@ func (all inputs) bind(c *fiber.Ctx, in reflect.Value) error {
 	for name, value := range c.Request().URI().QueryArgs().All() {
 		switch i := slices.IndexFunc(all, func(input input) bool { return input.place == "query" && input.name == string(name) }); {
 		case i < 0:
-			faults.Add(score.ValidText(string(name)), "is not a parameter of this route%s", score.DidYouMean(string(name), all.queryNames()))
+			faults.Add(score.ValidText(string(name)), "is not a parameter of this route%s",
+				score.DidYouMean(string(name), all.queryNames()))
 		case slices.Contains(given, i) && all[i].Type.Kind() != reflect.Slice:
 			faults.Add(all[i].name, "may be given only once")
 		case len(value) == 0 && all[i].Tag.Get("blank") == "refused":
@@ -159,7 +160,9 @@ func malformed(err error) error {
 	}
 	place := "the body"
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		place = strings.TrimSuffix(fmt.Sprintf("the body at byte %d %s", syntax.ByteOffset, score.FieldPath(syntax.JSONPointer)), " ")
+		place = strings.TrimSuffix(
+			fmt.Sprintf("the body at byte %d %s", syntax.ByteOffset, score.FieldPath(syntax.JSONPointer)), " ",
+		)
 	}
 	return fault.Malformed.Errorf("%.200s is %s", place, score.SyntaxMessage(err))
 }

@@ -30,7 +30,9 @@ type postCommentInput struct {
 	IdempotencyKey string `header:"Idempotency-Key" doc:"Makes a repeat of this request give the same comment."`
 }
 
-func (s *Server) postComment(ctx context.Context, who auth.Identity, in postCommentInput) (reply[comments.Comment], error) {
+func (s *Server) postComment(
+	ctx context.Context, who auth.Identity, in postCommentInput,
+) (reply[comments.Comment], error) {
 	in.Body.IdempotencyKey = in.IdempotencyKey
 	return created(s.admin.Comments.Post(ctx, who, in.Name, in.Version, in.Body))
 }
@@ -40,7 +42,9 @@ type listCommentsInput struct {
 	comments.Threads
 }
 
-func (s *Server) listComments(ctx context.Context, _ auth.Identity, in listCommentsInput) (db.Page[comments.Thread], error) {
+func (s *Server) listComments(
+	ctx context.Context, _ auth.Identity, in listCommentsInput,
+) (db.Page[comments.Thread], error) {
 	return s.admin.Comments.List(ctx, in.Name, in.Version, in.Threads)
 }
 
@@ -57,7 +61,9 @@ type commentEdit struct {
 	Body string `json:"body"`
 }
 
-func (s *Server) editComment(ctx context.Context, who auth.Identity, in commentBody[commentEdit]) (*comments.Comment, error) {
+func (s *Server) editComment(
+	ctx context.Context, who auth.Identity, in commentBody[commentEdit],
+) (*comments.Comment, error) {
 	return s.admin.Comments.Edit(ctx, who, in.ID, in.Body.Body)
 }
 

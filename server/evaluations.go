@@ -18,12 +18,16 @@ import (
 
 func (s *Server) evaluationRoutes() []route {
 	return []route{
-		on("POST /score_evaluations", "submitCompanies", clients, "Submit companies, which are accepted all or none", s.submit, fiber.StatusAccepted, fiber.StatusOK),
+		on("POST /score_evaluations", "submitCompanies", clients, "Submit companies, which are accepted all or none",
+			s.submit, fiber.StatusAccepted, fiber.StatusOK),
 		on("GET /score_evaluations", "listEvaluations", anyRole, "List evaluations, newest first", s.listEvaluations),
 		on("GET /score_evaluations/:id", "getEvaluation", anyRole, "Get an evaluation", s.getEvaluation),
-		on("POST /score_evaluations/:id/replay", "replayEvaluation", anyRole, "Run an evaluation again from its record, calling nothing outside", s.replay),
-		on("POST /score_evaluations/:id/retry", "retryEvaluation", clients, "Repeat the runs that did not conclude, as a new evaluation", s.retry, fiber.StatusAccepted, fiber.StatusOK),
-		on("POST /admin/replays", "replayEvaluations", staff, "Replay a page of the stored evaluations, and give those that differ", s.replayPage),
+		on("POST /score_evaluations/:id/replay", "replayEvaluation", anyRole,
+			"Run an evaluation again from its record, calling nothing outside", s.replay),
+		on("POST /score_evaluations/:id/retry", "retryEvaluation", clients,
+			"Repeat the runs that did not conclude, as a new evaluation", s.retry, fiber.StatusAccepted, fiber.StatusOK),
+		on("POST /admin/replays", "replayEvaluations", staff,
+			"Replay a page of the stored evaluations, and give those that differ", s.replayPage),
 	}
 }
 
@@ -59,7 +63,9 @@ type listEvaluationsInput struct {
 
 type evaluationPage = reply[db.Page[score.Evaluation]]
 
-func (s *Server) listEvaluations(ctx context.Context, _ auth.Identity, in listEvaluationsInput) (evaluationPage, error) {
+func (s *Server) listEvaluations(
+	ctx context.Context, _ auth.Identity, in listEvaluationsInput,
+) (evaluationPage, error) {
 	filter, err := in.Filter()
 	if err != nil {
 		return evaluationPage{}, err

@@ -13,7 +13,8 @@ import (
 
 func (s *Server) eventRoutes() []route {
 	return []route{
-		on("GET /events", "readEvents", anyRole, "Read evaluations in the order in which they finished; next is never null", s.readEvents),
+		on("GET /events", "readEvents", anyRole,
+			"Read evaluations in the order in which they finished; next is never null", s.readEvents),
 	}
 }
 

@@ -10,8 +10,10 @@ import (
 
 func (s *Server) explanationRoutes() []route {
 	return []route{
-		on("GET /score_evaluations/:id/explanation", "explainEvaluation", anyRole, "Replay an evaluation with a trace of each selector and run", s.explain),
-		on("GET /score_evaluations/:id/test", "getEvaluationAsTest", staff, "Write what an algorithm did in an evaluation as a test", s.asTest),
+		on("GET /score_evaluations/:id/explanation", "explainEvaluation", anyRole,
+			"Replay an evaluation with a trace of each selector and run", s.explain),
+		on("GET /score_evaluations/:id/test", "getEvaluationAsTest", staff,
+			"Write what an algorithm did in an evaluation as a test", s.asTest),
 	}
 }
 
@@ -20,7 +22,9 @@ type explainInput struct {
 	Algorithm string `query:"algorithm" doc:"Only this one."`
 }
 
-func (s *Server) explain(ctx context.Context, who auth.Identity, in explainInput) (db.Page[algorithms.Explanation], error) {
+func (s *Server) explain(
+	ctx context.Context, who auth.Identity, in explainInput,
+) (db.Page[algorithms.Explanation], error) {
 	explanations, err := s.admin.Algorithms.Explain(ctx, who, in.ID, in.Algorithm)
 	return db.Page[algorithms.Explanation]{Items: explanations}, err
 }

@@ -13,7 +13,8 @@ import (
 
 func (s *Server) exportRoutes() []route {
 	return []route{
-		on("GET /export", "exportEvaluations", anyRole, "Download evaluations as JSON Lines or CSV, newest first", s.exportEvaluations),
+		on("GET /export", "exportEvaluations", anyRole, "Download evaluations as JSON Lines or CSV, newest first",
+			s.exportEvaluations),
 	}
 }
 
@@ -36,7 +37,8 @@ func (s *Server) exportEvaluations(ctx context.Context, _ auth.Identity, in expo
 	}
 	format := cmp.Or(in.Format, files.JSONLines)
 	file, err := export.New(ctx, s.queue.DB, s.history, filter, in.Where, format)
-	return exportReply{s.newStream(exportTypes[format], "evaluations."+format, func(ctx context.Context, out io.Writer) error {
-		return file.Write(ctx, out, s.queue.Yield)
-	})}, err
+	return exportReply{
+		s.newStream(exportTypes[format], "evaluations."+format, func(ctx context.Context, out io.Writer) error {
+			return file.Write(ctx, out, s.queue.Yield)
+		})}, err
 }

@@ -11,10 +11,14 @@ import (
 
 func (s *Server) historyRoutes() []route {
 	return []route{
-		on("GET /companies", "searchCompanies", anyRole, "List companies with their current scores, or find them by name", s.searchCompanies),
-		on("GET /companies/:company", "getCompanyScore", anyRole, "Get a company's current score, or its score as of a date", s.getCompanyScore),
-		on("GET /companies/:company/evaluations", "listCompanyEvaluations", anyRole, "List a company's evaluations, newest first", s.listCompanyEvaluations),
-		on("GET /companies/:company/changes", "getCompanyChanges", anyRole, "Tell what changed between two evaluations of a company", s.getCompanyChanges),
+		on("GET /companies", "searchCompanies", anyRole, "List companies with their current scores, or find them by name",
+			s.searchCompanies),
+		on("GET /companies/:company", "getCompanyScore", anyRole,
+			"Get a company's current score, or its score as of a date", s.getCompanyScore),
+		on("GET /companies/:company/evaluations", "listCompanyEvaluations", anyRole,
+			"List a company's evaluations, newest first", s.listCompanyEvaluations),
+		on("GET /companies/:company/changes", "getCompanyChanges", anyRole,
+			"Tell what changed between two evaluations of a company", s.getCompanyChanges),
 	}
 }
 
@@ -23,7 +27,9 @@ type searchCompaniesInput struct {
 	db.Paging
 }
 
-func (s *Server) searchCompanies(ctx context.Context, _ auth.Identity, in searchCompaniesInput) (db.Page[history.CompanyScore], error) {
+func (s *Server) searchCompanies(
+	ctx context.Context, _ auth.Identity, in searchCompaniesInput,
+) (db.Page[history.CompanyScore], error) {
 	return s.history.Companies(ctx, in.CompanyQuery, in.Paging)
 }
 
@@ -32,7 +38,9 @@ type companyScoreInput struct {
 	AsOf history.Moment `query:"as_of" doc:"A time, or a date, which stands for the end of that day in UTC."`
 }
 
-func (s *Server) getCompanyScore(ctx context.Context, _ auth.Identity, in companyScoreInput) (*history.CompanyScore, error) {
+func (s *Server) getCompanyScore(
+	ctx context.Context, _ auth.Identity, in companyScoreInput,
+) (*history.CompanyScore, error) {
 	return s.history.Company(ctx, in.key(), in.AsOf.Time)
 }
 
@@ -41,7 +49,9 @@ type companyEvaluationsInput struct {
 	db.Paging
 }
 
-func (s *Server) listCompanyEvaluations(ctx context.Context, _ auth.Identity, in companyEvaluationsInput) (evaluationPage, error) {
+func (s *Server) listCompanyEvaluations(
+	ctx context.Context, _ auth.Identity, in companyEvaluationsInput,
+) (evaluationPage, error) {
 	page, err := s.history.List(ctx, history.Filter{Company: new(record.RefOf(in.key()))}, in.Paging)
 	if err != nil {
 		return evaluationPage{}, err
@@ -55,6 +65,8 @@ type companyChangesInput struct {
 	To   string `query:"to" doc:"An evaluation's id: the current one, unless told."`
 }
 
-func (s *Server) getCompanyChanges(ctx context.Context, _ auth.Identity, in companyChangesInput) (*history.CompanyChanges, error) {
+func (s *Server) getCompanyChanges(
+	ctx context.Context, _ auth.Identity, in companyChangesInput,
+) (*history.CompanyChanges, error) {
 	return s.history.Between(ctx, in.key(), in.From, in.To)
 }

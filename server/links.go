@@ -10,8 +10,10 @@ import (
 
 func (s *Server) linkRoutes() []route {
 	return []route{
-		on("GET /companies/:company/links", "getLinks", anyRole, "List the companies that share a member with this one", s.getLinks),
-		on("GET /companies/:company/path/:other", "getPath", anyRole, "Find the shortest chain of shared members between two companies", s.getPath),
+		on("GET /companies/:company/links", "getLinks", anyRole, "List the companies that share a member with this one",
+			s.getLinks),
+		on("GET /companies/:company/path/:other", "getPath", anyRole,
+			"Find the shortest chain of shared members between two companies", s.getPath),
 	}
 }
 

@@ -79,20 +79,27 @@ func (s samples) service(status *status.Status, fullness float64) {
 
 func (s samples) version(v *status.VersionStatus) {
 	name, version := v.Name, strconv.Itoa(v.Version)
-	outcomes := map[string]int64{"positive": v.Positive, "negative": v.Negative, "inconclusive": v.Inconclusive, "failed": v.Failed, "timed_out": v.TimedOut}
+	outcomes := map[string]int64{
+		"positive": v.Positive, "negative": v.Negative, "inconclusive": v.Inconclusive, "failed": v.Failed,
+		"timed_out": v.TimedOut,
+	}
 	for outcome, count := range outcomes {
-		s.counter("runs_total", "Runs of finished evaluations.", count, labels{"algorithm": name, "version": version, "outcome": outcome})
+		s.counter("runs_total", "Runs of finished evaluations.", count,
+			labels{"algorithm": name, "version": version, "outcome": outcome})
 	}
 	of := labels{"algorithm": name, "version": version}
 	s.counter("run_backstops_total", "Runs ended by the clock or by a fault of the interpreter.", v.Backstops, of)
 	s.counter("runs_over_budget_total", "Runs ended by any other limit.", v.OverBudget, of)
-	s.gauge("algorithm_restrained", "1 while the version is run apart, because it keeps hitting limits.", flag(v.Restrained), of)
+	s.gauge("algorithm_restrained", "1 while the version is run apart, because it keeps hitting limits.",
+		flag(v.Restrained), of)
 	s.histogram("run_duration_seconds", "Time that a run took, its calls included.", &v.Latency, of)
 }
 
 func (s samples) process(p *store.Process) {
-	s.gauge("process_goroutines", "Goroutines of each live process.", float64(p.Goroutines), labels{"process": p.ID, "host": p.Host})
-	s.gauge("process_heap_bytes", "Live heap of each live process.", float64(p.HeapBytes), labels{"process": p.ID, "host": p.Host})
+	s.gauge("process_goroutines", "Goroutines of each live process.", float64(p.Goroutines),
+		labels{"process": p.ID, "host": p.Host})
+	s.gauge("process_heap_bytes", "Live heap of each live process.", float64(p.HeapBytes),
+		labels{"process": p.ID, "host": p.Host})
 	for _, source := range p.Sources {
 		of := labels{"process": p.ID, "source": source.Name}
 		s.counter("source_calls_total", "Attempts to reach the source.", source.Calls, of)

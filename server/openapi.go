@@ -34,10 +34,15 @@ func (s *Server) openAPIRoutes() []route {
 		return json.Marshal(describeAPI(s.routes()), json.Deterministic(true), jsontext.WithIndent("  "))
 	})
 	return []route{
-		on("GET /openapi.json", "getOpenAPI", public, "Describe this API", func(context.Context, auth.Identity, none) (reply[map[string]any], error) {
-			text, err := document()
-			return reply[map[string]any]{write: func(body []byte) ([]byte, error) { return append(body, text...), nil }}, err
-		}),
+		on(
+			"GET /openapi.json",
+			"getOpenAPI",
+			public,
+			"Describe this API",
+			func(context.Context, auth.Identity, none) (reply[map[string]any], error) {
+				text, err := document()
+				return reply[map[string]any]{write: func(body []byte) ([]byte, error) { return append(body, text...), nil }}, err
+			}),
 	}
 }
 
@@ -83,15 +88,19 @@ func describeAPI(routes []route) openapi.Document {
 	schemas := openapi.NewSchemas(enums...)
 	document := openapi.Document{
 		OpenAPI: openapi.Version,
-		Info:    openapi.Info{Title: "Assay", Version: "1", Description: "Scores companies for trust, and replays every decision."},
-		Paths:   map[string]map[string]*openapi.Operation{},
+		Info: openapi.Info{
+			Title: "Assay", Version: "1", Description: "Scores companies for trust, and replays every decision.",
+		},
+		Paths: map[string]map[string]*openapi.Operation{},
 		Components: openapi.Components{
 			Schemas:         schemas.Named,
 			SecuritySchemes: map[string]openapi.SecurityScheme{"key": {Type: "http", Scheme: "bearer"}},
 			Responses: map[string]openapi.Response{"Refusal": {
 				Description: "An RFC 9457 problem document. With 422, its errors name each field or script line.",
-				Headers:     map[string]openapi.Header{"Retry-After": {Description: "With 429 and 503, the seconds to wait.", Schema: &openapi.Schema{Type: "integer"}}},
-				Content:     openapi.Content{problem.MediaType: {Schema: schemas.Of(reflect.TypeFor[problem.Problem]())}},
+				Headers: map[string]openapi.Header{
+					"Retry-After": {Description: "With 429 and 503, the seconds to wait.", Schema: &openapi.Schema{Type: "integer"}},
+				},
+				Content: openapi.Content{problem.MediaType: {Schema: schemas.Of(reflect.TypeFor[problem.Problem]())}},
 			}},
 		},
 	}
@@ -112,7 +121,12 @@ func (r route) describe(schemas *openapi.Schemas) *openapi.Operation {
 		Responses: map[string]openapi.Response{"default": {Ref: "#/components/responses/Refusal"}},
 	}
 	if !r.access.public {
-		operation.Security, operation.Description = []map[string][]string{{"key": nil}}, "Roles: "+auth.Allowed(r.access.roles, ", ")+"."
+		operation.Security, operation.Description = []map[string][]string{
+			{"key": nil},
+		}, "Roles: "+auth.Allowed(
+			r.access.roles,
+			", ",
+		)+"."
 	}
 	for _, input := range inputsOf(r.in) {
 		if input.place == "body" {
@@ -124,7 +138,9 @@ func (r route) describe(schemas *openapi.Schemas) *openapi.Operation {
 		})
 	}
 	for _, status := range r.statuses {
-		operation.Responses[strconv.Itoa(status)] = openapi.Response{Description: http.StatusText(status), Content: contentOf(r.out, schemas)}
+		operation.Responses[strconv.Itoa(status)] = openapi.Response{
+			Description: http.StatusText(status), Content: contentOf(r.out, schemas),
+		}
 	}
 	return operation
 }
@@ -162,7 +178,8 @@ func contentOf(out reflect.Type, schemas *openapi.Schemas) openapi.Content {
 		return jsonContent(schemas, value.schema())
 	case sender:
 		fields := reflect.VisibleFields(out)
-		embedded := slices.IndexFunc(fields, func(field reflect.StructField) bool { return field.Type == reflect.TypeFor[stream]() })
+		embedded := slices.IndexFunc(fields,
+			func(field reflect.StructField) bool { return field.Type == reflect.TypeFor[stream]() })
 		return rawContent(fields[embedded].Tag.Get("media"))
 	}
 	return jsonContent(schemas, out)

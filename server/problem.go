@@ -31,7 +31,8 @@ func (s *Server) sendProblem(c *fiber.Ctx, err error) error {
 	switch document.Status {
 	case fiber.StatusInternalServerError:
 		// The route, not the path, which may hold a company's identifier.
-		s.log.Error("a request failed", "method", c.Method(), "route", c.Route().Path, "request_id", document.RequestID, "error", err)
+		s.log.Error("a request failed", "method", c.Method(), "route", c.Route().Path, "request_id", document.RequestID,
+			"error", err)
 	case fiber.StatusUnauthorized:
 		c.Set(fiber.HeaderWWWAuthenticate, "Bearer")
 	case fiber.StatusTooManyRequests, fiber.StatusServiceUnavailable:

@@ -21,6 +21,7 @@ func (s *Server) throttle(c *fiber.Ctx, who auth.Identity) error {
 	if err != nil || wait == 0 {
 		return err
 	}
-	message := fmt.Sprintf("the key %q is over its rate limit of %g requests a second, in bursts of %d", who.Key, limit.PerSecond, limit.Burst)
+	message := fmt.Sprintf("the key %q is over its rate limit of %g requests a second, in bursts of %d", who.Key,
+		limit.PerSecond, limit.Burst)
 	return &fault.Error{Kind: fault.Throttled, Message: message, RetryAfter: wait}
 }

@@ -15,8 +15,10 @@ import (
 func (s *Server) releaseRoutes() []route {
 	const retirement = "/admin/algorithms/:name/retirement_request"
 	return []route{
-		on("POST /admin/algorithms/:name/versions/:version/activate", "activateVersion", staff, "Make a version live, or roll back to it", onVersionWith(s.admin.Reviews.Activate)),
-		on("POST /admin/algorithms/:name/retire", "retireAlgorithm", admins, "Take an algorithm out of use", onNamed(s.admin.Reviews.Retire)),
+		on("POST /admin/algorithms/:name/versions/:version/activate", "activateVersion", staff,
+			"Make a version live, or roll back to it", onVersionWith(s.admin.Reviews.Activate)),
+		on("POST /admin/algorithms/:name/retire", "retireAlgorithm", admins, "Take an algorithm out of use",
+			onNamed(s.admin.Reviews.Retire)),
 		on("POST "+retirement, "requestRetirement", admins,
 			"Ask for a second person's approval to retire an algorithm", updating(s.admin.Reviews.RequestRetirement)),
 		on("POST "+retirement+"/approve", "approveRetirement", reviewers,
@@ -25,8 +27,10 @@ func (s *Server) releaseRoutes() []route {
 			"Take back or turn down a request to retire", onNamed(s.admin.Reviews.WithdrawRetirement)),
 		on("GET /admin/retirement_requests", "listRetirementRequests", staff,
 			"List the algorithms whose retirement awaits approval", listing(s.admin.Reviews.AwaitingRetirement)),
-		on("GET /admin/releases", "listReleases", staff, "List the sets of versions that have been live, newest first", listing(s.admin.Reviews.Releases)),
-		on("GET /admin/live", "getLiveVersions", staff, "Tell which versions were live at a time, and who approved them", s.getLive),
+		on("GET /admin/releases", "listReleases", staff, "List the sets of versions that have been live, newest first",
+			listing(s.admin.Reviews.Releases)),
+		on("GET /admin/live", "getLiveVersions", staff, "Tell which versions were live at a time, and who approved them",
+			s.getLive),
 		on("GET /release", "getRelease", anyRole, "Name the algorithms that are live", s.getRelease),
 	}
 }

@@ -49,7 +49,8 @@ func (s *Server) record(c *fiber.Ctx) error {
 	method := c.Route().Method
 	s.requests.WithLabelValues(method, route, strconv.Itoa(status)).Observe(took.Seconds())
 	if ctx, level := c.UserContext(), levelOf(method, route); s.log.Enabled(ctx, level) {
-		s.log.Log(ctx, level, "request", "method", method, "route", route, "status", status, "duration_ms", score.Milliseconds(took), "request_id", id)
+		s.log.Log(ctx, level, "request", "method", method, "route", route, "status", status, "duration_ms",
+			score.Milliseconds(took), "request_id", id)
 	}
 	return nil
 }

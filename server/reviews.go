@@ -10,12 +10,18 @@ import (
 func (s *Server) reviewRoutes() []route {
 	reviews := s.admin.Reviews
 	return []route{
-		on("GET /admin/algorithms/:name/diff", "diffVersions", staff, "Compare the sources and declarations of two versions", s.diff),
-		on("GET /admin/algorithms/:name/versions/:version/review", "getReview", staff, "Tell where a version stands, and who approved it", onVersion(reviews.Status)),
-		on("POST /admin/algorithms/:name/versions/:version/review_request", "requestReview", staff, "Ask reviewers to approve a version", onVersionWith(reviews.Request)),
-		on("DELETE /admin/algorithms/:name/versions/:version/review_request", "withdrawReviewRequest", staff, "Take back a request for review", s.withdrawRequest),
-		on("GET /admin/review_requests", "listReviewRequests", staff, "List the versions that await review", listing(reviews.Awaiting)),
-		on("POST /admin/algorithms/:name/versions/:version/approve", "approveVersion", reviewers, "Approve another person's version", onVersionWith(reviews.Approve)),
+		on("GET /admin/algorithms/:name/diff", "diffVersions", staff,
+			"Compare the sources and declarations of two versions", s.diff),
+		on("GET /admin/algorithms/:name/versions/:version/review", "getReview", staff,
+			"Tell where a version stands, and who approved it", onVersion(reviews.Status)),
+		on("POST /admin/algorithms/:name/versions/:version/review_request", "requestReview", staff,
+			"Ask reviewers to approve a version", onVersionWith(reviews.Request)),
+		on("DELETE /admin/algorithms/:name/versions/:version/review_request", "withdrawReviewRequest", staff,
+			"Take back a request for review", s.withdrawRequest),
+		on("GET /admin/review_requests", "listReviewRequests", staff, "List the versions that await review",
+			listing(reviews.Awaiting)),
+		on("POST /admin/algorithms/:name/versions/:version/approve", "approveVersion", reviewers,
+			"Approve another person's version", onVersionWith(reviews.Approve)),
 	}
 }
 

@@ -70,7 +70,9 @@ type handler[In, Out any] = func(ctx context.Context, who auth.Identity, in In) 
 type none struct{}
 
 // on makes a route from a line such as "GET /things/:id". It answers 200, or 204 if Out is [none].
-func on[In, Out any](line, name string, allowed permission, summary string, handle handler[In, Out], statuses ...int) route {
+func on[In, Out any](
+	line, name string, allowed permission, summary string, handle handler[In, Out], statuses ...int,
+) route {
 	method, path, _ := strings.Cut(line, " ")
 	r := route{
 		name: name, summary: summary, method: method, path: path, access: allowed, statuses: statuses,

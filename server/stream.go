@@ -43,7 +43,9 @@ func (r stream) send(c *fiber.Ctx) error {
 		c.Set(fiber.HeaderContentDisposition, mime.FormatMediaType("attachment", map[string]string{"filename": r.filename}))
 	}
 	c.Response().ImmediateHeaderFlush = true
-	c.Response().SetBodyStream(&streamBody{produce: r.write, conn: c.Context().Conn(), patience: c.App().Config().WriteTimeout}, -1)
+	c.Response().SetBodyStream(
+		&streamBody{produce: r.write, conn: c.Context().Conn(), patience: c.App().Config().WriteTimeout}, -1,
+	)
 	return nil
 }
 

@@ -48,7 +48,8 @@ func (s *Server) submit(_ context.Context, who auth.Identity, in submitInput) (r
 	if err != nil {
 		return out, err
 	}
-	receipt, err := s.queue.Submit(s.stopping, queue.Submission{Companies: companies, Idempotency: in.idempotency(who, in.Companies), Wait: in.Wait})
+	receipt, err := s.queue.Submit(s.stopping,
+		queue.Submission{Companies: companies, Idempotency: in.idempotency(who, in.Companies), Wait: in.Wait})
 	if err == nil {
 		out.status, out.write = in.status(receipt), listOf(receipt.Evaluations)
 	}

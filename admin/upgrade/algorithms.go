@@ -26,7 +26,8 @@ func (u *upgrade) copyAlgorithms(ctx context.Context, tx *db.Tx) error {
 	if err != nil {
 		return err
 	}
-	err = each(ctx, u.old, "release", func(_ string, release *catalog.Release) error { return tx.Insert("releases", release) })
+	err = each(ctx, u.old, "release",
+		func(_ string, release *catalog.Release) error { return tx.Insert("releases", release) })
 	if err != nil {
 		return err
 	}
@@ -53,11 +54,13 @@ func (u *upgrade) copyReviews(ctx context.Context, tx *db.Tx) error {
 	if err != nil {
 		return err
 	}
-	err = each(ctx, u.old, "review request", func(_ string, row *review.Request) error { return tx.Insert("review_requests", row) })
+	err = each(ctx, u.old, "review request",
+		func(_ string, row *review.Request) error { return tx.Insert("review_requests", row) })
 	if err != nil {
 		return err
 	}
-	return each(ctx, u.old, "activation", func(_ string, row *review.Activation) error { return tx.Insert("activations", row) })
+	return each(ctx, u.old, "activation",
+		func(_ string, row *review.Activation) error { return tx.Insert("activations", row) })
 }
 
 // describeScope adds what format 1 did not record with an approval, so that a filtered backtest does not read as whole.

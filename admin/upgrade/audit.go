@@ -20,7 +20,9 @@ func (o old) eachAuditEntry(ctx context.Context, visit func(db.AuditEntry) error
 		for _, line := range lines {
 			var entry db.AuditEntry
 			if json.Unmarshal([]byte(line), &entry, json.RejectUnknownMembers(true)) != nil || entry.Number != number+1 {
-				entry = db.AuditEntry{At: time.UnixMicro(0).UTC(), Action: "unreadable", Details: map[string]string{"entry": score.ValidText(line)}}
+				entry = db.AuditEntry{
+					At: time.UnixMicro(0).UTC(), Action: "unreadable", Details: map[string]string{"entry": score.ValidText(line)},
+				}
 			}
 			number++
 			entry.Number = number

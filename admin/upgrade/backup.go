@@ -25,7 +25,9 @@ var commands = map[string]string{
 }
 
 // Restore loads a backup of format 1 into an empty Redis, which must have room for all of it, and upgrades that.
-func Restore(ctx context.Context, file *backup.File, s *store.Store, d *db.DB, report Reporter) (backup.Contents, error) {
+func Restore(
+	ctx context.Context, file *backup.File, s *store.Store, d *db.DB, report Reporter,
+) (backup.Contents, error) {
 	if err := backup.Claim(ctx, s, d, schema); err != nil {
 		return backup.Contents{}, err
 	}

@@ -18,7 +18,8 @@ import (
 
 // copyLeaderboards leaves their rows behind. They fill again, by the rule of the current evaluation.
 func (u *upgrade) copyLeaderboards(ctx context.Context, tx *db.Tx) error {
-	return each(ctx, u.old, "leaderboard", func(_ string, board *leaderboards.Definition) error { return leaderboards.Import(tx, *board) })
+	return each(ctx, u.old, "leaderboard",
+		func(_ string, board *leaderboards.Definition) error { return leaderboards.Import(tx, *board) })
 }
 
 type oldReceiver struct {

@@ -23,7 +23,8 @@ func (u *upgrade) copyAccess(ctx context.Context, tx *db.Tx) error {
 		if entry.Action != "user.delete" {
 			return nil
 		}
-		return tx.Put("users", "name", access.Account{User: access.User{Name: entry.Subject, CreatedAt: entry.At}, DeletedAt: &entry.At})
+		return tx.Put("users", "name",
+			access.Account{User: access.User{Name: entry.Subject, CreatedAt: entry.At}, DeletedAt: &entry.At})
 	})
 	if err != nil {
 		return err

@@ -66,8 +66,10 @@ func (u *upgrade) awaitSilence(ctx context.Context) error {
 
 func (u *upgrade) stillRunning(ctx context.Context, id string) error {
 	var process store.Process
-	_ = json.Unmarshal([]byte(u.old.redis.HGet(ctx, "assay:{statistics}:processes", id).Val()), &process) // only to name it
-	return fmt.Errorf("the upgrade has not begun, because a process of the earlier release is running (%d on %s): stop them all",
+	_ = json.Unmarshal([]byte(u.old.redis.HGet(ctx, "assay:{statistics}:processes", id).Val()),
+		&process) // only to name it
+	return fmt.Errorf(
+		"the upgrade has not begun, because a process of the earlier release is running (%d on %s): stop them all",
 		process.PID, process.Host)
 }
 

@@ -102,7 +102,8 @@ func (u *upgrade) abandon(ctx context.Context, cause error) error {
 	if ctx.Err() != nil || store.IsOutage(cause) {
 		return fmt.Errorf("the upgrade was cut short, and will resume when it is run again: %w", cause)
 	}
-	return errors.Join(fmt.Errorf("the upgrade failed, and the earlier release still opens this Redis: %w", cause), u.store.SetFormat(ctx, "1"))
+	return errors.Join(fmt.Errorf("the upgrade failed, and the earlier release still opens this Redis: %w", cause),
+		u.store.SetFormat(ctx, "1"))
 }
 
 func (u *upgrade) copy(ctx context.Context) error {

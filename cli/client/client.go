@@ -64,14 +64,18 @@ func (c Client) Do(ctx context.Context, request Request, out any) (status int, e
 }
 
 var httpClient = &http.Client{
-	Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: 64, IdleConnTimeout: time.Minute, ResponseHeaderTimeout: 2 * time.Minute},
+	Transport: &http.Transport{
+		Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: 64, IdleConnTimeout: time.Minute,
+		ResponseHeaderTimeout: 2 * time.Minute,
+	},
 	// A redirect, such as a proxy's from http to https, would turn a POST into a GET, which succeeds and does nothing.
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
 // Open is [Client.Do] for a reply that is read as a stream.
 func (c Client) Open(ctx context.Context, request Request) (*http.Response, error) {
-	sent, err := http.NewRequestWithContext(ctx, request.Method, strings.TrimSuffix(c.URL, "/")+request.Path, bytes.NewReader(request.Body))
+	sent, err := http.NewRequestWithContext(ctx, request.Method, strings.TrimSuffix(c.URL, "/")+request.Path,
+		bytes.NewReader(request.Body))
 	if err != nil {
 		return nil, err
 	}

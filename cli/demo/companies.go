@@ -33,11 +33,26 @@ func Showcase(now time.Time) []Company {
 	ana, oskar := Member{"Ana Quintela", "BR-52998224", 100}, Member{"Oskar Vellmann", "DE-70112458", 50}
 	return []Company{
 		{"Padaria Aurora Ltda", "11.222.333/0001-81", "BR", "Ltda", "Bakery and coffee shop", ago(4400), []Member{ana}},
-		{"Transportes Jacarandá SA", "11.222.333/0002-00", "BR", "SA", "Road freight", ago(2900), []Member{{"Caio Brandão", "BR-11144477", 100}}},
-		{"Lucky Heron Leisure Ltd", "09911204", "GB", "Ltd", "Online casino and sports betting", ago(90), []Member{{"Imogen Thrale", "GB-44817702", 60}}},
-		{"Krasnoyar Maritime Trading Ltd", "HE771302", "CY", "Ltd", "Ship chartering", ago(1500), []Member{oskar, {"Dmitri Zhelezov", "RU-66120093", 50}}},
-		{"Vellmann Logistik GmbH", "HRB88213", "DE", "GmbH", "Freight forwarding", ago(3300), []Member{oskar, {"Greta Vellmann", "DE-70112459", 50}}},
-		{"Old Mill Textiles Ltd", "04410299", "GB", "Ltd", "Wool weaving", ago(9000), []Member{{"Edmund Harrowby", "GB-20931185", 100}}},
+		{
+			"Transportes Jacarandá SA", "11.222.333/0002-00", "BR", "SA", "Road freight", ago(2900),
+			[]Member{{"Caio Brandão", "BR-11144477", 100}},
+		},
+		{
+			"Lucky Heron Leisure Ltd", "09911204", "GB", "Ltd", "Online casino and sports betting", ago(90),
+			[]Member{{"Imogen Thrale", "GB-44817702", 60}},
+		},
+		{
+			"Krasnoyar Maritime Trading Ltd", "HE771302", "CY", "Ltd", "Ship chartering", ago(1500),
+			[]Member{oskar, {"Dmitri Zhelezov", "RU-66120093", 50}},
+		},
+		{
+			"Vellmann Logistik GmbH", "HRB88213", "DE", "GmbH", "Freight forwarding", ago(3300),
+			[]Member{oskar, {"Greta Vellmann", "DE-70112459", 50}},
+		},
+		{
+			"Old Mill Textiles Ltd", "04410299", "GB", "Ltd", "Wool weaving", ago(9000),
+			[]Member{{"Edmund Harrowby", "GB-20931185", 100}},
+		},
 	}
 }
 
@@ -57,7 +72,9 @@ var (
 		{"Analytics", "Market research"}, {"Leasing", "Leasing of farm machinery"},
 		{"Leisure", "Arcades and betting shops"}, {"Finance", "Payday loans"},
 	}
-	homes = []struct{ country, form string }{{"GB", "Ltd"}, {"GB", "Ltd"}, {"US", "Inc"}, {"US", "LLC"}, {"DE", "GmbH"}, {"FR", "SARL"}, {"NL", "BV"}}
+	homes = []struct{ country, form string }{
+		{"GB", "Ltd"}, {"GB", "Ltd"}, {"US", "Inc"}, {"US", "LLC"}, {"DE", "GmbH"}, {"FR", "SARL"}, {"NL", "BV"},
+	}
 )
 
 // Crowd makes ordinary companies, a few of them flawed. The same count and day give the same ones.

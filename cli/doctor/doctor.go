@@ -101,7 +101,8 @@ func (f *findings) memory(master store.Master) {
 	}
 	f.add(OK, "%.0f of %.0f MiB are used", used, master.Capacity()/mebibyte)
 	if master.Number("maxmemory") == 0 && !master.IsLocal() {
-		f.add(Warning, "this Redis is taken to have its whole machine: set maxmemory if it is in a container or has neighbours")
+		f.add(Warning,
+			"this Redis is taken to have its whole machine: set maxmemory if it is in a container or has neighbours")
 	}
 }
 
@@ -124,7 +125,8 @@ func (f *findings) processes(processes []store.Process) {
 			workers++
 		}
 		for _, version := range process.Restrained {
-			f.add(Warning, "%s restrains version %d of %s, which keeps hitting limits: fix it or roll it back", process.Host, version.Version, version.Name)
+			f.add(Warning, "%s restrains version %d of %s, which keeps hitting limits: fix it or roll it back", process.Host,
+				version.Version, version.Name)
 		}
 		for _, source := range process.Sources {
 			if source.Breaker == "open" {
@@ -133,7 +135,8 @@ func (f *findings) processes(processes []store.Process) {
 		}
 	}
 	if workers == 0 {
-		f.add(Fault, "no worker is alive, so queued evaluations will not finish: start assay worker, or assay serve with its workers")
+		f.add(Fault,
+			"no worker is alive, so queued evaluations will not finish: start assay worker, or assay serve with its workers")
 		return
 	}
 	f.add(OK, "live processes: %d, with workers: %d", len(processes), workers)
@@ -149,7 +152,8 @@ func (f *findings) backlog(ctx context.Context, s *store.Store) error {
 		return err
 	}
 	if age := time.Since(oldest); !oldest.IsZero() && age > time.Minute {
-		f.add(Warning, "the backlog is %d, and its oldest has waited %v: look at the sources, or add workers", backlog, age.Round(time.Second))
+		f.add(Warning, "the backlog is %d, and its oldest has waited %v: look at the sources, or add workers", backlog,
+			age.Round(time.Second))
 	} else {
 		f.add(OK, "the backlog is %d", backlog)
 	}

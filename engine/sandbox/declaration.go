@@ -25,7 +25,9 @@ const (
 )
 
 var (
-	knownKeys     = []string{"name", "description", "should_run_for", "weight", "sources", "lists", "links", generateKey, evaluateKey}
+	knownKeys = []string{
+		"name", "description", "should_run_for", "weight", "sources", "lists", "links", generateKey, evaluateKey,
+	}
 	algorithmName = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,63}$`)
 )
 
@@ -82,7 +84,8 @@ func (r *declarationReader) checkKeys() {
 		if name, ok := key.(lua.LString); !ok {
 			r.fault("", "the algorithm's table has a value without a name; each is written key = value")
 		} else if !slices.Contains(knownKeys, string(name)) {
-			r.fault(strings.ToValidUTF8(fmt.Sprintf("%.64s", name), "?"), "unknown key%s", score.DidYouMean(string(name), knownKeys))
+			r.fault(strings.ToValidUTF8(fmt.Sprintf("%.64s", name), "?"), "unknown key%s",
+				score.DidYouMean(string(name), knownKeys))
 		}
 	}
 }
@@ -119,7 +122,8 @@ func (r *declarationReader) text(key string, required bool) string {
 func (r *declarationReader) name() string {
 	name := r.text("name", true)
 	if name != "" && !algorithmName.MatchString(name) {
-		r.fault("name", `must start with a lower-case letter, go on with a-z, 0-9, "_" or "-", and have at most 64 characters`)
+		r.fault("name",
+			`must start with a lower-case letter, go on with a-z, 0-9, "_" or "-", and have at most 64 characters`)
 	}
 	return name
 }

@@ -107,7 +107,9 @@ func (t *Trace) ranAny(script *compile.Script, instructions ...int) bool {
 // Coverage sums up a trace of this program.
 func (p *Program) Coverage(t *Trace) Coverage {
 	ran, missed := t.splitLines(p.script)
-	coverage := Coverage{Lines: len(ran) + len(missed), LinesCovered: len(ran), MissedLines: missed, Branches: len(p.script.Branches)}
+	coverage := Coverage{
+		Lines: len(ran) + len(missed), LinesCovered: len(ran), MissedLines: missed, Branches: len(p.script.Branches),
+	}
 	for _, branch := range p.script.Branches {
 		if t.ranAny(p.script, branch.Instructions...) {
 			coverage.BranchesCovered++

@@ -44,7 +44,9 @@ type Company struct {
 	decoded sync.Map // Data → any
 }
 
-var errTooLarge = Diagnostics{{Message: fmt.Sprintf("the company is larger than the limit of %d MiB", MaxCompanyBytes>>20)}}
+var errTooLarge = Diagnostics{
+	{Message: fmt.Sprintf("the company is larger than the limit of %d MiB", MaxCompanyBytes>>20)},
+}
 
 // ParseCompany reads a stored snapshot and changes nothing in it; a new company is read by [ParseSubmission].
 // It may keep text as the snapshot. The error is [Diagnostics].
@@ -69,7 +71,8 @@ func newCompany(text []byte, data Data, loose bool) (*Company, error) {
 		data = data.withEmptyList("members")
 	}
 	if loose {
-		text, _ = jsontext.AppendFormat(make([]byte, 0, len(text)), text, jsontext.AllowDuplicateNames(true)) // it has been read once
+		text, _ = jsontext.AppendFormat(make([]byte, 0, len(text)), text,
+			jsontext.AllowDuplicateNames(true)) // it has been read once
 	}
 	company := &Company{
 		Subject:  Subject{data.Field("name").Text(), data.Field("national_id").Text(), data.Field("country").Text()},

@@ -97,7 +97,8 @@ func (d Data) Field(name string) Data {
 	}
 	fields, text := d.children(), d.document.text
 	if len(fields) > maxUnsorted {
-		i, _ := slices.BinarySearchFunc(fields, name, func(field node, name string) int { return strings.Compare(field.name.of(text), name) })
+		i, _ := slices.BinarySearchFunc(fields, name,
+			func(field node, name string) int { return strings.Compare(field.name.of(text), name) })
 		fields = fields[i:min(i+1, len(fields))]
 	}
 	for i := range fields {

@@ -90,7 +90,8 @@ func (w *rewriter) function(node *ast.BuiltinNode) term {
 	given := len(node.Arguments)
 	switch {
 	case slices.Contains([]string{"now", "date", "duration", "timezone"}, node.Name):
-		return w.fail(node, `%s is not available; compare ISO dates as strings, as in company.founded < "2020-01-01"`, node.Name)
+		return w.fail(node, `%s is not available; compare ISO dates as strings, as in company.founded < "2020-01-01"`,
+			node.Name)
 	case !allowed:
 		return w.fail(node, "%s is not available: only functions that are bounded and repeatable are", node.Name)
 	case f.each != 0:
@@ -104,7 +105,9 @@ func (w *rewriter) function(node *ast.BuiltinNode) term {
 			w.measured = node.Arguments[0]
 		}
 		argument := w.argument(node.Arguments[0], f.takes[0], f)
-		return term{node: hook(argument, func(r *run, value any) any { return f.instead(r, argument.site, value) }), kind: f.gives}
+		return term{
+			node: hook(argument, func(r *run, value any) any { return f.instead(r, argument.site, value) }), kind: f.gives,
+		}
 	}
 	arguments := make([]ast.Node, given)
 	for i, argument := range node.Arguments {
@@ -131,7 +134,9 @@ func (w *rewriter) argument(origin ast.Node, want kind, f function) term {
 			items, _ := value.([]any)
 			for _, item := range items {
 				if kindOf(item)&f.holds == 0 {
-					panic(score.Diagnostic{Message: fmt.Sprintf("%s holds %s, but each item must be %s", t.name(r), kindOf(item), f.holds)})
+					panic(
+						score.Diagnostic{Message: fmt.Sprintf("%s holds %s, but each item must be %s", t.name(r), kindOf(item), f.holds)},
+					)
 				}
 			}
 			return value
@@ -167,7 +172,9 @@ func (w *rewriter) loop(node *ast.BuiltinNode, f function) term {
 		return nil
 	})
 	turn := &ast.PredicateNode{Node: &ast.SequenceNode{Nodes: []ast.Node{tick, body}}}
-	return term{node: &ast.BuiltinNode{Name: node.Name, Arguments: []ast.Node{w.guard(items, list, free), turn}}, kind: f.gives}
+	return term{
+		node: &ast.BuiltinNode{Name: node.Name, Arguments: []ast.Node{w.guard(items, list, free), turn}}, kind: f.gives,
+	}
 }
 
 func (w *rewriter) unknownCall(node *ast.CallNode) term {
@@ -175,7 +182,8 @@ func (w *rewriter) unknownCall(node *ast.CallNode) term {
 	if !ok {
 		return w.fail(node, `values have no methods; write lower(company.name), or company.name startsWith "A"`)
 	}
-	return w.fail(node, "unknown function %s%s", name.Value, score.DidYouMean(name.Value, slices.Collect(maps.Keys(functions))))
+	return w.fail(node, "unknown function %s%s", name.Value,
+		score.DidYouMean(name.Value, slices.Collect(maps.Keys(functions))))
 }
 
 // length counts the characters of a string, which takes time, and the items of anything else, which does not.

@@ -125,12 +125,17 @@ func (w *rewriter) division(node *ast.BinaryNode) term {
 func (w *rewriter) in(node *ast.BinaryNode) term {
 	needle := w.rewrite(node.Left)
 	if span, ok := node.Right.(*ast.BinaryNode); ok && span.Operator == ".." {
-		return term{node: hookAll(inRange, w.guard(needle, number|null, free), w.whole(span.Left), w.whole(span.Right)), kind: boolean}
+		return term{
+			node: hookAll(inRange, w.guard(needle, number|null, free), w.whole(span.Left), w.whole(span.Right)),
+			kind: boolean,
+		}
 	}
 	haystack := w.rewrite(node.Right)
 	needle.node = w.guard(needle, anything, comparing)
 	if set := literalSet(haystack); set != nil {
-		return term{node: hook(needle, func(_ *run, value any) any { return kindOf(value)&scalar != 0 && set[value] }), kind: boolean}
+		return term{
+			node: hook(needle, func(_ *run, value any) any { return kindOf(value)&scalar != 0 && set[value] }), kind: boolean,
+		}
 	}
 	haystack.node = w.guard(haystack, list|object|null, free)
 	return term{node: hookAll(contains, needle.node, haystack.node), kind: boolean}

@@ -86,7 +86,9 @@ func build(tree *parser.Tree, variables map[string]variable, result kind) (*Expr
 	if err != nil {
 		return nil, score.Diagnostics{diagnose(err)}
 	}
-	return &Expression{tree: tree, variables: variables, program: program, result: root.site, usesCompany: w.usesCompany}, nil
+	return &Expression{
+		tree: tree, variables: variables, program: program, result: root.site, usesCompany: w.usesCompany,
+	}, nil
 }
 
 // Bool evaluates a condition. The error is a [score.Diagnostic]; a result that is not a boolean is one.
@@ -127,7 +129,9 @@ func diagnose(err error) score.Diagnostic {
 	case !ok:
 		return score.Diagnostic{Message: err.Error()}
 	case placed.Message == "memory budget exceeded":
-		fault = score.Diagnostic{Message: "the expression builds more lists and text than its memory limit allows", Limit: memoryLimit}
+		fault = score.Diagnostic{
+			Message: "the expression builds more lists and text than its memory limit allows", Limit: memoryLimit,
+		}
 	case !ours:
 		fault.Message = placed.Message + slips[placed.Message]
 	}

@@ -45,8 +45,9 @@ func (s site) mismatch(r *run, value any, want kind) score.Diagnostic {
 	if value != nil {
 		return score.Diagnostic{Message: fmt.Sprintf("%s is %s, but must be %s", s.name(r), kindOf(value), want)}
 	}
-	return score.Diagnostic{Message: fmt.Sprintf("%s is missing or null, but must be %s; give it a default, as in (%s ?? %s)",
-		s.name(r), want, s.origin, want.example())}
+	return score.Diagnostic{
+		Message: fmt.Sprintf("%s is missing or null, but must be %s; give it a default, as in (%s ?? %s)",
+			s.name(r), want, s.origin, want.example())}
 }
 
 func (s site) toWhole(r *run, value any) int {

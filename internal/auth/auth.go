@@ -76,7 +76,8 @@ var validName = regexp.MustCompile(`^[a-z0-9][a-z0-9._@-]{0,63}$`)
 // CheckName keeps the names that people give safe in URLs, and keeps two from differing only in case.
 func CheckName(field, name string) error {
 	if !validName.MatchString(name) {
-		return score.Invalid(field, "must be 1 to 64 lower-case letters, digits, or . _ @ -, and start with a letter or digit")
+		return score.Invalid(field,
+			"must be 1 to 64 lower-case letters, digits, or . _ @ -, and start with a letter or digit")
 	}
 	return nil
 }

@@ -45,7 +45,8 @@ var spellings = [text]struct {
 var noValueMarks = []string{"", "-", "--", "–", "—", "n/a", "#n/a", "n.a.", "na", "nan", "null", "none", `\N`}
 
 func isBlank(cell string) bool {
-	return len(cell) <= len("null") && slices.ContainsFunc(noValueMarks, func(mark string) bool { return strings.EqualFold(cell, mark) })
+	return len(cell) <= len("null") &&
+		slices.ContainsFunc(noValueMarks, func(mark string) bool { return strings.EqualFold(cell, mark) })
 }
 
 func isWideDigit(r rune) bool { return '０' <= r && r <= '９' }
@@ -96,7 +97,9 @@ const (
 var (
 	// A leading zero, a telephone number, or a year with an earlier one, as in "2013 (1888)".
 	codeShape   = regexp.MustCompile(`^(0\d[\d.]*$|\+\d[\d ]{7,}$|` + year + ` ?[(/].*` + year + `)`)
-	amountShape = regexp.MustCompile(`^([-(]?` + unit + ` ?` + amount + `\)?|` + amount + unit + `|\(` + amount + `\)|` + amount + `-)$`)
+	amountShape = regexp.MustCompile(
+		`^([-(]?` + unit + ` ?` + amount + `\)?|` + amount + unit + `|\(` + amount + `\)|` + amount + `-)$`,
+	)
 
 	// What a spreadsheet or a data frame leaves of an identifier that it took for a number.
 	mangledShape = regexp.MustCompile(`^(\d([.,]\d+)?[eE]\+\d+|\d+\.0)$`)

@@ -137,7 +137,10 @@ func (c *column) settleAs(k kind, options Options) error {
 	if chosen := [text]string{number: options.Decimal, date: options.DateOrder}[k]; chosen != "" {
 		c.style = slices.Index(spelling.styles[:], chosen)
 	} else if (seen.only[0] > 0) == (seen.only[1] > 0) {
-		return c.fault(unclear.line, "%q may be %s (%s %s) or %s (%[3]s %[6]s); give one of these options, or --text %s", unclear.cell,
+		return c.fault(
+			unclear.line,
+			"%q may be %s (%s %s) or %s (%[3]s %[6]s); give one of these options, or --text %s",
+			unclear.cell,
 			strings.Trim(unclear.values[0], `"`), spelling.flag, spelling.styles[0], strings.Trim(unclear.values[1], `"`), spelling.styles[1], c.field)
 	}
 	return nil
@@ -184,7 +187,9 @@ func (c *column) hasNoValue(cell string) bool {
 }
 
 func mangled(identifier string) string {
-	return fmt.Sprintf("%.60q is an identifier that a spreadsheet has turned into a number; export the column again as text", identifier)
+	return fmt.Sprintf(
+		"%.60q is an identifier that a spreadsheet has turned into a number; export the column again as text", identifier,
+	)
 }
 
 func (c *column) misfit(line int, cell string) error {
@@ -195,7 +200,8 @@ func (c *column) misfit(line int, cell string) error {
 	if kind, values := c.classify(cell); kind == c.kind && values != (readings{}) {
 		wanted += fmt.Sprintf(" in the column's style (%s %s)", spellings[kind].flag, spellings[kind].styles[c.style])
 	}
-	return c.fault(line, "%.60q is not %s; correct it, or keep the column as written with --text %s", cell, wanted, c.field)
+	return c.fault(line, "%.60q is not %s; correct it, or keep the column as written with --text %s", cell, wanted,
+		c.field)
 }
 
 func (c *column) fault(line int, format string, args ...any) error {

@@ -143,7 +143,8 @@ func (t *table) checkWidth(line, cells, filled int) error {
 	case cells < width:
 		return faultAt(line, "the row has %d of the header's %d cells", cells, width)
 	case filled > width || cells > t.maxCells:
-		return faultAt(line, "the row has more cells than the header's %d; a cell that holds %q needs quotes", width, t.separator)
+		return faultAt(line, "the row has more cells than the header's %d; a cell that holds %q needs quotes", width,
+			t.separator)
 	}
 	return nil
 }

@@ -7,7 +7,9 @@ import (
 )
 
 var (
-	isoDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d(?:[T ](?:[01]\d|2[0-3]):[0-5]\d(?::[0-6]\d(?:[.,]\d+)?)?(?: ?(?:Z|UTC|[-+]\d\d(?::?\d\d)?))?)?$`)
+	isoDate = regexp.MustCompile(
+		`^\d{4}-\d\d-\d\d(?:[T ](?:[01]\d|2[0-3]):[0-5]\d(?::[0-6]\d(?:[.,]\d+)?)?(?: ?(?:Z|UTC|[-+]\d\d(?::?\d\d)?))?)?$`,
+	)
 	isoZone = strings.NewReplacer(" ", "", "UTC", "Z")
 
 	// Three parts, and perhaps a time of day.

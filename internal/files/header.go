@@ -98,7 +98,8 @@ func (h *header) allowTrailingSeparators(rows []header) {
 // columns names the header's columns, and checks them against the options and the schema.
 func (h header) columns(options Options, want schema) ([]*column, error) {
 	if len(h.names) > maxColumns || slices.ContainsFunc(h.names, func(name string) bool { return len(name) > maxNameBytes }) {
-		return nil, faultAt(h.line, "the header is past the limit of %d columns with names of %d bytes", maxColumns, maxNameBytes)
+		return nil, faultAt(h.line, "the header is past the limit of %d columns with names of %d bytes", maxColumns,
+			maxNameBytes)
 	}
 	for _, name := range slices.Sorted(maps.Values(options.Map)) {
 		if findColumn(h.names, name) < 0 {

@@ -46,7 +46,10 @@ func newSource(file io.ReadSeeker, name string) (*source, error) {
 	}
 	named, err := htmlindex.Get(name)
 	if err != nil {
-		return nil, score.Diagnostic{Field: "--encoding", Message: fmt.Sprintf("%q is unknown; some names are windows-1252, shift_jis and utf-16le", name)}
+		return nil, score.Diagnostic{
+			Field:   "--encoding",
+			Message: fmt.Sprintf("%q is unknown; some names are windows-1252, shift_jis and utf-16le", name),
+		}
 	}
 	if named != unicode.UTF8 { // its decoder would hide bad bytes
 		s.encoding = named

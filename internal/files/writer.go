@@ -43,7 +43,10 @@ func (w *Writer) Header() []byte {
 	case Table:
 		return appendTableRow(nil, "NAME", "NATIONAL ID", "SCORE", "COMPLETE", "FINDINGS")
 	case CSV:
-		cells := []string{"id", "name", "national_id", "country", "status", "created_at", "trust_score", "positive_score", "negative_score", "complete"}
+		cells := []string{
+			"id", "name", "national_id", "country", "status", "created_at", "trust_score", "positive_score", "negative_score",
+			"complete",
+		}
 		for _, algorithm := range w.algorithms {
 			cells = append(cells, inert(algorithm+"_result"), inert(algorithm+"_reason"))
 		}
@@ -66,7 +69,8 @@ func (w *Writer) Append(buf []byte, e *score.Evaluation, company score.Subject) 
 	if e.Complete {
 		complete = "yes"
 	}
-	return appendTableRow(buf, cmp.Or(company.Name, "(erased)"), company.NationalID, decimal(e.TrustScore), complete, findings(e)), nil
+	return appendTableRow(buf, cmp.Or(company.Name, "(erased)"), company.NationalID, decimal(e.TrustScore), complete,
+		findings(e)), nil
 }
 
 func (w *Writer) cells(e *score.Evaluation, company score.Subject) []string {
@@ -133,7 +137,8 @@ func finding(run *score.Run) string {
 }
 
 func appendTableRow(buf []byte, name, nationalID, trustScore, complete, findings string) []byte {
-	line := fmt.Sprintf("%s  %s  %6s  %-8s  %s", fitted(name, 36), fitted(nationalID, 20), trustScore, complete, Printable(findings))
+	line := fmt.Sprintf("%s  %s  %6s  %-8s  %s", fitted(name, 36), fitted(nationalID, 20), trustScore, complete,
+		Printable(findings))
 	return append(append(buf, strings.TrimRight(line, " ")...), '\n')
 }
 

@@ -59,7 +59,8 @@ type AnswerChange struct {
 // Between compares two finished evaluations of a company, given by id. Without to it takes the current one,
 // and without from the one that would be current but for to and those after it.
 func (h *History) Between(ctx context.Context, company score.CompanyKey, from, to string) (*CompanyChanges, error) {
-	later, err := h.pick(ctx, company, "to", to, func() (*record.Record, error) { return h.currentAt(ctx, company, time.Time{}) })
+	later, err := h.pick(ctx, company, "to", to,
+		func() (*record.Record, error) { return h.currentAt(ctx, company, time.Time{}) })
 	if err != nil {
 		return nil, err
 	}
@@ -138,7 +139,9 @@ func summaryOfRun(run *score.Run) *RunSummary {
 	if run == nil {
 		return nil
 	}
-	return &RunSummary{Version: run.Version, Weight: run.Weight, Status: run.Status, Result: run.Result, Reason: run.Explanation()}
+	return &RunSummary{
+		Version: run.Version, Weight: run.Weight, Status: run.Status, Result: run.Result, Reason: run.Explanation(),
+	}
 }
 
 func changedLists(from, to map[string]int) (changes []ListChange) {

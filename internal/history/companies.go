@@ -56,7 +56,9 @@ func (m *Moment) UnmarshalText(text []byte) (err error) {
 }
 
 // Current gives the current evaluation of each company that has one, of those that have been filed.
-func (h *History) Current(ctx context.Context, companies []record.CompanyRef) (map[record.CompanyRef]record.Record, error) {
+func (h *History) Current(
+	ctx context.Context, companies []record.CompanyRef,
+) (map[record.CompanyRef]record.Record, error) {
 	type row struct {
 		record.Record
 		Company record.CompanyRef
@@ -128,7 +130,9 @@ func (h *History) currentAt(ctx context.Context, company score.CompanyKey, asOf 
 }
 
 // Foremost gives the finished evaluation of the greatest precedence that passes a filter and a test, or nil.
-func (h *History) Foremost(ctx context.Context, filter Filter, passes func(record.Record) bool) (best *record.Record, err error) {
+func (h *History) Foremost(
+	ctx context.Context, filter Filter, passes func(record.Record) bool,
+) (best *record.Record, err error) {
 	filter.Finished = true
 	for paging := (db.Paging{Limit: 4}); ; {
 		page, err := h.List(ctx, filter, paging)
@@ -152,7 +156,8 @@ func (h *History) Foremost(ctx context.Context, filter Filter, passes func(recor
 
 func noEvaluation(company score.CompanyKey, when string) error {
 	if nationalID, noCountry := strings.CutPrefix(string(company), ":"); noCountry {
-		return fault.NotFound.Errorf("the company %s has no finished evaluation%s; if it has a country, write COUNTRY:%[1]s", nationalID, when)
+		return fault.NotFound.Errorf("the company %s has no finished evaluation%s; if it has a country, write COUNTRY:%[1]s",
+			nationalID, when)
 	}
 	return fault.NotFound.Errorf("the company %s has no finished evaluation%s", company, when)
 }

@@ -81,7 +81,9 @@ func (p place) cursor() *string {
 	return new(strconv.FormatInt(p.Seq, 10) + "~" + strconv.FormatFloat(p.TrustScore, 'f', -1, 64))
 }
 
-func (h *History) byScore(ctx context.Context, filter Filter, order scoreOrder, paging db.Paging) (page db.Page[CompanyScore], err error) {
+func (h *History) byScore(
+	ctx context.Context, filter Filter, order scoreOrder, paging db.Paging,
+) (page db.Page[CompanyScore], err error) {
 	after, err := order.start(paging.Cursor)
 	if err != nil {
 		return page, err
@@ -117,7 +119,9 @@ func (h *History) byScore(ctx context.Context, filter Filter, order scoreOrder, 
 }
 
 // placeReader gives a function that reads the places of the candidates for a filter, in order.
-func (h *History) placeReader(ctx context.Context, filter Filter, order scoreOrder) (func(after place, count int) ([]place, error), error) {
+func (h *History) placeReader(
+	ctx context.Context, filter Filter, order scoreOrder,
+) (func(after place, count int) ([]place, error), error) {
 	matches, few, err := h.fewMatching(ctx, filter)
 	if err != nil || !few {
 		rest := "< ($1, $2) ORDER BY trust_score DESC, seq DESC"
@@ -150,7 +154,8 @@ func (h *History) placesOf(ctx context.Context, companies []record.CompanyRef) (
 		TrustScore float64
 		Seq        int64
 	}
-	rows, err := db.AllIn[row](ctx, h.db, "SELECT company, trust_score, seq FROM current_evaluations WHERE company IN", companies)
+	rows, err := db.AllIn[row](ctx, h.db, "SELECT company, trust_score, seq FROM current_evaluations WHERE company IN",
+		companies)
 	places := make(map[record.CompanyRef]place, len(rows))
 	for _, row := range rows {
 		places[row.Company] = place{row.TrustScore, row.Seq}

@@ -56,11 +56,14 @@ type erasable struct {
 // Erase stores what erase takes out of filed evaluations, and gives those that it changed. Call [History.Drain] first,
 // or Redis may still have them whole. A company's current evaluation stays so, even as a tombstone, for as long
 // as any evaluation names the company: an older score must not come back.
-func (h *History) Erase(ctx context.Context, tx *db.Tx, ids []record.ID, erase func(whole *record.Summary) bool) ([]Erased, error) {
+func (h *History) Erase(
+	ctx context.Context, tx *db.Tx, ids []record.ID, erase func(whole *record.Summary) bool,
+) ([]Erased, error) {
 	if err := tx.Lock(historyLock); err != nil {
 		return nil, err
 	}
-	rows, err := db.AllIn[erasable](ctx, tx, "SELECT id, record AS data, seq, company FROM evaluation_records WHERE id IN", ids)
+	rows, err := db.AllIn[erasable](ctx, tx,
+		"SELECT id, record AS data, seq, company FROM evaluation_records WHERE id IN", ids)
 	if err != nil {
 		return nil, err
 	}

@@ -44,7 +44,8 @@ func (c Criteria) Filter() (Filter, error) {
 	for _, text := range c.Results {
 		name, verdict, _ := strings.Cut(text, ":")
 		if name == "" || !slices.Contains(verdicts, verdict) {
-			return filter, score.Invalid("result", "must be an algorithm's name, a colon, and one of %s", strings.Join(verdicts, ", "))
+			return filter, score.Invalid("result", "must be an algorithm's name, a colon, and one of %s",
+				strings.Join(verdicts, ", "))
 		}
 		filter.Results = append(filter.Results, Result{name, verdict})
 	}

@@ -85,7 +85,9 @@ func (h *History) Receipt(ctx context.Context, idempotency *store.Idempotency) (
 
 // readSome reads the records of a query that ends in its order. It stops at a count, or at pageBytes,
 // and then reports that there may be more.
-func (h *History) readSome(ctx context.Context, count int, from string, args ...any) (records []record.Record, more bool, err error) {
+func (h *History) readSome(
+	ctx context.Context, count int, from string, args ...any,
+) (records []record.Record, more bool, err error) {
 	size := 0
 	err = db.Each(ctx, h.db, func(found record.Record) bool {
 		records, size = append(records, found), size+len(found.Data)

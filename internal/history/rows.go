@@ -80,7 +80,8 @@ func File(ctx context.Context, tx *db.Tx, batch *store.Batch) error {
 	var currents []current
 	for i, event := range batch.Events {
 		seq, row := last+int64(i)+1, derive(event.Record)
-		rows[i] = append(row.values, seq, event.ID[:], int64(event.ID.Shard()), int64(event.At.Time), int64(event.At.Sequence))
+		rows[i] = append(row.values, seq, event.ID[:], int64(event.ID.Shard()), int64(event.At.Time),
+			int64(event.At.Sequence))
 		indexed[i] = db.Indexed{Seq: seq, Terms: row.terms}
 		if !row.company.IsZero() {
 			currents = append(currents, current{row.company, event.Precedence(), seq, row.score})

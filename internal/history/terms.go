@@ -118,7 +118,9 @@ func firstLetters(word string) string {
 }
 
 // eachMatch gives visit the seqs of matching evaluations, newest first and some at a time, until it returns false.
-func (h *History) eachMatch(ctx context.Context, q db.Querier, terms db.Terms, visit func([]int64) (bool, error)) error {
+func (h *History) eachMatch(
+	ctx context.Context, q db.Querier, terms db.Terms, visit func([]int64) (bool, error),
+) error {
 	for before, count := int64(math.MaxInt64), 64; ; count = min(4*count, 4096) {
 		seqs, err := h.db.Match(ctx, q, terms, before, count)
 		if err != nil || len(seqs) == 0 {

@@ -13,8 +13,10 @@ import (
 
 // These are stored by position.
 var (
-	statuses = []score.Status{score.Waiting, score.Processing, score.Processed, score.TimedOut, score.Failed, score.ErasedRun}
-	results  = []score.Result{"", score.Positive, score.Negative, score.Inconclusive}
+	statuses = []score.Status{
+		score.Waiting, score.Processing, score.Processed, score.TimedOut, score.Failed, score.ErasedRun,
+	}
+	results = []score.Result{"", score.Positive, score.Negative, score.Inconclusive}
 )
 
 // subject repeats a little of the snapshot, for the readers of many evaluations. A tombstone may lack it.

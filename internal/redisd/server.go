@@ -20,7 +20,8 @@ import (
 )
 
 // ErrNotInstalled means that there is no server to supervise.
-var ErrNotInstalled = errors.New(`neither redis-server nor valkey-server is on PATH; install one, or name a running Redis with --redis URL
+var ErrNotInstalled = errors.New(
+	`neither redis-server nor valkey-server is on PATH; install one, or name a running Redis with --redis URL
   Debian, Ubuntu:  sudo apt install redis-server
   Fedora:          sudo dnf install valkey
   macOS:           brew install valkey`)
@@ -75,7 +76,8 @@ func Start(ctx context.Context, dataDir string, log *slog.Logger) (*Server, erro
 // which Stop leaves alone, or else a new one.
 func Reach(ctx context.Context, dataDir string, log *slog.Logger) (*Server, error) {
 	if _, err := realPath(dataDir); err != nil {
-		return nil, fmt.Errorf("%s is not a data directory of Assay; name one with --data-dir, or a Redis with --redis: %w", dataDir, err)
+		return nil, fmt.Errorf("%s is not a data directory of Assay; name one with --data-dir, or a Redis with --redis: %w",
+			dataDir, err)
 	}
 	server, err := Start(ctx, dataDir, log)
 	if running, ok := errors.AsType[inUseError](err); ok {
@@ -88,7 +90,8 @@ func Reach(ctx context.Context, dataDir string, log *slog.Logger) (*Server, erro
 func Running(_ context.Context, dataDir string, _ *slog.Logger) (*Server, error) {
 	path, err := realPath(dataDir)
 	if err != nil || !answersPing(socketPath(path)) {
-		return nil, fmt.Errorf("no Redis answers in the data directory %s: start assay serve, or give --data-dir or --redis", dataDir)
+		return nil, fmt.Errorf("no Redis answers in the data directory %s: start assay serve, or give --data-dir or --redis",
+			dataDir)
 	}
 	return &Server{url: socketURL(socketPath(path)), stop: func() error { return nil }}, nil
 }

@@ -65,7 +65,8 @@ func fillPath(template string, params map[string]any) (path string, unused map[s
 		name := part[1 : len(part)-1]
 		text, _ := scalarText(params[name])
 		if text == "" { // which would ask for the whole collection instead of one item
-			err = fmt.Errorf("the path needs the param %q, as a number or a string that is not empty%s", name, suggestParam(name, params))
+			err = fmt.Errorf("the path needs the param %q, as a number or a string that is not empty%s", name,
+				suggestParam(name, params))
 		}
 		delete(unused, name)
 		return escape(text)

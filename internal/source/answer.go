@@ -28,7 +28,8 @@ func asUTF8(body []byte, contentType string) []byte {
 	if match := xmlEncoding.FindSubmatch(body); declared == nil && match != nil {
 		declared, _ = htmlindex.Get(string(match[1]))
 	}
-	text, _, _ := transform.Bytes(unicode.BOMOverride(cmp.Or(declared, unicode.UTF8).NewDecoder()), body) // it replaces what it cannot read
+	text, _, _ := transform.Bytes(unicode.BOMOverride(cmp.Or(declared, unicode.UTF8).NewDecoder()),
+		body) // it replaces what it cannot read
 	return text
 }
 

@@ -101,7 +101,8 @@ func (s *source) takeToken(ctx context.Context) error {
 	if limit.PerSecond == 0 {
 		return nil
 	}
-	exceeded := failed("its rate limit of %g a second left no turn within total_timeout (%s)", limit.PerSecond, s.config.TotalTimeout)
+	exceeded := failed("its rate limit of %g a second left no turn within total_timeout (%s)", limit.PerSecond,
+		s.config.TotalTimeout)
 	select {
 	case s.turn <- struct{}{}:
 		defer func() { <-s.turn }()

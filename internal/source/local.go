@@ -34,7 +34,9 @@ type localAnswer struct {
 
 // NewLocal makes an empty one.
 func NewLocal() *Local {
-	return &Local{answers: map[questionKey]*list.Element{}, claims: map[questionKey]time.Time{}, buckets: map[string]*rate.Limiter{}}
+	return &Local{
+		answers: map[questionKey]*list.Element{}, claims: map[questionKey]time.Time{}, buckets: map[string]*rate.Limiter{},
+	}
 }
 
 // CachedAnswer gives an answer while it lives.

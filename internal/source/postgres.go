@@ -67,7 +67,8 @@ func (d *database) prepare(request score.Request) (question, error) {
 	name := request.Subject
 	query, ok := d.config.Queries[name]
 	if !ok {
-		return question{}, fmt.Errorf("it has no query %q%s", name, score.DidYouMean(name, slices.Collect(maps.Keys(d.config.Queries))))
+		return question{}, fmt.Errorf("it has no query %q%s", name,
+			score.DidYouMean(name, slices.Collect(maps.Keys(d.config.Queries))))
 	}
 	params, err := decodeParams(request.Params)
 	if err != nil {
@@ -78,7 +79,8 @@ func (d *database) prepare(request score.Request) (question, error) {
 		return question{}, fmt.Errorf("the query %q %w", name, err)
 	}
 	// PostgreSQL writes the JSON, which is exact for every type, and stops just past each cap.
-	sql = fmt.Sprintf("SELECT left(row_to_json(answer.*)::text, %d) FROM (\n%s\n) AS answer LIMIT %d", d.config.MaxBytes+1, sql, d.config.MaxRows+1)
+	sql = fmt.Sprintf("SELECT left(row_to_json(answer.*)::text, %d) FROM (\n%s\n) AS answer LIMIT %d",
+		d.config.MaxBytes+1, sql, d.config.MaxRows+1)
 	return question{safe: true, send: func(ctx context.Context) ([]byte, error) {
 		answer, err := d.query(ctx, sql, args)
 		if err != nil {
@@ -193,6 +195,7 @@ func (d *database) explain(query string, err error) *failure {
 	}
 	f := failed("the query %q failed with SQLSTATE %s", query, refusal.Code)
 	f.detail = refusal.Message
-	f.outage = slices.ContainsFunc(outageClasses, func(class string) bool { return strings.HasPrefix(refusal.Code, class) })
+	f.outage = slices.ContainsFunc(outageClasses,
+		func(class string) bool { return strings.HasPrefix(refusal.Code, class) })
 	return f
 }

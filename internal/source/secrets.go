@@ -32,7 +32,8 @@ func (s Secrets) read(name string) (string, error) {
 	}
 	value = strings.TrimSpace(strings.TrimPrefix(value, "\uFEFF"))
 	if value == "" {
-		return "", failed("the secret %[1]s is not set: give it as %[2]s%[1]s, or as the file %[1]s in the secrets folder", name, secretPrefix)
+		return "", failed("the secret %[1]s is not set: give it as %[2]s%[1]s, or as the file %[1]s in the secrets folder",
+			name, secretPrefix)
 	}
 	if strings.ContainsFunc(value, unicode.IsControl) {
 		return "", failed("the secret %s must be one line of UTF-8 text", name)

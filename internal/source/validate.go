@@ -46,7 +46,8 @@ func (c *Config) validate(v validator) error {
 	case Postgres:
 		v.database(c)
 	default:
-		v.Add("kind", `must be "http" or "postgres"%s`, score.DidYouMean(string(c.Kind), []string{string(HTTP), string(Postgres)}))
+		v.Add("kind", `must be "http" or "postgres"%s`,
+			score.DidYouMean(string(c.Kind), []string{string(HTTP), string(Postgres)}))
 	}
 	v.limits(c)
 	return v.Err()
@@ -72,12 +73,14 @@ func (v *validator) limits(c *Config) {
 	v.count("attempts", &c.Attempts, 3, 10)
 	v.count("max_bytes", &c.MaxBytes, 1<<20, 16<<20)
 	v.duration("cache_ttl", &c.CacheTTL, "5m", "0s", "720h")
-	v.require(c.CacheTTL.value() <= 0 || c.CacheTTL.value() >= time.Millisecond, "cache_ttl", `must be "0s" or at least "1ms"`)
+	v.require(c.CacheTTL.value() <= 0 || c.CacheTTL.value() >= time.Millisecond, "cache_ttl",
+		`must be "0s" or at least "1ms"`)
 	v.count("breaker.failures", &c.Breaker.Failures, 5, 1_000_000)
 	v.duration("breaker.cooldown", &c.Breaker.Cooldown, "10s", "1ms", "1h")
 
 	if limit := &c.RateLimit; *limit != (RateLimit{}) {
-		v.require(limit.PerSecond >= 0.001 && limit.PerSecond <= 100_000, "rate_limit.per_second", "must be from 0.001 to 100000")
+		v.require(limit.PerSecond >= 0.001 && limit.PerSecond <= 100_000, "rate_limit.per_second",
+			"must be from 0.001 to 100000")
 		v.count("rate_limit.burst", &limit.Burst, int(math.Ceil(min(max(limit.PerSecond, 1), 100_000))), 100_000)
 	}
 }
@@ -96,7 +99,8 @@ func (v *validator) count(field string, n *int, fallback, most int) {
 }
 
 func (v *validator) secret(field, name string) {
-	v.require(secretName.MatchString(name), field, "must be the name of a secret, in capitals, digits and _ (such as REGISTRY_KEY), and not the secret itself")
+	v.require(secretName.MatchString(name), field,
+		"must be the name of a secret, in capitals, digits and _ (such as REGISTRY_KEY), and not the secret itself")
 }
 
 func (v *validator) service(c *Config) {
@@ -142,7 +146,8 @@ func (v *validator) baseURL(field, text string) {
 
 func (v *validator) header(field, name string) {
 	v.require(headerName.MatchString(name), field, "must be the name of a header")
-	v.require(!slices.Contains(transportHeaders, http.CanonicalHeaderKey(name)), field, "is a header that Assay sets itself")
+	v.require(!slices.Contains(transportHeaders, http.CanonicalHeaderKey(name)), field,
+		"is a header that Assay sets itself")
 }
 
 func (v *validator) auth(auth Auth) {
@@ -195,6 +200,7 @@ func (v *validator) databaseURL(text string) {
 	}
 	if _, err := pgconn.ParseConfigWithOptions(text, pgconn.ParseConfigOptions{ConnStringAllowedKeys: databaseOptions}); err != nil {
 		// The library's message is left out, because it quotes the URL.
-		v.Add(field, "has an option that is unknown, has a bad value or names an unreadable file; the options are %s", strings.Join(databaseOptions, ", "))
+		v.Add(field, "has an option that is unknown, has a bad value or names an unreadable file; the options are %s",
+			strings.Join(databaseOptions, ", "))
 	}
 }

@@ -36,7 +36,12 @@ func parseAddress(text string) (*address, error) {
 	aof, aofErr := query.choice("aof", "required", "optional")
 	config, tlsErr := query.tls(parsed)
 	parsed.RawQuery = query.Encode()
-	return &address{url: parsed, tls: config, replicaWait: replicaWait, aofOptional: aof == "optional"}, errors.Join(waitErr, aofErr, tlsErr)
+	return &address{
+		url:         parsed,
+		tls:         config,
+		replicaWait: replicaWait,
+		aofOptional: aof == "optional",
+	}, errors.Join(waitErr, aofErr, tlsErr)
 }
 
 type parameters struct{ url.Values }

@@ -29,7 +29,8 @@ func (s *Store) ReadBacklog(ctx context.Context, before BacklogReading) (now Bac
 	var left [record.Shards]*redis.IntCmd
 	var timedOut [record.Shards]*redis.SliceCmd
 	open, err := eachShard(ctx, s, func(pipe redis.Pipeliner, shard record.Shard) *redis.IntCmd {
-		left[shard] = pipe.ZCount(ctx, deadlinesKey(shard), "-inf", strconv.FormatFloat(before.shards[shard].lastDeadline, 'f', -1, 64))
+		left[shard] = pipe.ZCount(ctx, deadlinesKey(shard), "-inf",
+			strconv.FormatFloat(before.shards[shard].lastDeadline, 'f', -1, 64))
 		timedOut[shard] = pipe.MGet(ctx, timeoutsKey(shard))
 		last[shard] = pipe.ZRangeWithScores(ctx, deadlinesKey(shard), -1, -1)
 		return pipe.ZCard(ctx, deadlinesKey(shard))

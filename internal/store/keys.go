@@ -24,14 +24,26 @@ func keyIn(s record.Shard, name string) string { return prefixes[s] + name }
 // Keys of an evaluation shard. It holds an evaluation from its acceptance until the database has it.
 // An "index" is a sorted set whose scores are all 0, read by range of its members.
 
-func pinKey(s record.Shard) string           { return keyIn(s, "release") }        // string: the release that new work must use
+func pinKey(
+	s record.Shard,
+) string {
+	return keyIn(s, "release")
+}                                            // string: the release that new work must use
 func recordsKey(s record.Shard) string       { return keyIn(s, "records") }        // hash: ID → record
 func openKey(s record.Shard) string          { return keyIn(s, "open_ids") }       // index: ID, until it finishes
 func openCompaniesKey(s record.Shard) string { return keyIn(s, "open_companies") } // index: see openEntry
 func deadlinesKey(s record.Shard) string     { return keyIn(s, "open_deadlines") } // sorted set: open ID by deadline
 func timeoutsKey(s record.Shard) string      { return keyIn(s, "timeouts") }       // string: counts them
-func feedKey(s record.Shard) string          { return keyIn(s, "unfiled") }        // stream: finished evaluations, and receipts
-func droppedKey(s record.Shard) string       { return keyIn(s, "dropped") }        // string: the last entry taken off that stream
+func feedKey(
+	s record.Shard,
+) string {
+	return keyIn(s, "unfiled")
+} // stream: finished evaluations, and receipts
+func droppedKey(
+	s record.Shard,
+) string {
+	return keyIn(s, "dropped")
+} // string: the last entry taken off that stream
 
 // receiptKey is a string: the fingerprint and the IDs under an idempotency key. It expires soon after it is filed.
 func receiptKey(s record.Shard, key []byte) string { return keyIn(s, "receipt:"+string(key)) }
@@ -41,8 +53,16 @@ func acceptedKey(s record.Shard, first record.ID) string { return keyIn(s, "acce
 
 // Keys of any shard.
 
-func dueKey(s record.Shard) string            { return keyIn(s, "due") }     // sorted set: job by the time to look at it again
-func jobKey(s record.Shard, id string) string { return keyIn(s, "job:"+id) } // hash: body, joined, task, holder, attempts
+func dueKey(
+	s record.Shard,
+) string {
+	return keyIn(s, "due")
+} // sorted set: job by the time to look at it again
+func jobKey(
+	s record.Shard, id string,
+) string {
+	return keyIn(s, "job:"+id)
+} // hash: body, joined, task, holder, attempts
 
 // Keys of the control shard.
 
@@ -61,11 +81,19 @@ func (r Ranking) entriesKey() string    { return r.key("entries") }    // hash: 
 
 const statisticsPrefix = "assay:{statistics}:"
 
-func totalsKey() string                 { return statisticsPrefix + "totals" }              // hash: counter → count
-func runCountsKey(name string) string   { return statisticsPrefix + "algorithm:" + name }   // hash: version and counter → count
-func processesKey() string              { return statisticsPrefix + "processes" }           // hash: process → JSON
-func heartbeatsKey() string             { return statisticsPrefix + "heartbeats" }          // sorted set: process by when it is taken for dead
-func reportedKey(process string) string { return statisticsPrefix + "reported:" + process } // expiring: the number of its last report
+func totalsKey() string { return statisticsPrefix + "totals" } // hash: counter → count
+func runCountsKey(
+	name string,
+) string {
+	return statisticsPrefix + "algorithm:" + name
+}                           // hash: version and counter → count
+func processesKey() string  { return statisticsPrefix + "processes" }  // hash: process → JSON
+func heartbeatsKey() string { return statisticsPrefix + "heartbeats" } // sorted set: process by when it is taken for dead
+func reportedKey(
+	process string,
+) string {
+	return statisticsPrefix + "reported:" + process
+} // expiring: the number of its last report
 
 // hourKey is an expiring hash: minute and counter → count.
 func hourKey(t time.Time) string {

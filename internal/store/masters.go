@@ -125,7 +125,8 @@ func (s *Store) CheckDurable(ctx context.Context) error {
 // Hazards gives the settings of a master under which Assay will not start.
 func (s *Store) Hazards(master Master) (faults []error) {
 	if policy, told := master.Info["maxmemory_policy"]; told && policy != "noeviction" {
-		faults = append(faults, fmt.Errorf("this Redis would drop decisions when full: set maxmemory-policy to noeviction (it is %q)", policy))
+		faults = append(faults,
+			fmt.Errorf("this Redis would drop decisions when full: set maxmemory-policy to noeviction (it is %q)", policy))
 	}
 	if master.Info["aof_enabled"] != "1" && !s.address.aofOptional {
 		faults = append(faults, errors.New("this Redis would lose decisions in a crash: set appendonly to yes, "+

@@ -19,7 +19,9 @@ func openEntry(company record.CompanyRef, id record.ID) string {
 
 // OpenIDs gives the newest open evaluations from one ID and before another, newest first.
 // Given a company, it gives only those with its national id.
-func (s *Store) OpenIDs(ctx context.Context, company *record.CompanyRef, from, before record.ID, count int) ([]record.ID, error) {
+func (s *Store) OpenIDs(
+	ctx context.Context, company *record.CompanyRef, from, before record.ID, count int,
+) ([]record.ID, error) {
 	key, prefix := openKey, ""
 	if company != nil {
 		key, prefix = openCompaniesKey, string(company.NationalID())

@@ -48,7 +48,8 @@ func (s *Store) checkFormat(ctx context.Context) error {
 	case notNumber != nil:
 		return errors.New(stored)
 	case format > Format:
-		return fmt.Errorf("this Redis holds data of format %d, and this binary reads up to format %d: upgrade Assay", format, Format)
+		return fmt.Errorf("this Redis holds data of format %d, and this binary reads up to format %d: upgrade Assay",
+			format, Format)
 	case format < Format:
 		return errors.New("this Redis holds data of an earlier release: run assay upgrade")
 	}
@@ -77,7 +78,9 @@ func (in *invocation) key(keys ...string) { in.keys = append(in.keys, keys...) }
 func (in *invocation) arg(args ...any)    { in.args = append(in.args, args...) }
 
 // eachShard sends one command for each evaluation shard in one round trip, and gives them in order of shard.
-func eachShard[C redis.Cmder](ctx context.Context, s *Store, command func(redis.Pipeliner, record.Shard) C) ([record.Shards]C, error) {
+func eachShard[C redis.Cmder](
+	ctx context.Context, s *Store, command func(redis.Pipeliner, record.Shard) C,
+) ([record.Shards]C, error) {
 	var commands [record.Shards]C
 	pipe := s.redis.Pipeline()
 	for shard := range record.Shard(record.Shards) {

@@ -110,7 +110,8 @@ func (s *Store) edit(ctx context.Context, ids []record.ID, update Update) ([]edi
 func (s *Store) replace(ctx context.Context, edits []edit, jobs []Job) ([]string, error) {
 	shard := edits[0].old.ID.Shard()
 	var in invocation
-	in.key(recordsKey(shard), openKey(shard), openCompaniesKey(shard), deadlinesKey(shard), timeoutsKey(shard), feedKey(shard))
+	in.key(recordsKey(shard), openKey(shard), openCompaniesKey(shard), deadlinesKey(shard), timeoutsKey(shard),
+		feedKey(shard))
 	in.arg(len(edits))
 	for _, edit := range edits {
 		id, company := edit.old.ID, ""

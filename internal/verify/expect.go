@@ -44,7 +44,8 @@ func (r *reader) expectation(test, v *value) expectation {
 	}
 	switch {
 	case fields["result"] != nil && !slices.Contains(results, e.result):
-		r.fault(fields["result"], "result", "must be positive, negative or inconclusive%s", score.DidYouMean(e.result, results))
+		r.fault(fields["result"], "result", "must be positive, negative or inconclusive%s",
+			score.DidYouMean(e.result, results))
 	case fields["error"] != nil && e.failure == "":
 		r.fault(fields["error"], "error", "must be a part of the error's message")
 	case !e.selected && len(fields) > 1:

@@ -53,7 +53,8 @@ func addCalls(test *yaml.Node, calls []score.Call) {
 			links = call.Answer
 			continue
 		}
-		item := mapping(string(call.Kind), call.Target, subjectKeys[call.Kind], call.Subject, "params", call.Params, "body", call.Body, "reply", call.Answer)
+		item := mapping(string(call.Kind), call.Target, subjectKeys[call.Kind], call.Subject, "params", call.Params,
+			"body", call.Body, "reply", call.Answer)
 		if call.Error != "" {
 			add(item, "error", call.Error)
 		}

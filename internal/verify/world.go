@@ -55,7 +55,8 @@ func (r *reader) canned(fields map[string]*value) canned {
 		}
 	}
 	if links := fields["links"]; links != nil {
-		c.links = r.reply(links, "links", map[string]*value{"companies": {kind: list}, "crowded": {kind: list}, "truncated": {kind: boolean, text: "false"}})
+		c.links = r.reply(links, "links",
+			map[string]*value{"companies": {kind: list}, "crowded": {kind: list}, "truncated": {kind: boolean, text: "false"}})
 	}
 	return c
 }
@@ -109,10 +110,14 @@ func (r *reader) reply(v *value, what string, defaults map[string]*value) jsonte
 		if key != "body" { // which may be any JSON
 			r.is(defaults[key].kind, fields[key], key)
 		}
-		reply.keys, reply.items = append(reply.keys, &value{kind: text, text: key}), append(reply.items, cmp.Or(fields[key], defaults[key]))
+		reply.keys, reply.items = append(reply.keys, &value{kind: text, text: key}), append(
+			reply.items,
+			cmp.Or(fields[key], defaults[key]),
+		)
 	}
 	if status := fields["status"]; status != nil && status.kind == number && !reachesScript(status.text) {
-		r.fault(status, "status", "%s never reaches a script, whose call fails instead; write error: in place of reply:", status.text)
+		r.fault(status, "status", "%s never reaches a script, whose call fails instead; write error: in place of reply:",
+			status.text)
 	}
 	r.data(reply, what)
 	return reply.json()

@@ -42,7 +42,8 @@ func (r *reader) spend(line, size int) bool {
 		return false
 	}
 	if r.expanded += size; r.expanded > maxExpandedBytes {
-		r.faultAt(line, "", "with all that they share written out, the tests are larger than the limit of %d MiB", maxExpandedBytes>>20)
+		r.faultAt(line, "", "with all that they share written out, the tests are larger than the limit of %d MiB",
+			maxExpandedBytes>>20)
 	}
 	return r.expanded <= maxExpandedBytes
 }
@@ -127,7 +128,8 @@ func (r *reader) fillObject(v *value, node *yaml.Node) {
 			r.fault(key, "", "a key must be text")
 		case node.Style&yaml.FlowStyle != 0 && item.kind == null && item.text == "":
 			// To YAML, {age:5} and {revenue: 1,500} are well formed, with keys "age:5" and "500".
-			r.fault(key, key.text, "has no value; inside braces, a colon needs a space after it, and text with a comma needs quotes")
+			r.fault(key, key.text,
+				"has no value; inside braces, a colon needs a space after it, and text with a comma needs quotes")
 		case seen[key.text]:
 			r.fault(key, key.text, "is given twice")
 		default:

@@ -16,7 +16,9 @@ type report struct {
 	Changes db.Page[backtests.Change]
 }
 
-func (c *console) report(r *request, backtest *backtests.Backtest, kind engine.ChangeKind, paging db.Paging) (*report, error) {
+func (c *console) report(
+	r *request, backtest *backtests.Backtest, kind engine.ChangeKind, paging db.Paging,
+) (*report, error) {
 	if kind == "" {
 		if kind = engine.KindChanged; backtest.Flipped > 0 {
 			kind = engine.KindFlipped
@@ -43,7 +45,8 @@ func (r *report) Kinds() []engine.ChangeKind {
 // Outcomes are the rows and the columns of the before-and-after table.
 func (r *report) Outcomes() []engine.Outcome {
 	return slices.DeleteFunc(slices.Clone(engine.Outcomes), func(outcome engine.Outcome) bool {
-		return !slices.ContainsFunc(r.Table, func(cell engine.Cell) bool { return cell.Before == outcome || cell.After == outcome })
+		return !slices.ContainsFunc(r.Table,
+			func(cell engine.Cell) bool { return cell.Before == outcome || cell.After == outcome })
 	})
 }
 

@@ -75,7 +75,9 @@ func barChart(name string, tones []string, stacks []stack) chart {
 	y, width := drawn.scale(0, float64(highest), brief), 1/share(len(stacks))
 	for i, stack := range stacks {
 		x := share(i) * width
-		bar := column{X: x, Width: width, BarX: x + width*0.15, BarWidth: width * 0.7, Title: stack.Label + " UTC: " + stack.Title}
+		bar := column{
+			X: x, Width: width, BarX: x + width*0.15, BarWidth: width * 0.7, Title: stack.Label + " UTC: " + stack.Title,
+		}
 		for j, value := range stack.Values {
 			if top := y(float64(sum(stack.Values[:j+1]))); value > 0 {
 				height := max(1-y(float64(value)), 0.01) // a few among many must still show
@@ -85,7 +87,9 @@ func barChart(name string, tones []string, stacks []stack) chart {
 		drawn.Bars = append(drawn.Bars, bar)
 	}
 	last := len(stacks) - 1
-	drawn.Ticks = []tick{{0, stacks[0].Label, "start"}, {0.5, stacks[last/2].Label, "middle"}, {1, stacks[last].Label + " UTC", "end"}}
+	drawn.Ticks = []tick{
+		{0, stacks[0].Label, "start"}, {0.5, stacks[last/2].Label, "middle"}, {1, stacks[last].Label + " UTC", "end"},
+	}
 	return drawn
 }
 
@@ -115,7 +119,8 @@ func meter(total any, parts ...any) template.HTML {
 		width := share(float(parts[i+1]) / float(total))
 		if tone := fmt.Sprint(parts[i]); tone != "" && width > 0 {
 			shown := max(width, 0.005)
-			fmt.Fprintf(&svg, `<rect class="%s" x="%s" width="%s" height="100%%"/>`, template.HTMLEscapeString(tone), min(x, 1-shown), shown)
+			fmt.Fprintf(&svg, `<rect class="%s" x="%s" width="%s" height="100%%"/>`, template.HTMLEscapeString(tone),
+				min(x, 1-shown), shown)
 		}
 		x += width
 	}

@@ -41,7 +41,9 @@ func align(diff *algorithms.Diff, before, after []codeLine) (sides sideBySide) {
 	for from, to := 1, 1; from <= len(before) || to <= len(after); {
 		var row diffRow
 		var was, now codeLine
-		gone, fresh := from <= len(before) && (removed[from] || to > len(after)), to <= len(after) && (added[to] || from > len(before))
+		gone, fresh := from <= len(before) &&
+			(removed[from] || to > len(after)), to <= len(after) &&
+			(added[to] || from > len(before))
 		if gone || !fresh {
 			was, row.Old.Number, from = before[from-1], from, from+1
 		}

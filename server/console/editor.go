@@ -62,7 +62,8 @@ func (c *console) editorPage(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.page("editor", "Edit "+name, editorPage{Name: name, Version: number, Source: version.Source, Tests: tests.File})
+	return r.page("editor", "Edit "+name,
+		editorPage{Name: name, Version: number, Source: version.Source, Tests: tests.File})
 }
 
 func draftOf(r *request) algorithms.Upload {
@@ -151,7 +152,8 @@ func (c *console) findDecision(r *request, text string) (evaluation, error) {
 	}
 	found, _, err := c.search(r, text, history.Filter{Finished: true})
 	if err != nil || len(found.Items) == 0 {
-		return evaluation{}, cmp.Or(err, fault.NotFound.Errorf("no such company has been scored: type the start of another name, or give a company as JSON"))
+		return evaluation{}, cmp.Or(err,
+			fault.NotFound.Errorf("no such company has been scored: type the start of another name, or give a company as JSON"))
 	}
 	return decodeRecord(&found.Items[0])
 }

@@ -44,7 +44,8 @@ func (c *console) evaluationPage(r *request) error {
 		page.Scored, page.SpanMS = append(page.Scored, placed), max(page.SpanMS, placed.StartMS+placed.DurationMS)
 	}
 	slices.SortStableFunc(page.Scored, func(a, b scoredRun) int {
-		return cmp.Or(slices.Index(verdictOrder, a.Verdict())-slices.Index(verdictOrder, b.Verdict()), cmp.Compare(b.Weight, a.Weight))
+		return cmp.Or(slices.Index(verdictOrder, a.Verdict())-slices.Index(verdictOrder, b.Verdict()),
+			cmp.Compare(b.Weight, a.Weight))
 	})
 	return r.page("evaluation", shown.Title(), page)
 }
@@ -61,7 +62,8 @@ func scoreRun(evaluation *score.Evaluation, run *score.Run) scoredRun {
 
 // Timeline gives the runs in the order in which they began.
 func (p evaluationPage) Timeline() []scoredRun {
-	return slices.SortedStableFunc(slices.Values(p.Scored), func(a, b scoredRun) int { return cmp.Compare(a.StartMS, b.StartMS) })
+	return slices.SortedStableFunc(slices.Values(p.Scored),
+		func(a, b scoredRun) int { return cmp.Compare(a.StartMS, b.StartMS) })
 }
 
 func (c *console) evaluationJSON(r *request) error {

@@ -102,7 +102,9 @@ func day(r *request, name string) (time.Time, error) {
 }
 
 // search takes a text for a national id, with or without its country, and failing that for a name.
-func (c *console) search(r *request, text string, filter history.Filter) (page db.Page[record.Record], byName bool, err error) {
+func (c *console) search(
+	r *request, text string, filter history.Filter,
+) (page db.Page[record.Record], byName bool, err error) {
 	if text != "" {
 		filter.Company, filter.AnyCountry = new(record.RefOf(score.ParseKey(text))), !strings.Contains(text, ":")
 	}

@@ -45,7 +45,9 @@ var functions = template.FuncMap{
 }
 
 func icon(name string) template.HTML {
-	return template.HTML(`<svg class="icon" aria-hidden="true"><use href="#i-` + template.HTMLEscapeString(name) + `"/></svg>`)
+	return template.HTML(
+		`<svg class="icon" aria-hidden="true"><use href="#i-` + template.HTMLEscapeString(name) + `"/></svg>`,
+	)
 }
 
 // avatar is a person's initial, on a colour that is always the same for them.
@@ -69,7 +71,9 @@ func ago(at time.Time) template.HTML {
 	case since < 30*24*time.Hour:
 		text = plural(int(since.Hours()/24), "day") + " ago"
 	}
-	return template.HTML(fmt.Sprintf(`<time datetime="%s" title="%s">%s</time>`, at.UTC().Format(time.RFC3339), stamp(at), text))
+	return template.HTML(
+		fmt.Sprintf(`<time datetime="%s" title="%s">%s</time>`, at.UTC().Format(time.RFC3339), stamp(at), text),
+	)
 }
 
 // float lets templates pass a number of any type.

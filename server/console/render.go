@@ -142,7 +142,8 @@ func (r *request) fail(err error) error {
 	shown := *problem.Of(err)
 	if shown.Status == fiber.StatusInternalServerError {
 		shown.RequestID = r.http.GetRespHeader(fiber.HeaderXRequestID)
-		r.console.queue.Log.Error("a console page failed", "route", r.http.Route().Path, "request_id", shown.RequestID, "error", err)
+		r.console.queue.Log.Error("a console page failed", "route", r.http.Route().Path, "request_id", shown.RequestID,
+			"error", err)
 	}
 	if shown.RetryAfter > 0 {
 		r.http.Set(fiber.HeaderRetryAfter, strconv.Itoa(int(math.Ceil(shown.RetryAfter.Seconds()))))

@@ -203,7 +203,9 @@ func (c *console) withdrawRequest(r *request) error {
 
 func (c *console) approve(r *request) error {
 	name, number := r.version()
-	seen := review.NewApproval{SHA256: r.form("sha256"), Backtest: r.form("backtest"), Note: r.field("note"), Expectation: expectation(r)}
+	seen := review.NewApproval{
+		SHA256: r.form("sha256"), Backtest: r.form("backtest"), Note: r.field("note"), Expectation: expectation(r),
+	}
 	_, err := c.admin.Reviews.Approve(r.ctx, r.who, name, number, seen)
 	return r.onReview(err, "You approved version %d.", number)
 }
@@ -212,7 +214,8 @@ func (c *console) activate(r *request) error {
 	name, number := r.version()
 	activation, err := c.admin.Reviews.Activate(r.ctx, r.who, name, number, expectation(r))
 	if err == nil && len(activation.Missing) > 0 {
-		return r.onReview(nil, "Version %d is live, but this server lacks the %s. Runs that ask for it will fail.", number, strings.Join(activation.Missing, " and the "))
+		return r.onReview(nil, "Version %d is live, but this server lacks the %s. Runs that ask for it will fail.", number,
+			strings.Join(activation.Missing, " and the "))
 	}
 	return r.onReview(err, "Version %d is live. Every submission from now on uses it.", number)
 }

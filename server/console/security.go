@@ -17,19 +17,25 @@ import (
 
 // setPolicy allows nothing inline but the editor's styles, which carry the nonce.
 func (r *request) setPolicy() {
-	r.http.Set(fiber.HeaderContentSecurityPolicy, "default-src 'none'; script-src 'self'; style-src 'self' 'nonce-"+r.nonce+
-		"'; img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'")
+	r.http.Set(
+		fiber.HeaderContentSecurityPolicy,
+		"default-src 'none'; script-src 'self'; style-src 'self' 'nonce-"+r.nonce+
+			"'; img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'")
 	r.http.Set(fiber.HeaderReferrerPolicy, "same-origin")
 	r.http.Set(fiber.HeaderCacheControl, "no-store")
 }
 
-var errCrossSite = fault.Forbidden.Errorf("this form is out of date, or came from another site: reload the page and try again")
+var errCrossSite = fault.Forbidden.Errorf(
+	"this form is out of date, or came from another site: reload the page and try again",
+)
 
 var crossOrigin = http.NewCrossOriginProtection()
 
 // checkOrigin also guards the forms that come before a session, and so have no token.
 func (r *request) checkOrigin() error {
-	request := &http.Request{Method: r.http.Method(), Host: string(r.http.Request().Host()), URL: &url.URL{}, Header: r.http.GetReqHeaders()}
+	request := &http.Request{
+		Method: r.http.Method(), Host: string(r.http.Request().Host()), URL: &url.URL{}, Header: r.http.GetReqHeaders(),
+	}
 	if crossOrigin.Check(request) != nil {
 		return errCrossSite
 	}

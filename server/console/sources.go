@@ -18,7 +18,8 @@ type sourceState struct {
 
 func withHealth(configs []source.Config, status *status.Status) (states []sourceState) {
 	for _, config := range configs {
-		states = append(states, sourceState{config, find(status.Sources, func(health source.Health) bool { return health.Name == config.Name })})
+		states = append(states,
+			sourceState{config, find(status.Sources, func(health source.Health) bool { return health.Name == config.Name })})
 	}
 	return states
 }
@@ -60,9 +61,11 @@ func (c *console) putSource(r *request) error {
 	} else if err != nil {
 		return score.Invalid("", "the settings are %s", score.SyntaxMessage(err))
 	}
-	return r.done(c.admin.Sources.Put(r.ctx, r.who, &config), "/sources/"+config.Name, "Saved. The next call uses these settings.")
+	return r.done(c.admin.Sources.Put(r.ctx, r.who, &config), "/sources/"+config.Name,
+		"Saved. The next call uses these settings.")
 }
 
 func (c *console) deleteSource(r *request) error {
-	return r.done(c.admin.Sources.Delete(r.ctx, r.who, r.param("name")), "/sources", "Deleted the source %s.", r.param("name"))
+	return r.done(c.admin.Sources.Delete(r.ctx, r.who, r.param("name")), "/sources", "Deleted the source %s.",
+		r.param("name"))
 }

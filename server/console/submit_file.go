@@ -127,7 +127,8 @@ func (c *console) submitBatch(r *request) (err error) {
 			return err
 		}
 	}
-	receipt, err := c.queue.Submit(r.ctx, queue.Submission{Companies: companies, Idempotency: idempotency(r, []byte(r.form("batch"))), Wait: resultPatience})
+	receipt, err := c.queue.Submit(r.ctx,
+		queue.Submission{Companies: companies, Idempotency: idempotency(r, []byte(r.form("batch"))), Wait: resultPatience})
 	if err != nil {
 		return err
 	}

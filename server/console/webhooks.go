@@ -29,7 +29,8 @@ func (c *console) webhookPage(r *request) error {
 }
 
 func (c *console) createWebhook(r *request) error {
-	hook, err := c.admin.Webhooks.Create(r.ctx, r.who, webhooks.NewWebhook{Name: r.field("name"), URL: r.field("url"), Where: r.field("where")})
+	hook, err := c.admin.Webhooks.Create(r.ctx, r.who,
+		webhooks.NewWebhook{Name: r.field("name"), URL: r.field("url"), Where: r.field("where")})
 	if err != nil {
 		return err
 	}
@@ -49,5 +50,6 @@ func (c *console) redeliver(r *request) error {
 }
 
 func (c *console) deleteWebhook(r *request) error {
-	return r.done(c.admin.Webhooks.Delete(r.ctx, r.who, r.param("name")), "/webhooks", "Deleted the webhook %s.", r.param("name"))
+	return r.done(c.admin.Webhooks.Delete(r.ctx, r.who, r.param("name")), "/webhooks", "Deleted the webhook %s.",
+		r.param("name"))
 }

@@ -30,7 +30,9 @@ type Export struct {
 }
 
 // New checks a request. A CSV has columns for every algorithm there has been.
-func New(ctx context.Context, d *db.DB, h *history.History, chosen history.Filter, where, format string) (e *Export, err error) {
+func New(
+	ctx context.Context, d *db.DB, h *history.History, chosen history.Filter, where, format string,
+) (e *Export, err error) {
 	e = &Export{history: h, chosen: chosen}
 	if where != "" {
 		if e.where, err = filter.CompileNew(where, ""); err != nil {
@@ -123,7 +125,8 @@ func (e *Export) matches(rec record.Record) (bool, error) {
 	}
 	verdict, err := e.where.Apply(rec)
 	if verdict.Fault != nil {
-		return false, score.Invalid("where", "fails on evaluation %s: %s", rec.ID, score.DiagnosticsOf(verdict.Fault)[0].Message)
+		return false, score.Invalid("where", "fails on evaluation %s: %s", rec.ID,
+			score.DiagnosticsOf(verdict.Fault)[0].Message)
 	}
 	return verdict.Matches, err
 }

@@ -31,7 +31,8 @@ func (b *bench) scoreCommand(file string) *exec.Cmd {
 }
 
 func (b *bench) zenCommand(file string) *exec.Cmd {
-	return withEnv(exec.Command("node", workload+"/peer_zen.js", file), "NODE_PATH="+filepath.Join(b.tools, "node_modules"))
+	return withEnv(exec.Command("node", workload+"/peer_zen.js", file),
+		"NODE_PATH="+filepath.Join(b.tools, "node_modules"))
 }
 
 // checkAgreement compares the server, assay score and OPA on every result and reason, and ZEN, which gives no reasons, on every result.
@@ -45,7 +46,10 @@ func (b *bench) checkAgreement() {
 		assay.call("POST /score_evaluations?wait=1m", listOf(some...), &evaluations)
 		served = append(served, evaluations...)
 	}
-	scored, zen := bytes.Split(output(b.scoreCommand(b.file)), []byte("\n")), bytes.Split(output(b.zenCommand(b.file)), []byte("\n"))
+	scored, zen := bytes.Split(output(b.scoreCommand(b.file)), []byte("\n")), bytes.Split(
+		output(b.zenCommand(b.file)),
+		[]byte("\n"),
+	)
 
 	for i, company := range b.companies {
 		var byOPA struct {

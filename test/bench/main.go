@@ -37,7 +37,8 @@ func main() {
 	chosen := flag.Args()
 	for _, name := range chosen {
 		if !slices.ContainsFunc(measures, func(m measure) bool { return m.name == name }) {
-			fmt.Fprintf(os.Stderr, "no measure %q: they are http, idle, file, busy, sources, wide, released, million, stored and survey\n", name)
+			fmt.Fprintf(os.Stderr,
+				"no measure %q: they are http, idle, file, busy, sources, wide, released, million, stored and survey\n", name)
 			os.Exit(2)
 		}
 	}

@@ -63,7 +63,9 @@ func (b *bench) wrkBeside(s *server, connections int, work func()) traffic {
 }
 
 func (b *bench) withSlowSource() {
-	service := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { time.Sleep(200 * time.Millisecond) }))
+	service := httptest.NewServer(
+		http.HandlerFunc(func(http.ResponseWriter, *http.Request) { time.Sleep(200 * time.Millisecond) }),
+	)
 	defer service.Close()
 	hanging := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
 	defer hanging.Close()
@@ -108,18 +110,21 @@ func (b *bench) wide() {
 		for _, count := range []int{10, 100, 1000, 10_000} {
 			var members [][]byte
 			for i := range count {
-				members = append(members, fmt.Appendf(nil, `{"name":"Member %d","document":"%011d","share":0.01,"country":"GB"}`, i, i))
+				members = append(members,
+					fmt.Appendf(nil, `{"name":"Member %d","document":"%011d","share":0.01,"country":"GB"}`, i, i))
 			}
 			before, _, _ := bytes.Cut(b.companies[0], []byte(`"members":`))
 			company := fmt.Appendf(nil, `%s"members":%s,"filings":[]}`, before, listOf(members...))
-			report(fmt.Sprintf("?wait, a company with %d members", count), "median %s", milliseconds(s.timeScoring(func(int) []byte { return company })))
+			report(fmt.Sprintf("?wait, a company with %d members", count), "median %s",
+				milliseconds(s.timeScoring(func(int) []byte { return company })))
 		}
 		active := 5
 		for _, count := range []int{5, 20, 200} {
 			for ; active < count; active++ {
 				s.deploy(strings.Replace(workloadAlgorithms()[active%5], `name = "`, fmt.Sprintf(`name = "copy%d_`, active), 1))
 			}
-			report(fmt.Sprintf("?wait, %d algorithms", count), "median %s", milliseconds(s.timeScoring(func(i int) []byte { return b.companies[i] })))
+			report(fmt.Sprintf("?wait, %d algorithms", count), "median %s",
+				milliseconds(s.timeScoring(func(i int) []byte { return b.companies[i] })))
 		}
 	})
 }

@@ -35,7 +35,10 @@ func (b *bench) start(healthPath string, command func(address, dir string) *exec
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	address := listener.Addr().String()
 	check(listener.Close())
-	s := &server{Client: client.Client{URL: "http://" + address, Key: "the-key-of-the-benchmark"}, dir: must(os.MkdirTemp(b.dir, ""))}
+	s := &server{
+		Client: client.Client{URL: "http://" + address, Key: "the-key-of-the-benchmark"},
+		dir:    must(os.MkdirTemp(b.dir, "")),
+	}
 	log := must(os.Create(filepath.Join(s.dir, "log")))
 	defer log.Close()
 	s.process = withEnv(command(address, s.dir), "ASSAY_ADMIN_KEY="+s.Key)
@@ -53,7 +56,8 @@ func (s *server) stop() {
 
 func (b *bench) startOPA() *server {
 	return b.start("/health", func(address, _ string) *exec.Cmd {
-		return exec.Command(b.opa, "run", "-s", "--skip-version-check", "-a", address, "-l", "error", "--set", "decision_logs.console=true", workload+"/peer.rego")
+		return exec.Command(b.opa, "run", "-s", "--skip-version-check", "-a", address, "-l", "error", "--set",
+			"decision_logs.console=true", workload+"/peer.rego")
 	})
 }
 

@@ -97,8 +97,13 @@ func (b *bench) stored() {
 	defer small.stop()
 	defer large.stop()
 
-	kinds := []string{"a company", "an evaluation", "a company's evaluations", "a list of 50", "a search by name", "the worst ten of a country", "?wait"}
-	took := map[*server][][]time.Duration{small: make([][]time.Duration, len(kinds)), large: make([][]time.Duration, len(kinds))}
+	kinds := []string{
+		"a company", "an evaluation", "a company's evaluations", "a list of 50", "a search by name",
+		"the worst ten of a country", "?wait",
+	}
+	took := map[*server][][]time.Duration{
+		small: make([][]time.Duration, len(kinds)), large: make([][]time.Duration, len(kinds)),
+	}
 	for i := range requests {
 		for s, count := range map[*server]int{small: few, large: *storedCount} {
 			place := (i*count/requests + i) % count
@@ -152,7 +157,8 @@ func (b *bench) million() {
 
 		var result backtest
 		took = timed(func() { result = s.backtest() })
-		report("backtest", "%d examined, %d flipped, %.0f/s", result.Examined, result.Flipped, float64(result.Examined)/took.Seconds())
+		report("backtest", "%d examined, %d flipped, %.0f/s", result.Examined, result.Flipped,
+			float64(result.Examined)/took.Seconds())
 		s.timeErasure(must(score.ParseSubmission(slices.Collect(b.distinct(count/2, count/2+1))[0])).Documents()[0])
 		report("peak memory of the server", "%d MB", peakMegabytes(s.process.Process.Pid))
 	})

@@ -34,7 +34,8 @@ func (b *bench) survey() {
 	steps := slices.SortedFunc(maps.Keys(large), func(a, b string) int { return cmp.Compare(large[b], large[a]) })
 	fmt.Printf("  %-100s %12s %12s %7s\n", "what", "small", "large", "ratio")
 	for _, step := range steps {
-		fmt.Printf("  %-100.100s %12s %12s %7.1f\n", step, milliseconds(small[step]), milliseconds(large[step]), ratio(large[step], small[step]))
+		fmt.Printf("  %-100.100s %12s %12s %7.1f\n", step, milliseconds(small[step]), milliseconds(large[step]),
+			ratio(large[step], small[step]))
 	}
 }
 
@@ -50,7 +51,8 @@ func (b *bench) surveyAt(scale int) map[string]time.Duration {
 	world := http.NewServeMux()
 	world.Handle("/companies/", demo.Registry())
 	world.HandleFunc("POST /hook", func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) })
-	world.HandleFunc("GET /list", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "name\nListed\n") })
+	world.HandleFunc("GET /list",
+		func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "name\nListed\n") })
 	mock := httptest.NewServer(world)
 	defer mock.Close()
 

@@ -44,7 +44,8 @@ func (r inventor) company(number, size int) object {
 		members = append(members, object{"name": "Nominee Services", "document": fmt.Sprint("nominee", number%20)})
 	}
 	for i := range 2 * size {
-		members = append(members, object{"name": r.words(2), "document": fmt.Sprint("P-", number+i), "share": 50 / float64(size)})
+		members = append(members,
+			object{"name": r.words(2), "document": fmt.Sprint("P-", number+i), "share": 50 / float64(size)})
 	}
 	extra := object{}
 	for range 1 + size/10 {
@@ -90,7 +91,8 @@ func surveyData(scale int) map[string]string {
 		listed = append(listed, object{"name": r.words(3), "aliases": r.words(2), "identifiers": fmt.Sprint("S-", i)})
 	}
 	for i := range 20 * scale {
-		tests = append(tests, object{"name": fmt.Sprint("case ", i), "company": r.company(i, 1), "expect": object{"selected": true}})
+		tests = append(tests,
+			object{"name": fmt.Sprint("case ", i), "company": r.company(i, 1), "expect": object{"selected": true}})
 	}
 	big := r.company(0, 50*scale)
 	big["name"], big["national_id"], big["incorporated_on"] = "Grande Ação 東海", "big", "long ago" // which leaves a run to retry

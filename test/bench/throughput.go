@@ -25,7 +25,8 @@ func against(peer string, theirs, ours []float64) string {
 	for i := range ours {
 		ratios = append(ratios, ours[i]/theirs[i])
 	}
-	return fmt.Sprintf("%.0f/s: %.2f× %s's rate (%.2f to %.2f)", medianOf(ours), medianOf(ratios), peer, slices.Min(ratios), slices.Max(ratios))
+	return fmt.Sprintf("%.0f/s: %.2f× %s's rate (%.2f to %.2f)", medianOf(ours), medianOf(ratios), peer,
+		slices.Min(ratios), slices.Max(ratios))
 }
 
 func (b *bench) overHTTP() {
@@ -52,7 +53,8 @@ func (b *bench) overHTTP() {
 	}
 	theirs, ours := medianOf(opaP99[:]), medianOf(waitingP99[:])
 	report("OPA with its decision log", "%.0f/s, p99 %s", medianOf(opa[:]), milliseconds(theirs))
-	report("?wait, 64 connections", "%s, p99 %s: %.2f× its p99", against("OPA", opa[:], waiting[:]), milliseconds(ours), ratio(ours, theirs))
+	report("?wait, 64 connections", "%s, p99 %s: %.2f× its p99", against("OPA", opa[:], waiting[:]), milliseconds(ours),
+		ratio(ours, theirs))
 	report("queued in batches of 1,000", "%s", against("OPA", opa[:], batched[:]))
 	report("queued one company a request", "%s", against("OPA", opa[:], single[:]))
 }

@@ -23,7 +23,9 @@ func (c Caller) As(name string, role auth.Role) Caller {
 // Upload stores a new version.
 func (c Caller) Upload(source string) catalog.Version {
 	c.T.Helper()
-	return Decode[catalog.Version](c.Call("POST /admin/algorithms", source, "Content-Type", "text/plain").Want(http.StatusCreated))
+	return Decode[catalog.Version](
+		c.Call("POST /admin/algorithms", source, "Content-Type", "text/plain").Want(http.StatusCreated),
+	)
 }
 
 // Activate makes a version live.
@@ -68,7 +70,8 @@ func List(values ...string) string { return "[" + strings.Join(values, ",") + "]
 
 // Company is a company of a number, with any further fields, as in Company(1, `"employees":5`).
 func Company(number int, fields ...string) string {
-	return fmt.Sprintf(`{"name":"Company %d","national_id":"%08d","country":"GB"%s}`, number, number, strings.Join(append([]string{""}, fields...), ","))
+	return fmt.Sprintf(`{"name":"Company %d","national_id":"%08d","country":"GB"%s}`, number, number,
+		strings.Join(append([]string{""}, fields...), ","))
 }
 
 // Threshold is an algorithm that finds a company positive if it has at least so many employees.

@@ -27,7 +27,12 @@ func fill(t *rapid.T, place reflect.Value, name string) {
 	case *jsontext.Value:
 		*value = jsontext.Value(rapid.SampledFrom([]string{`null`, `{"a":[1.5,"é<"]}`}).Draw(t, name))
 	case *score.Status:
-		*value = rapid.SampledFrom([]score.Status{score.Waiting, score.Processing, score.Processed, score.TimedOut, score.Failed, score.ErasedRun}).Draw(t, name)
+		*value = rapid.SampledFrom(
+			[]score.Status{score.Waiting, score.Processing, score.Processed, score.TimedOut, score.Failed, score.ErasedRun},
+		).Draw(
+			t,
+			name,
+		)
 	case *score.Result:
 		*value = rapid.SampledFrom([]score.Result{"", score.Positive, score.Negative, score.Inconclusive}).Draw(t, name)
 	case *float64:

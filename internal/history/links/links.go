@@ -69,7 +69,9 @@ func OfStored(ctx context.Context, h *history.History, key score.CompanyKey) (*L
 }
 
 // following gives the companies that now list any of the sorted documents. It skips those in seen, and adds the rest.
-func following(ctx context.Context, h *history.History, documents []string, seen map[record.CompanyRef]bool) (*Links, error) {
+func following(
+	ctx context.Context, h *history.History, documents []string, seen map[record.CompanyRef]bool,
+) (*Links, error) {
 	links := &Links{Truncated: len(documents) > maxDocuments}
 	documents = documents[:min(len(documents), maxDocuments)]
 	candidates := map[record.CompanyRef]bool{}
@@ -126,7 +128,9 @@ func latest(ctx context.Context, h *history.History, refs []record.CompanyRef) (
 
 // companyOf gives nil if nothing names the company. A tombstone has lost its members and not its score,
 // so they are taken from the last snapshot that is left.
-func companyOf(ctx context.Context, h *history.History, ref record.CompanyRef, current record.Record) (*Company, error) {
+func companyOf(
+	ctx context.Context, h *history.History, ref record.CompanyRef, current record.Record,
+) (*Company, error) {
 	evaluation, snapshot, err := current.Open()
 	if err != nil {
 		return nil, err

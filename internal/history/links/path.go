@@ -85,7 +85,9 @@ func sideOf(ctx context.Context, h *history.History, key score.CompanyKey) (*sid
 	if len(companies) == 0 {
 		return nil, fault.NotFound.Errorf("the company %q has no finished evaluation", key)
 	}
-	side := &side{root: &node{Company: companies[0]}, seen: map[record.CompanyRef]bool{ref: true}, reachedBy: map[string]*node{}}
+	side := &side{
+		root: &node{Company: companies[0]}, seen: map[record.CompanyRef]bool{ref: true}, reachedBy: map[string]*node{},
+	}
 	side.add(side.root)
 	return side, nil
 }

@@ -68,7 +68,9 @@ func Source(source string, library map[string]vm.Value) (script *Script, faults 
 	if fault != nil {
 		return nil, score.Diagnostics{*fault}
 	}
-	c := &compiler{script: &Script{KeyLines: map[string]int{}, ReturnLine: 1}, library: library, globals: map[string]*global{}}
+	c := &compiler{
+		script: &Script{KeyLines: map[string]int{}, ReturnLine: 1}, library: library, globals: map[string]*global{},
+	}
 	c.script.Lines = []int{0} // instructions count from 1
 	defer func() {
 		switch thrown := recover().(type) {

@@ -96,7 +96,8 @@ func (f *function) libraryField(e ast.Expr) (*vm.Table, string) {
 // checkCallee reports a call to a function that the library lacks. Merely reading one gives nil, as in Lua.
 func (f *function) checkCallee(e ast.Expr) {
 	if t, name := f.libraryField(e); t != nil && t.Field(name) == lua.LNil && len(f.faults) < maxFaults {
-		f.report(f.line, "%s", unknown("function", spelling(e), func() string { return score.DidYouMean(name, t.FieldNames()) }))
+		f.report(f.line, "%s",
+			unknown("function", spelling(e), func() string { return score.DidYouMean(name, t.FieldNames()) }))
 	}
 }
 
@@ -159,7 +160,8 @@ func (f *function) writeName(name string, from int) {
 // checkGlobals reports each read of a global that nothing assigns.
 func (c *compiler) checkGlobals() {
 	known := slices.Collect(maps.Keys(c.library))
-	names := slices.SortedFunc(maps.Keys(c.globals), func(a, b string) int { return cmp.Compare(c.globals[a].slot, c.globals[b].slot) })
+	names := slices.SortedFunc(maps.Keys(c.globals),
+		func(a, b string) int { return cmp.Compare(c.globals[a].slot, c.globals[b].slot) })
 	for _, name := range names {
 		if c.globals[name].assigned && len(known) < maxCandidates {
 			known = append(known, name)

@@ -18,7 +18,9 @@ var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 func parseSource(source string) ([]ast.Stmt, *score.Diagnostic) {
 	if len(source) > MaxSourceBytes {
-		return nil, &score.Diagnostic{Line: 1, Message: fmt.Sprintf("the script is larger than the limit of %d KiB", MaxSourceBytes>>10)}
+		return nil, &score.Diagnostic{
+			Line: 1, Message: fmt.Sprintf("the script is larger than the limit of %d KiB", MaxSourceBytes>>10),
+		}
 	}
 	source = lineEnds.Replace(strings.TrimPrefix(source, "\uFEFF"))
 	lines := strings.Split(strings.TrimRight(source, "\n"), "\n")
@@ -50,11 +52,20 @@ var mistakes = []struct {
 	before, after *regexp.Regexp
 	advice        string
 }{
-	{regexp.MustCompile(`\bcontinue\s*$`), regexp.MustCompile(``), `; Lua has no "continue", so put the rest of the loop in an "if"`},
+	{
+		regexp.MustCompile(`\bcontinue\s*$`), regexp.MustCompile(``),
+		`; Lua has no "continue", so put the rest of the loop in an "if"`,
+	},
 	{regexp.MustCompile(``), regexp.MustCompile(`^([-+*/]|\.\.)=`), "; write it in full, as in n = n + 1"},
-	{regexp.MustCompile(`/$`), regexp.MustCompile(`^/`), `; a comment starts with "--", and math.floor(a / b) divides whole`},
+	{
+		regexp.MustCompile(`/$`), regexp.MustCompile(`^/`),
+		`; a comment starts with "--", and math.floor(a / b) divides whole`,
+	},
 	{regexp.MustCompile(``), regexp.MustCompile(`^//`), `; a comment starts with "--"`},
-	{regexp.MustCompile(`\b(if|elseif|while|until) [^\n{]*$`), regexp.MustCompile(`^=($|[^=])`), `; to compare, write "=="`},
+	{
+		regexp.MustCompile(`\b(if|elseif|while|until) [^\n{]*$`), regexp.MustCompile(`^=($|[^=])`),
+		`; to compare, write "=="`,
+	},
 	{regexp.MustCompile(`\n\s*$`), regexp.MustCompile(`^\w+ *=($|[^=])`), "; is a comma missing before it?"},
 }
 
@@ -81,7 +92,9 @@ func syntaxFault(syntax *parse.Error, lines []string) *score.Diagnostic {
 		}
 		return &score.Diagnostic{Line: line, Message: "syntax error: a string is not closed on its line"}
 	case atEnd:
-		return &score.Diagnostic{Line: len(lines), Message: `syntax error: the script ends too soon; is an "end" or a "}" missing?`}
+		return &score.Diagnostic{
+			Line: len(lines), Message: `syntax error: the script ends too soon; is an "end" or a "}" missing?`,
+		}
 	}
 	text := lines[line-1]
 	start := min(max(column-1, 0), len(text))

@@ -27,7 +27,9 @@ const (
 )
 
 // isoDate may go on with a time of day and a zone. The day is taken as it is written.
-var isoDate = regexp.MustCompile(`^(\d{4}-\d\d-\d\d)(?:[Tt ](?:[01]\d|2[0-3]):[0-5]\d(?::[0-6]\d(?:[.,]\d+)?)? ?(?:[Zz]|[+-]\d\d(?::?\d\d)?)?)?$`)
+var isoDate = regexp.MustCompile(
+	`^(\d{4}-\d\d-\d\d)(?:[Tt ](?:[01]\d|2[0-3]):[0-5]\d(?::[0-6]\d(?:[.,]\d+)?)? ?(?:[Zz]|[+-]\d\d(?::?\d\d)?)?)?$`,
+)
 
 func parseISO(text string) (time.Time, bool) {
 	parts := isoDate.FindStringSubmatch(text)

@@ -146,7 +146,8 @@ func (e *encoder) sortedFields(t *Table, fields []entry) []entry {
 		case lua.LString:
 			fields, size = append(fields, field), size+len(key)
 		case lua.LNumber:
-			e.refuse("has the key %s, but JSON has only lists without gaps and string keys; use tostring", number.Format(float64(key)))
+			e.refuse("has the key %s, but JSON has only lists without gaps and string keys; use tostring",
+				number.Format(float64(key)))
 		default:
 			e.refuse("has a %s as a key, but the keys of JSON are strings", key.Type())
 		}
@@ -163,7 +164,8 @@ func (e *encoder) data(data score.Data) {
 		e.out = append(e.out, "null"...)
 	case score.Object:
 		keys := e.sortedKeys(data)
-		e.members(nil, "{}", len(keys), func(i int) Value { return lua.LString(keys[i]) }, func(i int) { e.data(data.Field(keys[i])) })
+		e.members(nil, "{}", len(keys), func(i int) Value { return lua.LString(keys[i]) },
+			func(i int) { e.data(data.Field(keys[i])) })
 	case score.List:
 		e.members(nil, "[]", data.Len(), listKey, func(i int) { e.data(data.Item(i)) })
 	default:

@@ -57,7 +57,8 @@ func onError(state *lua.LState) {
 }
 
 func (m *Machine) stopTooDeep() {
-	m.Stop("depth", "the script ran past the depth limit of %d calls or %d values on the stack", MaxCallDepth, maxStackSlots)
+	m.Stop("depth", "the script ran past the depth limit of %d calls or %d values on the stack", MaxCallDepth,
+		maxStackSlots)
 }
 
 // unwind leaves for the nearest protected call. A stack trace that is not empty saves gopher-lua from building one.
@@ -101,7 +102,9 @@ func (m *Machine) protect(body func()) Value {
 	}
 	failure, _ := errors.AsType[*lua.ApiError](err)
 	if failure.Type == lua.ApiErrorPanic {
-		m.stopped = &score.Diagnostic{Message: "the interpreter failed: " + shortened(failure.Object.String()), Limit: score.InterpreterFault}
+		m.stopped = &score.Diagnostic{
+			Message: "the interpreter failed: " + shortened(failure.Object.String()), Limit: score.InterpreterFault,
+		}
 	}
 	return failure.Object
 }
@@ -173,7 +176,9 @@ func (m *Machine) Line() int {
 
 // diagnose words an error that nothing caught.
 func (m *Machine) diagnose(thrown Value) *score.Diagnostic {
-	fault := &score.Diagnostic{Line: m.raisedAt, Message: "the script raised a " + thrown.Type().String() + " as its error"}
+	fault := &score.Diagnostic{
+		Line: m.raisedAt, Message: "the script raised a " + thrown.Type().String() + " as its error",
+	}
 	m.protect(func() { fault.Message = m.describe(thrown) })
 	if place := placed.FindStringSubmatch(fault.Message); place != nil {
 		fault.Line, _ = strconv.Atoi(place[1])
