@@ -57,8 +57,8 @@ type Scope struct {
 // Done is how many of the total have been dealt with.
 func (b *Backtest) Done() int { return b.Examined + b.Skipped.Total() }
 
-// EndsEarly reports whether a backtest was asked to leave out the newest evaluations.
-// One of format 1 that was not has a To a moment before its creation.
+// EndsEarly reports whether a backtest was asked to leave out the newest evaluations. A To in the second before its
+// creation means "until now", as a client's clock or a backtest of format 1 gives it.
 func (b *Backtest) EndsEarly() bool { return !b.Shadow && b.CreatedAt.Sub(b.To) > time.Second }
 
 // Shortfall says how a backtest falls short of all stored decisions, or a shadow of all those of its time, as in

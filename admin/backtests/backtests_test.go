@@ -129,7 +129,8 @@ func TestABacktestTakesATimeRange(t *testing.T) {
 	}
 	version := s.Upload(Threshold("size", 100))
 	for request, want := range map[backtests.NewBacktest]int{
-		{From: times[1]}: 5, {To: times[1]}: 1, {From: times[1], To: times[2]}: 2, {From: "2020-01-01", To: "2999-01-01"}: 6, {From: "2999-01-01"}: 0,
+		{From: times[1]}: 5, {From: "2020-01-01", To: times[1]}: 1, {From: times[1], To: times[2]}: 2,
+		{From: "2020-01-01", To: "2999-01-01"}: 6, {From: "2999-01-01"}: 0, {To: "2020-01-01"}: 0,
 	} {
 		if got := runBacktest(s.Caller, version, request); got.Examined != want || got.Shortfall() == "" {
 			t.Errorf("%+v: examined %d, want %d; lacks %q", request, got.Examined, want, got.Shortfall())
