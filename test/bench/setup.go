@@ -25,10 +25,8 @@ type bench struct {
 
 func setUp(withPeers bool) *bench {
 	b := &bench{dir: must(os.MkdirTemp("", "assay-bench-")), tools: filepath.Join(must(os.UserCacheDir()), "assay-bench")}
-	b.assay, b.opa, b.file = filepath.Join(b.dir, "assay"), filepath.Join(
-		b.tools,
-		"opa",
-	), filepath.Join(b.dir, "companies.jsonl")
+	b.assay, b.opa = filepath.Join(b.dir, "assay"), filepath.Join(b.tools, "opa")
+	b.file = filepath.Join(b.dir, "companies.jsonl")
 	output(exec.Command("go", "build", "-o", b.assay, "."))
 	check(os.MkdirAll(b.tools, 0o700))
 	if _, err := os.Stat(b.opa); err != nil && withPeers {
