@@ -22,8 +22,9 @@ func readDeployment(ctx context.Context, q db.Querier) (deployment, error) {
 }
 
 var (
-	errForeignRedis = fault.Outage("this Redis and this database belong to different deployments: check --redis and --database")
-	errEmptyRedis   = fault.Outage("this database has been used with a Redis, and this Redis is empty: " +
+	errForeignRedis = fault.Outage("this Redis and this database belong to different deployments: " +
+		"check --redis and --database")
+	errEmptyRedis = fault.Outage("this database has been used with a Redis, and this Redis is empty: " +
 		"check --redis or, if that Redis is lost, run assay pair")
 	errEmptyDatabase = fault.Outage("this Redis has been used with a database, and this database is empty: " +
 		"check --database or, if that database is lost, restore a backup")

@@ -74,7 +74,8 @@ func testViews(t *testing.T, database string) {
 	s.Deploy(Threshold("company_size", 10))
 	var scored []score.Evaluation
 	for _, company := range []string{
-		Company(1, `"employees":5`), Company(1, `"employees":50`), Company(2, `"employees":5`), Company(3, `"employees":"many"`),
+		Company(1, `"employees":5`), Company(1, `"employees":50`),
+		Company(2, `"employees":5`), Company(3, `"employees":"many"`),
 	} {
 		scored = append(scored, s.Score(company)...)
 	}

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/assay-engine/assay/cli"
 	. "github.com/assay-engine/assay/test/servertest"
@@ -60,7 +60,7 @@ func TestPgBouncerInTransactionMode(t *testing.T) {
 
 // smallDisk gives a function that leaves a folder no room, and one that gives it back. Where the test may not mount
 // a disk of its own, it limits the size of the writers' files instead, and they meet another error.
-func smallDisk(t *testing.T, dir string) (fill func(writers []int), free func(), mounted bool) {
+func smallDisk(t *testing.T, dir string, user *syscall.Credential) (fill func(pids []int), free func(), mounted bool) {
 	if *mount && syscall.Mount("tmpfs", dir, "tmpfs", 0, "size=96m,mode=777") == nil {
 		t.Cleanup(func() { Check(t, syscall.Unmount(dir, syscall.MNT_DETACH)) })
 		ballast := filepath.Join(dir, "ballast")
@@ -71,21 +71,25 @@ func smallDisk(t *testing.T, dir string) (fill func(writers []int), free func(),
 		}, func() { Check(t, os.Remove(ballast)) }, true
 	}
 	var limited []int
-	limit := func(bytes uint64) {
+	limit := func(bytes string) {
 		for _, pid := range limited {
-			_ = unix.Prlimit(pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: bytes, Max: unix.RLIM_INFINITY}, nil) // it may be gone
+			cmd := exec.Command(testkit.Need(t, "prlimit"), "--pid", strconv.Itoa(pid), "--fsize="+bytes+":")
+			cmd.SysProcAttr = &syscall.SysProcAttr{Credential: user} // a user may limit its own processes
+			if output, err := cmd.CombinedOutput(); err != nil && syscall.Kill(pid, 0) == nil {
+				t.Logf("%v: %s", cmd.Args, output)
+			}
 		}
 	}
 	return func(writers []int) {
 		limited = writers
-		limit(32 << 10)
-	}, func() { limit(unix.RLIM_INFINITY) }, false
+		limit("32768")
+	}, func() { limit("unlimited") }, false
 }
 
 func TestSQLitesDiskFills(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	fill, free, mounted := smallDisk(t, dir)
+	fill, free, mounted := smallDisk(t, dir, nil)
 	s := startService(t, "sqlite:"+filepath.Join(dir, "assay.db"))
 	reason := map[bool]string{true: "the database's disk is full", false: silence}[mounted]
 
@@ -101,7 +105,7 @@ func TestSQLitesDiskFills(t *testing.T) {
 func TestPostgreSQLsDiskFills(t *testing.T) {
 	t.Parallel()
 	database := newPostgres(t)
-	fill, free, _ := smallDisk(t, database.Dir)
+	fill, free, _ := smallDisk(t, database.Dir, database.user())
 	s := startService(t, database.initialize().url())
 
 	s.suffer("the database", func() { fill(database.processes()) })

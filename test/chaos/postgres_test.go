@@ -49,6 +49,8 @@ func (p *postgres) initialize() *postgres {
 
 func (p *postgres) start() { p.Start(p.t, "wal_keep_size=64MB", "wal_retrieve_retry_interval=100ms") }
 
+func (p *postgres) user() *syscall.Credential { return p.Command("postgres").SysProcAttr.Credential }
+
 // url names any other servers after this one.
 func (p *postgres) url(others ...*postgres) string {
 	servers := []*testkit.PostgresServer{p.PostgresServer}
@@ -148,7 +150,7 @@ func (p *postgres) startPgBouncer() (bouncer *process, start func(), url string)
 	Check(p.t, os.WriteFile(config, []byte(settings), 0o644))
 
 	bouncer = newProcess(p.t, testkit.Need(p.t, "pgbouncer"), config)
-	bouncer.user = p.Command("postgres").SysProcAttr.Credential // it refuses root too
+	bouncer.user = p.user() // it refuses root too
 	start = func() { bouncer.start(func() bool { return strings.Contains(bouncer.log(), "process up") }) }
 	start()
 	return bouncer, start, "postgres://assay@127.0.0.1:" + port + "/assay?sslmode=disable"

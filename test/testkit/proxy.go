@@ -12,7 +12,7 @@ import (
 // Cut is where a [Proxy] ends a connection.
 type Cut int
 
-// A server never sees a request that is cut. It acts on one whose reply is cut, and the client cannot tell which it was.
+// A server never sees a request that is cut. It acts on one whose reply is cut. The client cannot tell which.
 const (
 	NoCut Cut = iota
 	CutRequest
