@@ -60,9 +60,9 @@ func openInput(path string) (*input, error) {
 	}
 	// A bar would tear the lines of results that go to the same terminal, and those show progress themselves.
 	visible := term.IsTerminal(int(os.Stderr.Fd())) && !term.IsTerminal(int(os.Stdout.Fd()))
-	in.progress = progressbar.NewOptions64(
-		max(size, 1),
-		progressbar.OptionSetVisibility(visible), progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(filepath.Base(in.name)),
+	in.progress = progressbar.NewOptions64(max(size, 1),
+		progressbar.OptionSetVisibility(visible), progressbar.OptionSetWriter(os.Stderr),
+		progressbar.OptionSetDescription(filepath.Base(in.name)),
 		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
 	return in, nil
 }

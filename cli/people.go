@@ -24,11 +24,7 @@ type userCommand struct {
 type userListCommand struct{ remote }
 
 func (c *userListCommand) Run(ctx context.Context) error {
-	return printList(
-		ctx,
-		c.remote,
-		"/admin/users",
-		[]string{"USER", "ROLES", "CREATED"},
+	return printList(ctx, c.remote, "/admin/users", []string{"USER", "ROLES", "CREATED"},
 		func(user *access.User) []string {
 			return []string{user.Name, strings.Trim(fmt.Sprint(user.Roles), "[]"), timeText(user.CreatedAt)}
 		})
@@ -92,11 +88,7 @@ type keyCommand struct {
 type keyListCommand struct{ remote }
 
 func (c *keyListCommand) Run(ctx context.Context) error {
-	return printList(
-		ctx,
-		c.remote,
-		"/admin/keys",
-		[]string{"KEY", "ROLE", "USER", "CREATED", "REVOKED"},
+	return printList(ctx, c.remote, "/admin/keys", []string{"KEY", "ROLE", "USER", "CREATED", "REVOKED"},
 		func(key *access.Key) []string {
 			cells := []string{key.Name, string(key.Role), key.User, timeText(key.CreatedAt)}
 			if key.RevokedAt != nil {

@@ -83,11 +83,8 @@ func offerSetup(ctx context.Context, service *Service, listener net.Listener) er
 	}
 	path, err := service.Admin.Sessions.NewLink(ctx, operator)
 	if err == nil {
-		fmt.Printf(
-			"Choose the console's first password at this link, which works once:\n\n  http://%s%s\n\n",
-			listener.Addr(),
-			path,
-		)
+		fmt.Printf("Choose the console's first password at this link, which works once:\n\n  http://%s%s\n\n",
+			listener.Addr(), path)
 	}
 	if fault.NotFound.Is(err) {
 		return nil // that user was deleted, so another admin has a key and can set passwords

@@ -121,12 +121,8 @@ func (r route) describe(schemas *openapi.Schemas) *openapi.Operation {
 		Responses: map[string]openapi.Response{"default": {Ref: "#/components/responses/Refusal"}},
 	}
 	if !r.access.public {
-		operation.Security, operation.Description = []map[string][]string{
-			{"key": nil},
-		}, "Roles: "+auth.Allowed(
-			r.access.roles,
-			", ",
-		)+"."
+		operation.Security = []map[string][]string{{"key": nil}}
+		operation.Description = "Roles: " + auth.Allowed(r.access.roles, ", ") + "."
 	}
 	for _, input := range inputsOf(r.in) {
 		if input.place == "body" {

@@ -137,11 +137,10 @@ func (c *column) settleAs(k kind, options Options) error {
 	if chosen := [text]string{number: options.Decimal, date: options.DateOrder}[k]; chosen != "" {
 		c.style = slices.Index(spelling.styles[:], chosen)
 	} else if (seen.only[0] > 0) == (seen.only[1] > 0) {
-		return c.fault(
-			unclear.line,
+		return c.fault(unclear.line,
 			"%q may be %s (%s %s) or %s (%[3]s %[6]s); give one of these options, or --text %s",
-			unclear.cell,
-			strings.Trim(unclear.values[0], `"`), spelling.flag, spelling.styles[0], strings.Trim(unclear.values[1], `"`), spelling.styles[1], c.field)
+			unclear.cell, strings.Trim(unclear.values[0], `"`), spelling.flag, spelling.styles[0],
+			strings.Trim(unclear.values[1], `"`), spelling.styles[1], c.field)
 	}
 	return nil
 }
