@@ -36,7 +36,7 @@ func TestAStallOfRedisIsNoFailureOfASource(t *testing.T) {
 
 func TestWorkersGoByTheLastSettingsOnlyWhileTheDatabaseIsDown(t *testing.T) {
 	t.Parallel()
-	url := testkit.Postgres(t)
+	url := testkit.StartPostgres(t, "fsync=off").URL()
 	operator, err := pgx.Connect(t.Context(), url)
 	Check(t, err)
 	defer operator.Close(t.Context())
