@@ -24,6 +24,9 @@ func asDownloaded(object jsontext.Value, keys []string) (entry lists.Entry, ok b
 	if _, err := score.DecodeJSON(entry.Fields); err != nil { // as a script will read them
 		return entry, false
 	}
+	for _, identifier := range entry.Identifiers { // a file of one's own may have this shape too
+		entry.Identifiers = appendNew(entry.Identifiers, withoutLabel(identifier))
+	}
 	if string(entry.Fields) == "{}" {
 		entry.Fields = nil
 	}

@@ -139,7 +139,8 @@ func (p *party) addAlias(alias string, weak bool) {
 
 func (p *party) addIdentifiers(identifiers ...string) {
 	for _, identifier := range identifiers {
-		p.Identifiers = appendNew(p.Identifiers, strings.TrimSpace(identifier))
+		identifier = strings.TrimSpace(identifier)
+		p.Identifiers = appendNew(appendNew(p.Identifiers, identifier), withoutLabel(identifier))
 	}
 }
 
