@@ -79,7 +79,12 @@ func (s *nameSearch) run(ctx context.Context, words []string) error {
 	for _, word := range searchWords(words) {
 		all = append(all, []string{wordTerm(word)})
 	}
-	for _, terms := range []db.Terms{{{nameTerm(words)}}, all, {{nameTerm(words) + "*"}}} {
+	start := []string{nameTerm(words) + "*"}
+	var leading db.Terms // the name begins with the words; for one word, that would cost as much as all its matches
+	if len(words) > 1 {
+		leading = append(db.Terms{start}, all...)
+	}
+	for _, terms := range []db.Terms{{{nameTerm(words)}}, leading, all, {start}} {
 		if err := s.add(ctx, terms); err != nil {
 			return err
 		}

@@ -73,7 +73,7 @@ func TestEvaluationsAreFoundByNameIDStatusAndDay(t *testing.T) {
 	lia, today := signedIn(t, server, "lia"), scored.CreatedAt.Format("2006-01-02")
 	for query, found := range map[string]bool{
 		"q=societe+gen": true, "q=552120222": true, "q=fr:552-120-222": true, "from=" + today + "&to=" + today: true, "q=soc&status=processed": true,
-		"q=generale": false, "q=gb:552120222": false, "q=%3F%3F": false, "to=2001-01-01": false, "q=soc&status=timed_out": false,
+		"q=generale": true, "q=nerale": false, "q=gb:552120222": false, "q=%3F%3F": false, "to=2001-01-01": false, "q=soc&status=timed_out": false,
 	} {
 		if strings.Contains(lia.get("/console/evaluations?"+query).want(http.StatusOK).body, scored.ID) != found {
 			t.Errorf("%s: found should be %v", query, found)

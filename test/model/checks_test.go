@@ -221,16 +221,16 @@ type boardRow struct {
 	Evaluation string  `json:"evaluation_id"`
 }
 
-type page struct {
+type boardPage struct {
 	UpToDate  bool       `json:"up_to_date"`
 	Companies int        `json:"companies"`
 	Items     []boardRow `json:"items"`
 }
 
-// page believes the first reply that says that it is up to date.
-func (w *world) page(board string) (got page) {
+// boardPage believes the first reply that says that it is up to date.
+func (w *world) boardPage(board string) (got boardPage) {
 	testkit.Eventually(w.t, "the board is up to date", func() bool {
-		got = servertest.Get[page](w.server.Caller, "/leaderboards/"+board)
+		got = servertest.Get[boardPage](w.server.Caller, "/leaderboards/"+board)
 		return got.UpToDate
 	})
 	return got
@@ -244,7 +244,7 @@ func (w *world) checkBoards() {
 		for i, e := range ranking {
 			rows = append(rows, boardRow{i + 1, e.facts.Name, e.company.country(), b.score(e), e.complete, e.id})
 		}
-		same(w, "the board "+b.Name, page{true, len(rows), rows[:min(len(rows), b.Size)]}, w.page(b.Name))
+		same(w, "the board "+b.Name, boardPage{true, len(rows), rows[:min(len(rows), b.Size)]}, w.boardPage(b.Name))
 		if b != asked {
 			continue
 		}

@@ -29,7 +29,7 @@ func (w *world) wantCompany(key string, score float64, complete bool) {
 
 func (w *world) wantBoard(name string, scores ...float64) {
 	w.t.Helper()
-	same(w, "the board "+name, scores, each(w.page(name).Items, func(row boardRow) float64 { return row.Score }))
+	same(w, "the board "+name, scores, each(w.boardPage(name).Items, func(row boardRow) float64 { return row.Score }))
 }
 
 func TestARetryOfOlderFactsDoesNotClearASanctionedCompany(t *testing.T) {
