@@ -39,7 +39,7 @@ func TestWorkersGoByTheLastSettingsOnlyWhileTheDatabaseIsDown(t *testing.T) {
 	url := testkit.StartPostgres(t, "fsync=off").URL()
 	operator, err := pgx.Connect(t.Context(), url)
 	Check(t, err)
-	defer operator.Close(t.Context())
+	defer func() { _ = operator.Close(t.Context()) }()
 	run := func(statement string) {
 		if _, err := operator.Exec(t.Context(), statement); err != nil {
 			t.Error(err)

@@ -59,7 +59,7 @@ func (d *Definition) candidateOf(rec record.Record, verdict filter.Verdict) cand
 	if verdict.Matches {
 		name = aboveZero.Replace(verdict.Subject.Name[:min(len(verdict.Subject.Name), tieBytes)])
 	}
-	if d.Keep == KeepBest && !(verdict.Matches && verdict.Complete) {
+	if d.Keep == KeepBest && (!verdict.Matches || !verdict.Complete) {
 		end = standIn
 	}
 	return candidate{entry(name + "\x00" + string(rec.Precedence()) + end), verdict.Matches, d.signed(verdict.Score)}

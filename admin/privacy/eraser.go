@@ -83,7 +83,7 @@ func (s *erasureStep) erase(ctx context.Context, tx *db.Tx, found []finding) err
 	if err != nil {
 		return err
 	}
-	sure := slices.DeleteFunc(slices.Clone(found), func(f finding) bool { return !f.Snapshot && !(final && f.Sure()) })
+	sure := slices.DeleteFunc(slices.Clone(found), func(f finding) bool { return !f.Snapshot && (!final || !f.Sure()) })
 	search, subjectHeld, kept := mention.NewSearch(s.Subject), guard.holds.covers(s.Subject), map[record.ID]bool{}
 	err = eraseEvaluations(ctx, s.queue, tx, idsOf(sure), func(whole *record.Summary) bool {
 		id := record.IDOf(whole.Evaluation)

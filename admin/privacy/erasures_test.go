@@ -24,7 +24,7 @@ func TestErasingACompanyLeavesNoTrace(t *testing.T) {
 		Want(http.StatusCreated)
 	s.Call("GET /leaderboards/top", nil).Want(http.StatusOK, "Quillon")
 	s.Call("POST /admin/erasures", `{"national_id":"77441902"}`).Want(http.StatusUnprocessableEntity, "country")
-	s.Call("POST /admin/erasures", `{"country":"Britian","national_id":"77441902"}`).
+	s.Call("POST /admin/erasures", `{"country":"Ruritania","national_id":"77441902"}`).
 		Want(http.StatusUnprocessableEntity, "country")
 	s.As("rita", auth.Reviewer).Call("POST /admin/erasures", `{"document":"1"}`).Want(http.StatusForbidden)
 

@@ -134,18 +134,6 @@ func (s *server) drain() {
 	}
 }
 
-// settle is drain, and then waits for the leaderboard.
-func (s *server) settle() {
-	s.drain()
-	until(20*time.Millisecond, func() bool {
-		var board struct {
-			UpToDate bool `json:"up_to_date"`
-		}
-		s.call("GET /leaderboards/top?limit=1", nil, &board)
-		return board.UpToDate
-	})
-}
-
 func until(pause time.Duration, condition func() bool) {
 	for deadline := time.Now().Add(10 * time.Minute); !condition(); time.Sleep(pause) {
 		if time.Now().After(deadline) {

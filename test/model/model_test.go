@@ -190,7 +190,7 @@ type board struct {
 }
 
 func (b *board) ranks(e *evaluation) bool {
-	return e != nil && !e.nameless && !(b.needsSnapshot && slices.Contains(b.unseen, e)) && b.matches(e)
+	return e != nil && !e.nameless && (!b.needsSnapshot || !slices.Contains(b.unseen, e)) && b.matches(e)
 }
 
 // better is above zero if x has the better score.

@@ -225,7 +225,7 @@ func (g *signs) occurrence(before, written, after string) {
 	long := len(g.bare()) >= longIdentifier
 	switch {
 	case unknownPrefix && !long:
-	case unknownPrefix, suffix && !(long && g.Person):
+	case unknownPrefix, suffix && (!long || !g.Person):
 		g.doubtful, g.digits = true, true
 	case prefix != "" && prefix == g.Country, g.distinctive, long && len(written) > len(g.bare()):
 		g.identified = true
