@@ -153,12 +153,12 @@ GET /admin/lists/sanctions
 GET /admin/lists/sanctions/versions/1
 GET /admin/lists/sanctions/versions/1/entries
 GET /admin/lists/sanctions/versions/1/download
-PUT /admin/lists/csv$n?draft=true [{"name":"Listed"}]
+PUT /admin/lists/csv$n?draft=true ${edition.json}
 GET /admin/lists/csv$n/versions/2/diff
-POST /admin/lists/csv$n/versions/2/confirm
-POST /admin/lists/csv$n/versions/1/activate
-POST /admin/lists/csv$n/versions/2/activate refused
-POST /admin/lists/csv$n/versions/2/dismiss
+POST /admin/lists/csv$n/versions/2/activate
+PUT /admin/lists/csv$n ${short.csv} refused
+POST /admin/lists/csv$n/versions/3/dismiss
+POST /admin/lists/csv$n/versions/3/confirm
 PUT /admin/lists/followed$n/follow {"url":"$mock/list"}
 POST /admin/lists/followed$n/fetch
 DELETE /admin/lists/followed$n/follow
@@ -273,11 +273,9 @@ assay list push cli$n edition.json --draft
 assay list activate cli$n 2
 assay list diff cli$n
 assay list rollback cli$n
-assay list push cli$n short.csv --draft
-assay list confirm cli$n 3
-assay list rollback cli$n
-POST /admin/lists/cli$n/versions/3/activate refused
+PUT /admin/lists/cli$n ${short.csv} refused
 assay list dismiss cli$n 3
+assay list confirm cli$n 3
 assay list ls
 assay list versions cli$n
 assay list show cli$n
@@ -286,12 +284,12 @@ assay list search cli$n ковами дрожен
 assay list follow fetched$n $mock/list
 assay list fetch fetched$n
 assay list unfollow fetched$n
-assay upgrade --data-dir data$n
+assay upgrade --data-dir new$n
 assay doctor --data-dir data
 assay backup backup$n --data-dir data
 assay restore backup$n --data-dir restored$n
 assay serve --data-dir restored$n --listen 127.0.0.1:0 until serving
-assay worker --redis $redis until working
+assay worker --redis $redis --database sqlite:data/database/assay.db until working
 assay demo --companies $crowd --listen 127.0.0.1:0 until Open the console
 
 POST /admin/holds {"document":"new$n","reason":"A dispute"} => hold after "id"
