@@ -284,10 +284,10 @@ assay list search cli$n ковами дрожен
 assay list follow fetched$n $mock/list
 assay list fetch fetched$n
 assay list unfollow fetched$n
-assay upgrade --data-dir new$n
 assay doctor --data-dir data
 assay backup backup$n --data-dir data
 assay restore backup$n --data-dir restored$n
+assay upgrade --data-dir restored$n
 assay serve --data-dir restored$n --listen 127.0.0.1:0 until serving
 assay worker --redis $redis --database sqlite:data/database/assay.db until working
 assay demo --companies $crowd --listen 127.0.0.1:0 until Open the console
