@@ -1,10 +1,8 @@
 package files
 
 import (
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"regexp"
 	"strings"
@@ -14,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/test/testkit"
 )
 
 // transcript gives each row as "LINE JSON", and each fault as its text.
@@ -145,10 +144,8 @@ func TestHugeRowsAreRefusedUnread(t *testing.T) {
 
 func sharedFile(t *testing.T, name string) string {
 	t.Helper()
-	data, err := os.ReadFile("../../../shared/data/" + name)
-	if errors.Is(err, fs.ErrNotExist) {
-		t.Skip("the public registers are not in shared/data beside the checkout")
-	} else if err != nil {
+	data, err := os.ReadFile(testkit.SharedData(t, name))
+	if err != nil {
 		t.Fatal(err)
 	}
 	return string(data)
