@@ -32,7 +32,7 @@ func (c *userListCommand) Run(ctx context.Context) error {
 
 type userSettings struct {
 	Name          string      `arg:"" help:"The user's name."`
-	Roles         []auth.Role `name:"role" placeholder:"ROLE" help:"client, author, reviewer or admin."`
+	Roles         []auth.Role `name:"role" placeholder:"ROLE" help:"client, analyst, author, reviewer, auditor or admin."`
 	PasswordStdin bool        `help:"Read a password for the console from standard input."`
 	remote
 }
@@ -100,7 +100,7 @@ func (c *keyListCommand) Run(ctx context.Context) error {
 
 type keyAddCommand struct {
 	Name string    `arg:"" help:"A name for the key."`
-	Role auth.Role `required:"" placeholder:"ROLE" help:"client, author, reviewer or admin."`
+	Role auth.Role `required:"" placeholder:"ROLE" help:"client, analyst, author, reviewer, auditor or admin."`
 	User string    `placeholder:"USER" help:"Whose key it is. Only a client app's key has no user."`
 	remote
 }

@@ -26,7 +26,7 @@ func (s *Server) evaluationRoutes() []route {
 			"Run an evaluation again from its record, calling nothing outside", s.replay),
 		on("POST /score_evaluations/:id/retry", "retryEvaluation", clients,
 			"Repeat the runs that did not conclude, as a new evaluation", s.retry, fiber.StatusAccepted, fiber.StatusOK),
-		on("POST /admin/replays", "replayEvaluations", staff,
+		on("POST /admin/replays", "replayEvaluations", staff.and(auth.Auditor),
 			"Replay a page of the stored evaluations, and give those that differ", s.replayPage),
 	}
 }

@@ -8,11 +8,11 @@ import (
 
 func (s *Server) notificationRoutes() []route {
 	return []route{
-		on("GET /me/notifications", "listNotifications", staff,
+		on("GET /me/notifications", "listNotifications", people,
 			"List your notifications, newest first", s.admin.Notifications.List),
-		on("POST /me/notifications/read", "markAllNotificationsRead", staff,
+		on("POST /me/notifications/read", "markAllNotificationsRead", people,
 			"Mark all your notifications as read", s.markAllRead),
-		on("POST /me/notifications/:id/read", "markNotificationRead", staff,
+		on("POST /me/notifications/:id/read", "markNotificationRead", people,
 			"Mark a notification as read", onNumbered(s.admin.Notifications.MarkRead)),
 	}
 }

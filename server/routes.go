@@ -38,7 +38,8 @@ func (s *Server) routes() []route {
 	)
 }
 
-// permission says who may call a route. An admin always may, and the zero value admits nobody else.
+// permission says who may call a route. An admin always may, and an auditor may call every GET.
+// The zero value admits nobody else.
 type permission struct {
 	public bool
 	roles  []auth.Role
@@ -47,12 +48,20 @@ type permission struct {
 var (
 	public    = permission{public: true}
 	anyRole   = permission{roles: auth.Roles}
-	clients   = permission{roles: []auth.Role{auth.Client}}
+	clients   = permission{roles: []auth.Role{auth.Client, auth.Analyst}}
+	analysts  = permission{roles: []auth.Role{auth.Analyst}}
 	authors   = permission{roles: []auth.Role{auth.Author}}
 	reviewers = permission{roles: []auth.Role{auth.Reviewer}}
 	staff     = permission{roles: []auth.Role{auth.Author, auth.Reviewer}}
 	admins    = permission{}
+
+	people = staff.and(auth.Analyst) // everyone who works in Assay, as against its client apps
 )
+
+func (p permission) and(roles ...auth.Role) permission {
+	p.roles = slices.Concat(p.roles, roles)
+	return p
+}
 
 type route struct {
 	name, summary string
@@ -74,6 +83,9 @@ func on[In, Out any](
 	line, name string, allowed permission, summary string, handle handler[In, Out], statuses ...int,
 ) route {
 	method, path, _ := strings.Cut(line, " ")
+	if method == fiber.MethodGet {
+		allowed = allowed.and(auth.Auditor)
+	}
 	r := route{
 		name: name, summary: summary, method: method, path: path, access: allowed, statuses: statuses,
 		in: reflect.TypeFor[In](), out: reflect.TypeFor[Out](),

@@ -148,7 +148,7 @@ func checkNotLockedOut(who auth.Identity, name string, roles []auth.Role) error 
 func checkRoles(field string, roles ...auth.Role) error {
 	unknown := func(role auth.Role) bool { return !slices.Contains(auth.Roles, role) }
 	if len(roles) == 0 || len(roles) > len(auth.Roles) || slices.ContainsFunc(roles, unknown) {
-		return score.Invalid(field, "must be from client, author, reviewer and admin")
+		return score.Invalid(field, "must be from %s", auth.Allowed(auth.Roles, ", "))
 	}
 	return nil
 }

@@ -30,7 +30,7 @@ type Explanation struct {
 	Warning string `json:"warning,omitempty"`
 }
 
-// Line is a line of a script. Only authors and reviewers are given its text.
+// Line is a line of a script. Only authors, reviewers and auditors are given its text.
 type Line struct {
 	Number int    `json:"number"`
 	Text   string `json:"text,omitempty"`
@@ -46,7 +46,7 @@ func explanationOf(
 	source := strings.Split(catalog.PlainText(algorithm.Source), "\n")
 	for _, number := range trace.Lines() {
 		line := Line{Number: number}
-		if who.Has(auth.Author, auth.Reviewer) {
+		if who.Has(auth.Author, auth.Reviewer, auth.Auditor) {
 			line.Text = source[number-1]
 		}
 		explanation.Lines = append(explanation.Lines, line)
@@ -76,7 +76,7 @@ func (a *Algorithms) Explain(ctx context.Context, who auth.Identity, id, algorit
 func (a *Algorithms) WhatIf(
 	ctx context.Context, who auth.Identity, id, name string, version int,
 ) (*Explanation, error) {
-	if err := who.Require(auth.Author, auth.Reviewer); err != nil {
+	if err := who.Require(auth.Author, auth.Reviewer, auth.Auditor); err != nil {
 		return nil, err
 	}
 	algorithm, err := a.queue.Catalog.Algorithm(ctx, name, version)

@@ -54,7 +54,7 @@ type Status struct {
 
 // Status tells where a version stands.
 func (r *Reviews) Status(ctx context.Context, who auth.Identity, name string, number int) (*Status, error) {
-	if err := requireStaff(who); err != nil {
+	if err := who.Require(auth.Author, auth.Reviewer, auth.Auditor); err != nil {
 		return nil, err
 	}
 	var status *Status

@@ -60,7 +60,7 @@ func LogAttempts(ctx context.Context, tx *db.Tx, webhook string, attempts []Atte
 func (w *Webhooks) Attempts(
 	ctx context.Context, who auth.Identity, name string, paging db.Paging,
 ) (none db.Page[Attempt], err error) {
-	if err := who.Require(auth.Admin); err != nil {
+	if err := who.Require(auth.Auditor); err != nil {
 		return none, err
 	}
 	hook, err := get(ctx, w.queue.DB, name)

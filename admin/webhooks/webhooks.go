@@ -201,7 +201,7 @@ func get(ctx context.Context, q db.Querier, name string) (*Definition, error) {
 
 // Get gives one webhook.
 func (w *Webhooks) Get(ctx context.Context, who auth.Identity, name string) (*Webhook, error) {
-	if err := who.Require(auth.Admin); err != nil {
+	if err := who.Require(auth.Auditor); err != nil {
 		return nil, err
 	}
 	hook, err := get(ctx, w.queue.DB, name)
@@ -214,7 +214,7 @@ func (w *Webhooks) Get(ctx context.Context, who auth.Identity, name string) (*We
 
 // List gives webhooks in order of name.
 func (w *Webhooks) List(ctx context.Context, who auth.Identity, paging db.Paging) (db.Page[Webhook], error) {
-	if err := who.Require(auth.Admin); err != nil {
+	if err := who.Require(auth.Auditor); err != nil {
 		return db.Page[Webhook]{}, err
 	}
 	const query = "SELECT * FROM webhooks WHERE name > $1 ORDER BY name"

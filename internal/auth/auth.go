@@ -16,13 +16,15 @@ type Role string
 // Every role may read decisions.
 const (
 	Client   Role = "client"   // submits companies
+	Analyst  Role = "analyst"  // works cases, searches lists and submits companies
 	Author   Role = "author"   // uploads algorithms
 	Reviewer Role = "reviewer" // approves them
+	Auditor  Role = "auditor"  // reads everything, and changes nothing
 	Admin    Role = "admin"
 )
 
 // Roles is every role.
-var Roles = []Role{Client, Author, Reviewer, Admin}
+var Roles = []Role{Client, Analyst, Author, Reviewer, Auditor, Admin}
 
 // Identity is an authenticated caller.
 type Identity struct {
@@ -50,6 +52,11 @@ func (i Identity) Actor() string {
 // Has reports whether the caller is an admin or has one of the roles.
 func (i Identity) Has(roles ...Role) bool {
 	return slices.ContainsFunc(i.Roles, func(role Role) bool { return role == Admin || slices.Contains(roles, role) })
+}
+
+// OnlyReads reports whether the caller is an auditor and nothing else.
+func (i Identity) OnlyReads() bool {
+	return len(i.Roles) > 0 && !slices.ContainsFunc(i.Roles, func(role Role) bool { return role != Auditor })
 }
 
 // Require is [Identity.Has] as an error that names the roles.

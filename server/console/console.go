@@ -78,5 +78,5 @@ func (c *console) admit(r *request, route route) (err error) {
 		return err
 	}
 	r.ctx = access.WithCaller(r.ctx, r.who)
-	return r.who.Require(route.roles...)
+	return r.who.Require(route.allowed()...)
 }

@@ -2,7 +2,7 @@ package console
 
 // unread gives 0 if it cannot tell: a page is of use without its bell.
 func (c *console) unread(r *request) int {
-	if !r.who.Has(staff...) {
+	if !r.who.Has(people...) {
 		return 0
 	}
 	unread, _ := c.admin.Notifications.Unread(r.ctx, r.who)

@@ -26,7 +26,7 @@ type overviewPage struct {
 const chartBars = 60
 
 func (c *console) overviewPage(r *request) error {
-	if !r.who.Has(staff...) {
+	if !r.who.Has(scriptReaders...) {
 		return r.redirect("/evaluations")
 	}
 	page := overviewPage{Hours: min(max(whole(r.query("hours")), 1), store.MinutesKept/60)}

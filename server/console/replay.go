@@ -57,7 +57,7 @@ func (c *console) replayPage(r *request) (err error) {
 	if page.Traced, err = c.trace(r, page.ID, name); err != nil {
 		return err
 	}
-	if page.Traced != nil && r.who.Has(staff...) {
+	if page.Traced != nil && r.who.Has(scriptReaders...) {
 		if saved, err := c.admin.Algorithms.AsTest(r.ctx, page.ID, page.Traced.Name, ""); err == nil { // not every run makes a test
 			page.Test = saved.Test
 		}
@@ -74,7 +74,7 @@ func (c *console) trace(r *request, evaluationID, algorithm string) (*traced, er
 }
 
 func (c *console) withScript(r *request, explanation *algorithms.Explanation) (*traced, error) {
-	if !r.who.Has(staff...) || !explanation.Selected {
+	if !r.who.Has(scriptReaders...) || !explanation.Selected {
 		return &traced{Explanation: explanation}, nil
 	}
 	version, err := c.admin.Algorithms.Version(r.ctx, explanation.Name, explanation.Version)

@@ -1,22 +1,39 @@
 package console
 
-import "github.com/assay-engine/assay/internal/auth"
+import (
+	"slices"
+	"strings"
+
+	"github.com/assay-engine/assay/internal/auth"
+)
 
 type route struct {
 	line   string      // a method, and a path within the console
-	roles  []auth.Role // as for the same thing in the API; an admin has them all
+	roles  []auth.Role // as for the same thing in the API; an admin has them all, and see [route.allowed]
 	handle func(*request) error
 }
 
 var (
 	public    []auth.Role
 	anyRole   = auth.Roles
-	clients   = []auth.Role{auth.Client}
+	clients   = []auth.Role{auth.Client, auth.Analyst}
+	analysts  = []auth.Role{auth.Analyst}
 	authors   = []auth.Role{auth.Author}
 	reviewers = []auth.Role{auth.Reviewer}
 	staff     = []auth.Role{auth.Author, auth.Reviewer}
 	admins    = []auth.Role{auth.Admin}
+
+	people        = []auth.Role{auth.Analyst, auth.Author, auth.Reviewer}
+	scriptReaders = []auth.Role{auth.Author, auth.Reviewer, auth.Auditor}
 )
+
+// allowed adds the auditor to the roles of every page.
+func (r route) allowed() []auth.Role {
+	if strings.HasPrefix(r.line, "GET ") {
+		return append(slices.Clip(r.roles), auth.Auditor)
+	}
+	return r.roles
+}
 
 func (c *console) routes() []route {
 	const version = "/algorithms/:name/versions/:version"
@@ -69,24 +86,24 @@ func (c *console) routes() []route {
 		{"POST /comments/:id/edit", staff, c.editComment},
 		{"POST /comments/:id/vote", staff, c.vote},
 		{"POST /comments/:id/delete", staff, c.deleteComment},
-		{"GET /notifications", staff, c.notificationsPage},
-		{"POST /notifications/read", staff, c.markAllRead},
-		{"POST /notifications/:id/open", staff, c.openNotification},
+		{"GET /notifications", people, c.notificationsPage},
+		{"POST /notifications/read", people, c.markAllRead},
+		{"POST /notifications/:id/open", people, c.openNotification},
 
 		{"GET /leaderboards", anyRole, c.leaderboardsPage},
 		{"GET /leaderboards/:name", anyRole, c.leaderboardPage},
 		{"POST /leaderboards", admins, c.createLeaderboard},
 		{"POST /leaderboards/:name/delete", admins, c.deleteLeaderboard},
 
-		{"GET /lists", staff, c.listsPage},
-		{"GET /lists/:name", staff, c.listPage},
+		{"GET /lists", people, c.listsPage},
+		{"GET /lists/:name", people, c.listPage},
 		{"POST /lists", admins, c.uploadList},
 		{"POST /lists/follow", admins, c.followList},
 		{"POST /lists/:name/fetch", admins, c.fetchList},
 		{"POST /lists/:name/unfollow", admins, c.unfollowList},
-		{"GET /lists/:name/versions/:version", staff, c.listVersionPage},
-		{"GET /lists/:name/versions/:version/entries", staff, c.listEntriesPage},
-		{"GET /lists/:name/versions/:version/json", staff, c.downloadList},
+		{"GET /lists/:name/versions/:version", people, c.listVersionPage},
+		{"GET /lists/:name/versions/:version/entries", people, c.listEntriesPage},
+		{"GET /lists/:name/versions/:version/json", people, c.downloadList},
 		{"POST /lists/:name/versions/:version/activate", admins, c.activateList},
 		{"POST /lists/:name/versions/:version/confirm", reviewers, c.confirmList},
 		{"POST /lists/:name/versions/:version/dismiss", reviewers, c.dismissList},
@@ -109,6 +126,6 @@ func (c *console) routes() []route {
 		{"POST /keys", admins, c.createKey},
 		{"POST /keys/:name/revoke", admins, c.revokeKey},
 		{"GET /audit", reviewers, c.auditPage},
-		{"POST /audit/verify", reviewers, c.verifyAudit},
+		{"POST /audit/verify", []auth.Role{auth.Reviewer, auth.Auditor}, c.verifyAudit},
 	}
 }
