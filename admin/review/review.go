@@ -34,7 +34,7 @@ func New(q *queue.Queue, requireReview bool) *Reviews {
 type candidate struct {
 	*catalog.Version
 	strict      bool             // review is required
-	faults      error            // for which it would be refused as an upload today, such as a misspelt country
+	faults      error            // for which it may not score new submissions, such as a misspelt country
 	authors     []string         // see [catalog.Authors]
 	release     *catalog.Release // the current one
 	live        int              // the algorithm's live version, or 0
@@ -54,7 +54,7 @@ func (r *Reviews) load(ctx context.Context, tx *db.Tx, name string, number int) 
 	if c.authors, err = catalog.Authors(ctx, tx, name, number); err != nil {
 		return nil, err
 	}
-	_, c.faults = engine.CompileNew(c.Source, number)
+	c.faults = engine.CheckStored(c.Source)
 	c.live = c.release.Algorithms[name]
 	c.request, err = db.Find[Request](ctx, tx, "SELECT * FROM review_requests"+ofVersion, name, number)
 	if err != nil {

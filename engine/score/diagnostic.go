@@ -1,8 +1,10 @@
 package score
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -88,6 +90,12 @@ func (d Diagnostics) At(line int) Diagnostics {
 	for i := range d {
 		d[i].Line = line
 	}
+	return d
+}
+
+// Sorted puts the faults in order of file and line.
+func (d Diagnostics) Sorted() Diagnostics {
+	slices.SortStableFunc(d, func(a, b Diagnostic) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
 	return d
 }
 

@@ -57,7 +57,7 @@ func (e *Expression) Explain(env Env) []Clause {
 }
 
 func (e *Expression) evaluatePart(r *run, root ast.Node) (any, error) {
-	part, err := build(&parser.Tree{Node: root, Source: e.tree.Source}, e.variables, anything)
+	part, err := build(&parser.Tree{Node: root, Source: e.tree.Source}, e.dialect, anything)
 	if err != nil {
 		return nil, err
 	}

@@ -7,15 +7,17 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/vm/runtime"
 
+	"github.com/assay-engine/assay/engine/internal/decimal"
 	"github.com/assay-engine/assay/engine/score"
 )
 
-// function is the signature of one of expr's builtins.
+// function is the signature of one of expr's builtins, or of one of ours.
 type function struct {
 	takes    []kind
 	optional int  // how many of the last parameters may be left out
@@ -71,6 +73,8 @@ var functions = map[string]function{
 	"float":  {takes: []kind{number | text}, rate: copying, gives: number, instead: asFloat},
 	"string": {takes: []kind{boolean | number | text}, gives: text, instead: asText},
 
+	"utc": {takes: []kind{text}, rate: copying, gives: text, instead: inUTC},
+
 	"lower":       {takes: []kind{text}, rate: copying, gives: text},
 	"upper":       {takes: []kind{text}, rate: copying, gives: text},
 	"trim":        {takes: []kind{text}, rate: copying, gives: text},
@@ -90,8 +94,8 @@ func (w *rewriter) function(node *ast.BuiltinNode) term {
 	given := len(node.Arguments)
 	switch {
 	case slices.Contains([]string{"now", "date", "duration", "timezone"}, node.Name):
-		return w.fail(node, `%s is not available; compare ISO dates as strings, as in company.founded < "2020-01-01"`,
-			node.Name)
+		return w.fail(node, `%s is not available; compare ISO dates as strings, as in company.founded < "2020-01-01", `+
+			"and times by way of utc(…)", node.Name)
 	case !allowed:
 		return w.fail(node, "%s is not available: only functions that are bounded and repeatable are", node.Name)
 	case f.each != 0:
@@ -171,16 +175,47 @@ func (w *rewriter) loop(node *ast.BuiltinNode, f function) term {
 		r.burn(weight)
 		return nil
 	})
-	turn := &ast.PredicateNode{Node: &ast.SequenceNode{Nodes: []ast.Node{tick, body}}}
-	return term{
-		node: &ast.BuiltinNode{Name: node.Name, Arguments: []ast.Node{w.guard(items, list, free), turn}}, kind: f.gives,
+	items.node = w.guard(items, list, free)
+	turn := term{node: &ast.SequenceNode{Nodes: []ast.Node{tick, body}}}
+	if node.Name == "sum" && !w.binarySums {
+		return decimalSum(depth, items, turn)
 	}
+	return term{node: loopOver(node.Name, items.node, turn.node), kind: f.gives}
 }
 
-func (w *rewriter) unknownCall(node *ast.CallNode) term {
+func loopOver(name string, items, turn ast.Node) ast.Node {
+	return &ast.BuiltinNode{Name: name, Arguments: []ast.Node{items, &ast.PredicateNode{Node: turn}}}
+}
+
+// decimalSum lets expr run the loop, and keeps the total itself, so that shares of 0.2, 83.9 and 15.9 make 100.
+func decimalSum(depth int, items, turn term) term {
+	const roundingFuel = 500
+	start := hook(items, func(r *run, list any) any {
+		r.sums[depth] = decimal.Sum{}
+		return list
+	})
+	add := hook(turn, func(r *run, item any) any {
+		r.sums[depth].Add(toFloat(item))
+		return 0
+	})
+	return term{kind: number, node: hook(term{node: loopOver("sum", start, add)}, func(r *run, _ any) any {
+		if r.sums[depth].Fractions {
+			r.burn(roundingFuel)
+		}
+		return r.sums[depth].Total()
+	})}
+}
+
+// call deals with the names that are not builtins of expr's.
+func (w *rewriter) call(node *ast.CallNode) term {
 	name, ok := node.Callee.(*ast.IdentifierNode)
 	if !ok {
 		return w.fail(node, `values have no methods; write lower(company.name), or company.name startsWith "A"`)
+	}
+	if functions[name.Value].instead != nil {
+		builtin := &ast.BuiltinNode{Name: name.Value, Arguments: node.Arguments}
+		builtin.SetLocation(node.Location())
+		return w.function(builtin)
 	}
 	return w.fail(node, "unknown function %s%s", name.Value,
 		score.DidYouMean(name.Value, slices.Collect(maps.Keys(functions))))
@@ -238,4 +273,15 @@ func asText(r *run, _ site, value any) any {
 	default:
 		return value
 	}
+}
+
+// inUTC writes a time as created_at is written. Times of that one form compare rightly as strings.
+func inUTC(r *run, from site, value any) any {
+	const parsingFuel = 500
+	r.burn(parsingFuel)
+	instant, ok := score.Instant(strings.TrimSpace(value.(string)))
+	if !ok {
+		panic(score.Diagnostic{Message: from.name(r) + " is not a time such as 2026-03-01T09:30:00+02:00"})
+	}
+	return instant.Format(time.RFC3339)
 }

@@ -13,11 +13,11 @@ import (
 
 // rewriter builds a guarded copy of a parsed tree, and leaves the tree as it is.
 type rewriter struct {
-	source    file.Source
-	variables map[string]variable
-	locals    []local  // from let, innermost last
-	items     []site   // what # is in each enclosing loop
-	measured  ast.Node // the argument of the last len
+	dialect
+	source   file.Source
+	locals   []local  // from let, innermost last
+	items    []site   // what # is in each enclosing loop
+	measured ast.Node // the argument of the last len
 
 	nodes        int
 	weight       int // fuel for the nodes of the loop body being rewritten
@@ -88,7 +88,7 @@ func (w *rewriter) translate(origin ast.Node) term {
 	case *ast.BuiltinNode:
 		return w.function(node)
 	case *ast.CallNode:
-		return w.unknownCall(node)
+		return w.call(node)
 	case *ast.SequenceNode:
 		return w.fail(node, "only let may end with a semicolon; join conditions with && or ||")
 	default:

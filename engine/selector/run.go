@@ -5,6 +5,7 @@ import (
 
 	"github.com/expr-lang/expr/vm"
 
+	"github.com/assay-engine/assay/engine/internal/decimal"
 	"github.com/assay-engine/assay/engine/score"
 )
 
@@ -34,6 +35,7 @@ type run struct {
 	env       Env
 	fuel      int
 	positions [maxLoopDepth]int
+	sums      [maxLoopDepth]decimal.Sum
 	results   map[string]any // built when first read
 
 	tracing bool

@@ -43,24 +43,35 @@ type Env struct {
 // Expression is a compiled selector or filter. It is safe for concurrent use.
 type Expression struct {
 	tree        *parser.Tree
-	variables   map[string]variable
+	dialect     dialect
 	program     *vm.Program
 	result      site
 	usesCompany bool
 }
 
+// dialect is what differs between kinds of expression.
+type dialect struct {
+	variables  map[string]variable
+	binarySums bool // sum adds as + does, and not as on paper
+}
+
 // Compile compiles an algorithm's should_run_for, which sees only `company`.
 // The error is [score.Diagnostics], with lines and columns that count from the start of the expression.
 func Compile(source string) (*Expression, error) {
-	return compile(source, selectorVariables, boolean)
+	return compile(source, dialect{variables: selectorVariables}, boolean)
+}
+
+// CompileUnder is [Compile] as a version of the script runtime did it, to repeat a selection that was made then.
+func CompileUnder(runtime int, source string) (*Expression, error) {
+	return compile(source, dialect{variables: selectorVariables, binarySums: runtime < 2}, boolean)
 }
 
 // CompileFilter compiles a condition or a number about an evaluation and its company. Errors are as for [Compile].
 func CompileFilter(source string) (*Expression, error) {
-	return compile(source, filterVariables, boolean|number)
+	return compile(source, dialect{variables: filterVariables}, boolean|number)
 }
 
-func compile(source string, variables map[string]variable, result kind) (*Expression, error) {
+func compile(source string, in dialect, result kind) (*Expression, error) {
 	if len(source) > maxSourceBytes {
 		message := fmt.Sprintf("the expression is longer than the limit of %d KiB", maxSourceBytes>>10)
 		return nil, score.Diagnostics{{Message: message, Limit: sizeLimit}}
@@ -72,11 +83,11 @@ func compile(source string, variables map[string]variable, result kind) (*Expres
 	if err != nil {
 		return nil, score.Diagnostics{diagnose(err)}
 	}
-	return build(tree, variables, result)
+	return build(tree, in, result)
 }
 
-func build(tree *parser.Tree, variables map[string]variable, result kind) (*Expression, error) {
-	w := rewriter{source: tree.Source, variables: variables}
+func build(tree *parser.Tree, in dialect, result kind) (*Expression, error) {
+	w := rewriter{source: tree.Source, dialect: in}
 	root := w.rewrite(tree.Node)
 	w.admit(root, result)
 	if w.faults != nil {
@@ -87,7 +98,7 @@ func build(tree *parser.Tree, variables map[string]variable, result kind) (*Expr
 		return nil, score.Diagnostics{diagnose(err)}
 	}
 	return &Expression{
-		tree: tree, variables: variables, program: program, result: root.site, usesCompany: w.usesCompany,
+		tree: tree, dialect: in, program: program, result: root.site, usesCompany: w.usesCompany,
 	}, nil
 }
 

@@ -7,7 +7,8 @@
 //   - compile.go has [Source], the way in. parse.go words syntax errors.
 //   - function.go has registers, scopes and the format of instructions.
 //   - statement.go, loop.go, expression.go, condition.go and table.go generate the code. names.go resolves names.
-//   - country.go and country_values.go follow the company's country to the literals that it is compared with.
+//   - country.go and country_values.go follow the company's country to the literals that it is compared with, and
+//     the result to any value that is returned after its reason (third_value.go).
 package compile
 
 import (

@@ -10,22 +10,28 @@ import (
 	"github.com/assay-engine/assay/engine/score"
 )
 
-// CountryFaults finds where a script that compiles compares the company's country with another spelling of a country.
+// Traps are mistakes that a script can have and still run.
+type Traps struct {
+	Countries   score.Diagnostics // the company's country is compared with another spelling of a country
+	ThirdValues score.Diagnostics // evaluate_context returns a value after its reason
+}
+
+// FindTraps takes a script that compiles.
 //
 // It reads the script as if running it, but takes every branch and each loop once, and knows of a value only whether
 // it may be the company, its country, a literal that names a country, a table or a function.
-func CountryFaults(source string) score.Diagnostics {
+func FindTraps(source string) Traps {
 	body, fault := parseSource(source)
 	if fault != nil {
-		return score.Diagnostics{*fault}
+		return Traps{}
 	}
 	t := &tracer{globals: map[string]*traced{}, compared: countries.Comparisons{}, steps: maxTracingSteps}
 	script := t.call(traced{functions: []*tracedFunction{{body: body}}}, nil)
 	company := traced{company: true}
 	context := t.call(t.field(script, "generate_context"), []traced{company})
-	t.call(t.field(script, "evaluate_context"), []traced{context})
+	result := t.call(t.field(script, "evaluate_context"), []traced{context})
 	t.call(t.field(script, "decide"), []traced{{}, company})
-	return t.compared.Faults()
+	return Traps{Countries: t.compared.Faults(), ThirdValues: thirdValueFaults(result.thirds)}
 }
 
 // Past these, calls are no longer followed and values no longer joined, so that any script is checked quickly.
@@ -41,6 +47,8 @@ type traced struct {
 	texts     []countries.Literal
 	tables    []*tracedTable
 	functions []*tracedFunction
+
+	thirds []*ast.ReturnStmt // of a call's result: the returns that gave a third value with it
 }
 
 type tracedTable struct {
@@ -76,7 +84,8 @@ type tracer struct {
 // add makes a value stand for another as well. It appends in place, so nothing else may append to the same value.
 func (t *tracer) add(to *traced, other traced) {
 	to.company, to.country = to.company || other.company, cmp.Or(other.country, to.country)
-	if t.steps -= len(other.texts) + len(other.tables) + len(other.functions); t.steps > 0 {
+	if t.steps -= len(other.texts) + len(other.tables) + len(other.functions) + len(other.thirds); t.steps > 0 {
+		to.thirds = append(to.thirds, other.thirds...)
 		to.texts = append(to.texts, other.texts...)
 		to.tables = append(to.tables, other.tables...)
 		to.functions = append(to.functions, other.functions...)
@@ -158,6 +167,12 @@ func (t *tracer) statement(statement ast.Stmt) {
 		t.expression(s.Expr)
 	case *ast.ReturnStmt:
 		first := nth(t.expressions(s.Exprs...), 0)
+		if len(s.Exprs) != 1 || !isOpen(s.Exprs[0]) { // only `return f()` passes on all that f gave
+			first.thirds = nil
+		}
+		if hasThirdValue(s, t.depth == 1) {
+			first.thirds = []*ast.ReturnStmt{s}
+		}
 		t.add(&t.returned, first)
 	case *ast.DoBlockStmt:
 		t.block(s.Stmts)

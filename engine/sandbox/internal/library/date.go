@@ -10,6 +10,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"github.com/assay-engine/assay/engine/sandbox/internal/vm"
+	"github.com/assay-engine/assay/engine/score"
 )
 
 // dateFunctions work on days of the calendar, written YYYY-MM-DD so that they compare, print and store as they are.
@@ -19,6 +20,9 @@ var dateFunctions = functions{
 	"parse":         dateParse,
 	"years_between": dateYearsBetween,
 }
+
+// timeFunctions are the part of `date` that heeds zones. Runtime 1 lacks them.
+var timeFunctions = functions{"seconds_between": dateSecondsBetween, "utc": dateUTC}
 
 const (
 	dateFuel      = 50
@@ -163,4 +167,22 @@ func dateYearsBetween(c vm.Call) int {
 		years--
 	}
 	return c.Return(vm.Int(sign * years))
+}
+
+func timeArg(c vm.Call, i int) time.Time {
+	text := dateText(c, i)
+	instant, ok := score.Instant(text)
+	if !ok {
+		c.Refuse(i, "%q is not a time such as 2026-03-01T09:30:00+02:00", text)
+	}
+	return instant
+}
+
+// dateUTC writes a time as world.now is written. Times of that one form compare rightly as strings.
+func dateUTC(c vm.Call) int { return c.Return(substring(c, timeArg(c, 1).Format(time.RFC3339))) }
+
+func dateSecondsBetween(c vm.Call) int {
+	from, to := timeArg(c, 1), timeArg(c, 2)
+	// One division of whole microseconds gives the float that a script would write for the same number.
+	return c.Return(vm.Number(float64(to.UnixMicro()-from.UnixMicro()) / 1e6))
 }

@@ -14,7 +14,7 @@ import (
 // Globals are shared by all runs, and none can change them.
 var Globals = baseFunctions.with(map[string]vm.Value{
 	"next":   nextFunction,
-	"date":   vm.Library("date", dateFunctions.with(nil)),
+	"date":   vm.Library("date", dateFunctions.with(timeFunctions.with(nil))),
 	"json":   vm.Library("json", jsonFunctions.with(jsonConstants)),
 	"math":   vm.Library("math", mathFunctions.with(mathConstants)),
 	"names":  vm.Library("names", nameFunctions.with(nameConstants)),
@@ -22,6 +22,16 @@ var Globals = baseFunctions.with(map[string]vm.Value{
 	"table":  vm.Library("table", tableFunctions.with(nil)),
 	"text":   vm.Library("text", textFunctions.with(nil)),
 })
+
+// GlobalsOf gives the globals as a version of the script runtime had them, since a script can list a table's keys.
+func GlobalsOf(runtime int) map[string]vm.Value {
+	if runtime >= 2 {
+		return Globals
+	}
+	globals := maps.Clone(Globals)
+	globals["date"] = vm.Library("date", dateFunctions.with(nil))
+	return globals
+}
 
 type functions map[string]func(vm.Call) int
 

@@ -27,6 +27,9 @@ var mathFunctions = functions{
 	"sqrt":  unary(math.Sqrt, 0),
 }
 
+// roundingFuel pays for taking a number to decimal digits and back.
+const roundingFuel = 150
+
 var mathConstants = map[string]vm.Value{"huge": lua.LNumber(math.Inf(1)), "pi": lua.LNumber(math.Pi)}
 
 func unary(compute func(float64) float64, fuel int) func(vm.Call) int {
@@ -87,7 +90,7 @@ func mathRound(c vm.Call) int {
 		c.Refuse(2, "the number of decimal places must be from 0 to %d", mostPlaces)
 	}
 	if size := math.Abs(x); places > 0 && size > 1e-16 && size < 1<<53 {
-		c.Burn(150)
+		c.Burn(roundingFuel)
 		written, _ := new(big.Rat).SetString(strconv.FormatFloat(x, 'g', -1, 64))
 		x, _ = strconv.ParseFloat(written.FloatString(places), 64)
 	} else {

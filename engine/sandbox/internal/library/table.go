@@ -5,6 +5,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"github.com/assay-engine/assay/engine/internal/decimal"
 	"github.com/assay-engine/assay/engine/sandbox/internal/vm"
 )
 
@@ -146,7 +147,7 @@ func tableKeys(c vm.Call) int {
 
 // tableSum adds up a list, or one field of each of its items. A missing value is an error, never a zero.
 func tableSum(c vm.Call) int {
-	t, sum := c.Table(1), 0.0
+	t, plain, sum := c.Table(1), 0.0, decimal.Sum{}
 	for n, last := 1, c.Len(t); n <= last; n++ {
 		c.Burn(3)
 		item := c.Item(t, n)
@@ -157,7 +158,14 @@ func tableSum(c vm.Call) int {
 		if !ok {
 			c.Refuse(1, "item %d gives %s, not a number", n, item.Type())
 		}
-		sum += x
+		plain += x
+		sum.Add(x)
 	}
-	return c.Return(vm.Number(sum))
+	if c.Runtime() < 2 {
+		return c.Return(vm.Number(plain))
+	}
+	if sum.Fractions {
+		c.Burn(roundingFuel)
+	}
+	return c.Return(vm.Number(sum.Total()))
 }

@@ -1,0 +1,47 @@
+package engine
+
+import (
+	"github.com/assay-engine/assay/engine/sandbox"
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/engine/selector"
+)
+
+// CompileNew is [Compile] for a script that has just been written. It must also pass [Algorithm.CheckCountries], and
+// return nothing after its reason. A stored version, which has past decisions to replay, need not.
+func CompileNew(source string, version int) (*Algorithm, error) {
+	algorithm, err := compileUnder(sandbox.Runtime, source, version)
+	if err != nil {
+		return nil, err
+	}
+	traps := algorithm.traps()
+	if faults := append(traps.Countries, traps.ThirdValues...); faults != nil {
+		return nil, faults.Sorted()
+	}
+	return algorithm, nil
+}
+
+// CheckStored says why a stored version may not score new submissions. The error is [score.Diagnostics].
+// A third value is let pass: the version decides as it always has, and a rollback may need it.
+func CheckStored(source string) error {
+	algorithm, err := compileUnder(sandbox.Runtime, source, 0)
+	if err != nil {
+		return err
+	}
+	return algorithm.CheckCountries()
+}
+
+// CheckCountries refuses a script or its selector that compares the company's country with another spelling of a
+// country, such as "UK", and not with its code: no new submission would match. The error is [score.Diagnostics].
+func (a *Algorithm) CheckCountries() error { return a.traps().Countries.Sorted().Err() }
+
+// traps has those of the selector too.
+func (a *Algorithm) traps() sandbox.Traps {
+	traps := sandbox.FindTraps(a.Source)
+	if err := selector.CheckCountries(a.Selector); err != nil {
+		for _, fault := range score.DiagnosticsOf(err) {
+			fault.Field, fault.Line, fault.Column = "should_run_for", a.program.SelectorLine, 0
+			traps.Countries = append(traps.Countries, fault)
+		}
+	}
+	return traps
+}
