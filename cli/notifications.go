@@ -22,6 +22,9 @@ func (c *notificationsCommand) Run(ctx context.Context) error {
 	rows := [][]string{{"", "AT", "WHO", "WHAT", "VERSION", "COMMENT"}}
 	for _, item := range page.Items {
 		row := []string{"", timeText(item.At), item.Actor, spaced(item.Kind), fmt.Sprintf("%s v%d", item.Name, item.Version)}
+		if item.Case != 0 {
+			row[4] = fmt.Sprint("case ", item.Case)
+		}
 		if !item.Read {
 			row[0] = "*"
 		}

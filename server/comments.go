@@ -17,11 +17,11 @@ func (s *Server) commentRoutes() []route {
 			"Comment on a version or one of its lines, or reply", s.postComment, fiber.StatusCreated, fiber.StatusOK),
 		on("GET /admin/algorithms/:name/versions/:version/comments", "listComments", staff,
 			"List comments with their replies, oldest first", s.listComments),
-		on("GET /admin/comments/:id", "getComment", staff, "Get a comment", s.getComment),
-		on("PATCH /admin/comments/:id", "editComment", staff, "Edit your comment", s.editComment),
-		on("DELETE /admin/comments/:id", "deleteComment", staff,
+		on("GET /admin/comments/:id", "getComment", people, "Get a comment", s.getComment),
+		on("PATCH /admin/comments/:id", "editComment", people, "Edit your comment", s.editComment),
+		on("DELETE /admin/comments/:id", "deleteComment", people,
 			"Delete your comment with all its replies", onNumbered(s.admin.Comments.Delete)),
-		on("PUT /admin/comments/:id/vote", "voteOnComment", staff, "Set your vote on a comment", s.vote),
+		on("PUT /admin/comments/:id/vote", "voteOnComment", people, "Set your vote on a comment", s.vote),
 	}
 }
 
@@ -48,8 +48,8 @@ func (s *Server) listComments(
 	return s.admin.Comments.List(ctx, in.Name, in.Version, in.Threads)
 }
 
-func (s *Server) getComment(ctx context.Context, _ auth.Identity, in numberedID) (*comments.Comment, error) {
-	return s.admin.Comments.Get(ctx, in.ID)
+func (s *Server) getComment(ctx context.Context, who auth.Identity, in numberedID) (*comments.Comment, error) {
+	return s.admin.Comments.Read(ctx, who, in.ID)
 }
 
 type commentBody[T any] struct {

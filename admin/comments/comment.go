@@ -10,11 +10,10 @@ import (
 
 // Row is a row of the table comments.
 type Row struct {
-	ID      int    `json:"id"`
-	Name    string `json:"name"`
-	Version int    `json:"version"`
-	Parent  int    `json:"parent,omitzero"`
-	Line    int    `json:"line,omitzero"`
+	ID int `json:"id"`
+	Topic
+	Parent int `json:"parent,omitzero"`
+	Line   int `json:"line,omitzero"`
 
 	CreatedBy string     `json:"created_by"`
 	Body      string     `json:"body" db:",exact"`
@@ -36,7 +35,7 @@ type Receipt struct {
 	Fingerprint string
 }
 
-// Comment is a remark on a version, or a reply to another comment.
+// Comment is a remark on a topic, or a reply to another comment.
 type Comment struct {
 	Row
 	ReplyCount int            `json:"reply_count"`  // direct replies only

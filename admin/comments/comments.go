@@ -1,6 +1,6 @@
-// Package comments is the discussion of versions: threads of any depth, on a version or on one of its lines.
+// Package comments is the discussion of versions and cases: threads of any depth.
 //
-//   - comment.go is a comment and the rows that it is read from.
+//   - comment.go is a comment and the rows that it is read from, and topic.go is what it is about.
 //   - post.go adds one, and this file edits one and votes on it. They tell people through package notifications.
 //   - threads.go reads and deletes whole threads.
 package comments
@@ -17,7 +17,7 @@ import (
 	"github.com/assay-engine/assay/queue"
 )
 
-// Comments is for authors and reviewers.
+// Comments is for authors and reviewers, and on cases for analysts too.
 type Comments struct {
 	db    *db.DB
 	queue *queue.Queue
@@ -71,11 +71,11 @@ var voteNotices = map[int]notifications.NoticeKind{1: notifications.VotedUp, -1:
 func (c *Comments) change(
 	ctx context.Context, who auth.Identity, id int, decide func(*db.Tx, *Comment) error,
 ) (comment *Comment, err error) {
-	if err := who.Require(auth.Author, auth.Reviewer); err != nil {
-		return nil, err
-	}
 	err = c.db.Change(ctx, who.Actor(), func(tx *db.Tx) (err error) {
 		if comment, err = get(ctx, tx, id); err != nil {
+			return err
+		}
+		if err := who.Require(comment.writers()...); err != nil {
 			return err
 		}
 		return decide(tx, comment)
@@ -84,12 +84,21 @@ func (c *Comments) change(
 }
 
 func notify(ctx context.Context, tx *db.Tx, kind notifications.NoticeKind, about *Comment, to string) error {
-	notice := notifications.Notice{Kind: kind, Name: about.Name, Version: about.Version, Comment: about.ID}
+	notice := notifications.Notice{
+		Kind: kind, Name: about.Name, Version: about.Version, Case: about.Case, Comment: about.ID,
+	}
+	if to == "" {
+		return nil
+	}
 	return notifications.Notify(ctx, tx, notice, to)
 }
 
 // audit leaves out the text, which may name a company.
 func audit(tx *db.Tx, action string, comment *Comment) {
+	if comment.Case != 0 {
+		tx.Audit(action, comment.Topic.String(), map[string]string{"comment": strconv.Itoa(comment.ID)})
+		return
+	}
 	tx.Audit(action, comment.Name, map[string]string{
 		"version": strconv.Itoa(comment.Version), "comment": strconv.Itoa(comment.ID),
 	})

@@ -35,9 +35,10 @@ func checkBody(body string) error {
 	return nil
 }
 
-func (n NewComment) check(source string) error {
-	lines := strings.Count(strings.TrimSuffix(catalog.PlainText(source), "\n"), "\n") + 1
+func (n NewComment) check(lines int) error {
 	switch {
+	case n.Line != 0 && lines == 0:
+		return score.Invalid("line", "can be given only in a comment on a version")
 	case n.Line < 0 || n.Line > lines:
 		return score.Invalid("line", "must be from 1 to %d, the lines of this version", lines)
 	case n.Line != 0 && n.Parent != 0:
@@ -46,20 +47,29 @@ func (n NewComment) check(source string) error {
 	return checkBody(n.Body)
 }
 
-// Post adds a comment. If it repeats an earlier post's idempotency key, created is false.
+// Post adds a comment on a version. If it repeats an earlier post's idempotency key, created is false.
 func (c *Comments) Post(
 	ctx context.Context, who auth.Identity, name string, number int, post NewComment,
 ) (comment *Comment, created bool, err error) {
-	if err := who.Require(auth.Author, auth.Reviewer); err != nil {
-		return nil, false, err
-	}
 	version, err := catalog.GetVersion(ctx, c.queue.DB, name, number)
 	if err != nil {
 		return nil, false, err
 	}
-	if err := post.check(version.Source); err != nil {
+	lines := strings.Count(strings.TrimSuffix(catalog.PlainText(version.Source), "\n"), "\n") + 1
+	return c.PostOn(ctx, who, Topic{Name: name, Version: number}, lines, version.CreatedBy, post)
+}
+
+// PostOn is [Comments.Post] for any topic that the caller knows to exist. Its owner, if it has one, is told.
+func (c *Comments) PostOn(
+	ctx context.Context, who auth.Identity, topic Topic, lines int, owner string, post NewComment,
+) (comment *Comment, created bool, err error) {
+	if err := who.Require(topic.writers()...); err != nil {
 		return nil, false, err
 	}
+	if err := post.check(lines); err != nil {
+		return nil, false, err
+	}
+	name, number := topic.Name, topic.Version+topic.Case // a case has no name, and only one of the two is set
 	receipt := Receipt{
 		ID:          auth.Digest([]byte(who.Actor() + "\x00" + post.IdempotencyKey)),
 		Fingerprint: auth.Digest(fmt.Appendln(nil, name, number, post.Parent, post.Line, post.Body)),
@@ -69,10 +79,10 @@ func (c *Comments) Post(
 			return err
 		}
 		created, comment = true, &Comment{Row: Row{
-			Name: name, Version: number, Parent: post.Parent, Line: post.Line,
+			Topic: topic, Parent: post.Parent, Line: post.Line,
 			CreatedBy: tx.Actor, Body: score.ValidText(post.Body), CreatedAt: tx.Now,
 		}}
-		if err := add(ctx, tx, comment, version.CreatedBy); err != nil || post.IdempotencyKey == "" {
+		if err := add(ctx, tx, comment, owner); err != nil || post.IdempotencyKey == "" {
 			return err
 		}
 		receipt.CommentID = comment.ID
@@ -97,10 +107,10 @@ func postedBefore(ctx context.Context, tx *db.Tx, wanted Receipt) (*Comment, err
 }
 
 // add numbers and stores a comment, and tells the author of what it answers.
-func add(ctx context.Context, tx *db.Tx, comment *Comment, versionAuthor string) (err error) {
-	kind, recipient := notifications.Commented, versionAuthor
+func add(ctx context.Context, tx *db.Tx, comment *Comment, owner string) (err error) {
+	kind, recipient := notifications.Commented, owner
 	if comment.Parent != 0 {
-		parent, err := parentIn(ctx, tx, comment.Name, comment.Version, comment.Parent)
+		parent, err := parentIn(ctx, tx, comment.Topic, comment.Parent)
 		if err != nil {
 			return err
 		}
@@ -117,11 +127,12 @@ func add(ctx context.Context, tx *db.Tx, comment *Comment, versionAuthor string)
 	return notify(ctx, tx, kind, comment, recipient)
 }
 
-func parentIn(ctx context.Context, q db.Querier, name string, number, id int) (*Row, error) {
+func parentIn(ctx context.Context, q db.Querier, topic Topic, id int) (*Row, error) {
 	parent, err := db.Find[Row](ctx, q,
-		"SELECT * FROM comments WHERE id = $1 AND name = $2 AND version = $3", id, name, number)
+		"SELECT * FROM comments WHERE id = $1 AND name = $2 AND version = $3 AND case_id = $4",
+		id, topic.Name, topic.Version, topic.Case)
 	if err == nil && parent == nil {
-		return nil, score.Invalid("parent", "version %d of %s has no comment %d", number, name, id)
+		return nil, score.Invalid("parent", "%s has no comment %d", topic, id)
 	}
 	return parent, err
 }

@@ -35,19 +35,24 @@ const (
 
 // List gives a page of comments, oldest first, each with its replies down to a depth. Nearer replies are loaded first.
 func (c *Comments) List(ctx context.Context, name string, number int, which Threads) (page db.Page[Thread], err error) {
-	if which.Depth > MaxThreadDepth {
-		return page, score.Invalid("depth", "must be at most %d; ask again with a parent to go deeper", MaxThreadDepth)
-	}
 	if _, err := catalog.GetVersion(ctx, c.queue.DB, name, number); err != nil {
 		return page, err
 	}
+	return c.ListOn(ctx, Topic{Name: name, Version: number}, which)
+}
+
+// ListOn is [Comments.List] for any topic.
+func (c *Comments) ListOn(ctx context.Context, topic Topic, which Threads) (page db.Page[Thread], err error) {
+	if which.Depth > MaxThreadDepth {
+		return page, score.Invalid("depth", "must be at most %d; ask again with a parent to go deeper", MaxThreadDepth)
+	}
 	err = c.db.Snapshot(ctx, func(tx *db.Tx) (err error) {
 		if which.Parent != 0 {
-			if _, err := parentIn(ctx, tx, name, number, which.Parent); err != nil {
+			if _, err := parentIn(ctx, tx, topic, which.Parent); err != nil {
 				return err
 			}
 		}
-		if page, err = repliesTo(ctx, tx, &Row{Name: name, Version: number, ID: which.Parent}, which.Paging); err != nil {
+		if page, err = repliesTo(ctx, tx, &Row{Topic: topic, ID: which.Parent}, which.Paging); err != nil {
 			return err
 		}
 		return loadBelow(ctx, tx, page.Items, which.Depth)
@@ -63,8 +68,8 @@ func repliesTo(ctx context.Context, q db.Querier, parent *Row, paging db.Paging)
 	}
 	cursor := func(thread *Thread) string { return strconv.Itoa(thread.ID) }
 	return db.PageOf(ctx, q, paging, cursor,
-		selectComments+"WHERE parent = $1 AND name = $2 AND version = $3 AND id > $4 ORDER BY id",
-		parent.ID, parent.Name, parent.Version, after)
+		selectComments+"WHERE parent = $1 AND name = $2 AND version = $3 AND case_id = $4 AND id > $5 ORDER BY id",
+		parent.ID, parent.Name, parent.Version, parent.Case, after)
 }
 
 // loadBelow adds replies level by level, and then everyone's votes.

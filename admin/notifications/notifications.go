@@ -43,6 +43,7 @@ type Notice struct {
 	At      time.Time  `json:"at"`
 	Name    string     `json:"name"`
 	Version int        `json:"version"`
+	Case    int        `json:"case_id,omitzero" db:"case_id"` // in place of the name and version
 	Comment int        `json:"comment,omitzero" db:"comment_id"`
 }
 

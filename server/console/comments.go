@@ -31,6 +31,16 @@ type remark struct {
 	Unloaded int // replies
 }
 
+// Path is the page of the remark's topic.
+func (r remark) Path() string { return root + topicPath(r.Topic) }
+
+func topicPath(topic comments.Topic) string {
+	if topic.Case != 0 {
+		return fmt.Sprint("/cases/", topic.Case)
+	}
+	return versionPath(topic.Name, topic.Version)
+}
+
 const maxIndent = 3
 
 func flatten(top *comments.Thread, region string, depth int) thread {
@@ -42,10 +52,10 @@ func flatten(top *comments.Thread, region string, depth int) thread {
 	return flat
 }
 
-func (c *console) discussion(r *request, name string, number int) (discussion, error) {
+func (c *console) discussion(r *request, topic comments.Topic) (discussion, error) {
 	paging := db.Paging{Limit: 200, Cursor: r.query("cursor")}
 	which := comments.Threads{Depth: comments.MaxThreadDepth, Paging: paging}
-	threads, err := c.admin.Comments.List(r.ctx, name, number, which)
+	threads, err := c.admin.Comments.ListOn(r.ctx, topic, which)
 	all := discussion{Lines: map[int][]thread{}, Next: threads.Next}
 	for i := range threads.Items {
 		top := &threads.Items[i]
@@ -56,12 +66,12 @@ func (c *console) discussion(r *request, name string, number int) (discussion, e
 
 // threadPage is where a thread goes on that is too long for the review page.
 func (c *console) threadPage(r *request) error {
-	comment, err := c.admin.Comments.Get(r.ctx, whole(r.param("id")))
+	comment, err := c.admin.Comments.Read(r.ctx, r.who, whole(r.param("id")))
 	if err != nil {
 		return err
 	}
 	which := comments.Threads{Parent: comment.ID, Depth: comments.MaxThreadDepth, Paging: r.paging()}
-	replies, err := c.admin.Comments.List(r.ctx, comment.Name, comment.Version, which)
+	replies, err := c.admin.Comments.ListOn(r.ctx, comment.Topic, which)
 	if err != nil {
 		return err
 	}
@@ -74,7 +84,7 @@ func (r *request) onComment(comment *comments.Comment, err error) error {
 	if err != nil {
 		return err
 	}
-	return r.redirect(fmt.Sprintf("%s#comment-%d", versionPath(comment.Name, comment.Version), comment.ID))
+	return r.redirect(fmt.Sprintf("%s#comment-%d", topicPath(comment.Topic), comment.ID))
 }
 
 func (c *console) postComment(r *request) error {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/assay-engine/assay/admin/algorithms"
 	"github.com/assay-engine/assay/admin/backtests"
+	"github.com/assay-engine/assay/admin/comments"
 	"github.com/assay-engine/assay/admin/review"
 	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/db"
@@ -59,7 +60,7 @@ func (c *console) reviewPage(r *request) error {
 	if err != nil {
 		return err
 	}
-	talk, err := c.discussion(r, name, number)
+	talk, err := c.discussion(r, comments.Topic{Name: name, Version: number})
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ CREATE TABLE comments (
   id         BIGINT PRIMARY KEY,
   name       TEXT NOT NULL,   -- of the algorithm
   version    BIGINT NOT NULL,
+  case_id    BIGINT NOT NULL, -- 0 for a comment on a version; one on a case has no name or version
   parent     BIGINT NOT NULL, -- 0 for a comment on the version itself
   line       BIGINT NOT NULL, -- 0 for none
   created_by TEXT NOT NULL,
@@ -9,7 +10,8 @@ CREATE TABLE comments (
   created_at BIGINT NOT NULL,
   edited_at  BIGINT
 );
-CREATE INDEX comments_by_parent ON comments (parent, name, version, id);
+CREATE INDEX comments_by_parent ON comments (parent, name, version, case_id, id);
+CREATE INDEX comments_by_case ON comments (case_id) WHERE case_id > 0;
 
 -- One row: the last id given. The audit log names deleted comments by theirs, so none is given twice.
 CREATE TABLE comment_counter (

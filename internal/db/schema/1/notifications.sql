@@ -6,6 +6,7 @@ CREATE TABLE notifications (
   at         BIGINT NOT NULL,
   name       TEXT NOT NULL,   -- of the algorithm
   version    BIGINT NOT NULL,
+  case_id    BIGINT NOT NULL, -- 0 for none
   comment_id BIGINT NOT NULL, -- 0 for none
   is_read    BIGINT NOT NULL,
   PRIMARY KEY (recipient, id)
