@@ -4,7 +4,7 @@
 //   - entry.go has [Entry] and its packed form, and birth.go compares dates of birth.
 //   - segment.go packs and indexes entries. A [List] is a few segments, which its versions share.
 //   - changes.go finds the difference between two versions, and derives one from the other.
-//     compare.go sets any two side by side.
+//     compare.go sets any two side by side, and update.go tells which questions they answer differently.
 //   - search.go finds entries by name, and options.go reads a script's options for that.
 package lists
 

@@ -28,6 +28,7 @@ type Index struct {
 	// fill it, and it cannot outgrow the list's frequent words.
 	frequentPartners sync.Map
 	searches         sync.Pool
+	memory           *memory // nil unless asked for
 }
 
 const noTerm = math.MaxUint32

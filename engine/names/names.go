@@ -6,7 +6,7 @@
 //   - company.go and person.go score a pair by its words, and spelling.go by its letters. names.go chooses among
 //     them, and explain.go says why a pair scored as it did.
 //   - index.go and vocabulary.go file a list under the keys of keys.go, in the tables of postings.go.
-//     search.go picks from it the few names that are worth scoring, with partners.go and bound.go.
+//     search.go picks from it the few names that are worth scoring, with partners.go, memory.go and bound.go.
 //
 // All arithmetic is on integers, so a score is the same on every processor. Stored decisions depend on these
 // scores: the files in testdata pin them, and a change to them is a new script runtime.

@@ -21,7 +21,7 @@ func (s *search) findPartners(under rules) {
 			s.hasInitials = true
 			s.initials[w.text[0]] |= 1 << i
 		}
-		for _, p := range s.partnersOf(w, under) {
+		for _, p := range s.recall(w, under) {
 			s.addPartner(p.term, p.words|1<<i)
 		}
 	}
