@@ -22,6 +22,7 @@ type Submission struct {
 type Entry struct {
 	record.Record
 	Evaluation *score.Evaluation
+	Keys       Keys // none, unless its release uses links or counts
 
 	open string // see openEntry; empty if it has finished
 }
@@ -44,7 +45,7 @@ type Outcome struct {
 // ErrStaleRelease refuses a submission made under a release that is not the one its shard is pinned to.
 var ErrStaleRelease = errors.New("the release has changed")
 
-var acceptScript = script("accept")
+var acceptScript = script("keyed", "accept")
 
 // Acceptance is one write of new evaluations to a shard.
 type Acceptance struct {
@@ -65,7 +66,8 @@ const maxJoined = 128
 func (s *Store) Accept(ctx context.Context, a Acceptance) ([]Outcome, []Job, error) {
 	var in invocation
 	shard, groups := a.Shard, sharingFate(a.Submissions)
-	in.key(pinKey(shard), recordsKey(shard), feedKey(shard), openKey(shard), openCompaniesKey(shard), deadlinesKey(shard))
+	in.key(pinKey(shard), recordsKey(shard), feedKey(shard), keyListsKey(shard))
+	in.key(openKey(shard), openCompaniesKey(shard), deadlinesKey(shard))
 	in.arg(a.Timeout.Milliseconds(), receiptLinger.Milliseconds(), len(groups))
 	for _, group := range groups {
 		if group[0].Idempotency != nil && time.Since(group[0].CheckedAt) > receiptLinger/2 {
@@ -126,7 +128,7 @@ func (in *invocation) submissions(group []*Submission) {
 	for _, submission := range group {
 		for i := range submission.Entries {
 			entry := &submission.Entries[i]
-			in.arg(entry.ID[:], entry.Data, entry.open)
+			in.arg(entry.ID[:], entry.Data, entry.open, entry.Keys.list(count))
 		}
 	}
 }

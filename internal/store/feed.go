@@ -208,7 +208,7 @@ func (s *Store) fill(ctx context.Context, events []Event) error {
 	return err
 }
 
-var dropScript = script("drop")
+var dropScript = script("keyed", "drop")
 
 // Drop removes the records and entries between two cursors. The database must have them safe.
 func (s *Store) Drop(ctx context.Context, dropped, filed FeedCursor) error {
@@ -223,7 +223,7 @@ func (s *Store) Drop(ctx context.Context, dropped, filed FeedCursor) error {
 		if filed[shard] == dropped[shard] {
 			continue
 		}
-		keys := []string{feedKey(shard), recordsKey(shard), droppedKey(shard)}
+		keys := []string{feedKey(shard), recordsKey(shard), droppedKey(shard), keyListsKey(shard)}
 		args := []any{filed[shard].String(), entriesPerShard, receiptLinger.Milliseconds()}
 		dropping.Go(func() error {
 			for {

@@ -45,6 +45,9 @@ func droppedKey(
 	return keyIn(s, "dropped")
 } // string: the last entry taken off that stream
 
+// keyListsKey is a hash: ID → its company and keys. Followed by one of those keys, it is a set of key, ID and company.
+func keyListsKey(s record.Shard) string { return keyIn(s, "keyed:") }
+
 // receiptKey is a string: the fingerprint and the IDs under an idempotency key. It expires soon after it is filed.
 func receiptKey(s record.Shard, key []byte) string { return keyIn(s, "receipt:"+string(key)) }
 

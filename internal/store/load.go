@@ -102,7 +102,9 @@ func resumed(stored record.Record) Entry {
 	case err != nil || whole.Subject == nil:
 		return Entry{Record: stored.TimedOut()}
 	default:
-		return Entry{stored, whole.Evaluation, openEntry(record.RefOf(whole.Subject.Key()), stored.ID)}
+		return Entry{
+			Record: stored, Evaluation: whole.Evaluation, open: openEntry(record.RefOf(whole.Subject.Key()), stored.ID),
+		}
 	}
 }
 

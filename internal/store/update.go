@@ -18,6 +18,9 @@ type Update struct {
 	// Jobs, if set, gives the jobs that the changed evaluations need. They are stored in the same write.
 	Jobs func([]*score.Evaluation) []Job
 
+	// Done, if set, is a job of the shard that the write makes needless, and removes if it stores every change.
+	Done *JobRef
+
 	// CloseDamaged times out the records that are missing or cannot be decoded, which are otherwise passed over.
 	CloseDamaged bool
 }
@@ -43,7 +46,7 @@ func (s *Store) Update(ctx context.Context, update Update) (Updated, error) {
 		if update.Jobs != nil {
 			jobs = update.Jobs(evaluationsOf(edits))
 		}
-		replies, err := s.replace(ctx, edits, jobs)
+		replies, err := s.replace(ctx, edits, jobs, update.Done)
 		if err != nil {
 			return updated, err
 		}
@@ -107,7 +110,7 @@ func (s *Store) edit(ctx context.Context, ids []record.ID, update Update) ([]edi
 	return edits, nil
 }
 
-func (s *Store) replace(ctx context.Context, edits []edit, jobs []Job) ([]string, error) {
+func (s *Store) replace(ctx context.Context, edits []edit, jobs []Job, done *JobRef) ([]string, error) {
 	shard := edits[0].old.ID.Shard()
 	var in invocation
 	in.key(recordsKey(shard), openKey(shard), openCompaniesKey(shard), deadlinesKey(shard), timeoutsKey(shard),
@@ -121,6 +124,10 @@ func (s *Store) replace(ctx context.Context, edits []edit, jobs []Job) ([]string
 		in.arg(raw(id), edit.old.Header(), edit.new.Data, string(edit.new.Status()), company)
 	}
 	in.jobs(shard, jobs)
+	if done != nil {
+		in.key(done.keys()...)
+		in.arg(done.ID)
+	}
 	return s.commit(ctx, updateScript, in).StringSlice()
 }
 

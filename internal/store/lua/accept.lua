@@ -1,16 +1,20 @@
 -- Stores submissions, each whole or not at all, with their indexes and jobs.
 -- Gives for each "ok", "stale" if its release is not the current one, or the receipt left under its idempotency key,
 -- and then "joined" if a host took the place of the jobs.
-local pin, records, feed = key(), key(), key()
-local add_record = gathering("HSET", records)
+local pin, records, feed, lists = key(), key(), key(), key()
+local add_record, add_list = gathering("HSET", records), gathering("HSET", lists)
 local add_open, add_company, add_deadline = gathering("ZADD", key()), gathering("ZADD", key()), gathering("ZADD", key())
 local current = redis.call("GET", pin) or "0"
 local deadline = string.format("%.0f", now() + tonumber(arg()))
 local linger = arg()
 
 local function store_evaluation()
-  local id, record, open = arg(), arg(), arg()
+  local id, record, open, list = arg(), arg(), arg(), arg()
   add_record(id, record)
+  if list ~= "" then
+    add_list(id, list)
+    each_set("SADD", lists, id, list)
+  end
   if open == "" then
     announce(feed, id, record)
   else
@@ -26,7 +30,7 @@ local function accept_submission()
   -- Its own mark is there if this script ran before and its reply was lost.
   local outcome = found == receipt and "ok" or found or release ~= current and "stale"
   if outcome then
-    args_taken = args_taken + 3 * count
+    args_taken = args_taken + 4 * count
     return outcome
   end
   for _ = 1, count do
@@ -59,7 +63,7 @@ local outcomes = {}
 for i = 1, tonumber(arg()) do
   outcomes[i] = accept_submission()
 end
-for _, add in ipairs({ add_record, add_open, add_company, add_deadline }) do
+for _, add in ipairs({ add_record, add_list, add_open, add_company, add_deadline }) do
   add()
 end
 if join_host() then

@@ -55,12 +55,18 @@ local function update_record()
   return "ok"
 end
 
-local outcomes = {}
+local outcomes, all_stored = {}, true
 for i = 1, tonumber(arg()) do
   outcomes[i] = update_record()
+  all_stored = all_stored and outcomes[i] == "ok"
 end
 for _, flush in ipairs({ replace, unlist, unlist_company, disarm }) do
   flush()
 end
 add_jobs()
+local due, done = key(), key()
+if done and all_stored then
+  redis.call("ZREM", due, arg())
+  redis.call("DEL", done)
+end
 return outcomes
