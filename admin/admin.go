@@ -46,6 +46,8 @@ type Admin struct {
 type Policy struct {
 	// RequireReview forbids even an admin to change what is live without a second person.
 	RequireReview bool
+
+	SignIn access.Methods
 }
 
 // New sets up the features, and teaches the queue their jobs.
@@ -62,7 +64,7 @@ func New(q *queue.Queue, policy Policy) *Admin {
 		Sources:       sources.New(q),
 		Leaderboards:  boards,
 		Webhooks:      webhooks.New(q),
-		Access:        access.New(q),
+		Access:        access.New(q, policy.SignIn),
 		Privacy:       privacy.New(q, boards),
 		Statistics:    status.New(q),
 	}

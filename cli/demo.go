@@ -59,7 +59,7 @@ func (c *demoCommand) Run(ctx context.Context) (err error) {
 
 	story := demoStory{
 		Service:  service,
-		api:      client.Client{URL: "http://" + listener.Addr().String(), Key: key},
+		api:      client.Client{URL: "http://" + localAddress(listener), Key: key},
 		registry: "http://" + registry.Addr().String(),
 	}
 	parts, running := errgroup.WithContext(ctx)

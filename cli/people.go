@@ -15,10 +15,11 @@ import (
 )
 
 type userCommand struct {
-	List   userListCommand   `cmd:"" help:"List users."`
-	Add    userAddCommand    `cmd:"" help:"Create a user."`
-	Update userUpdateCommand `cmd:"" help:"Change a user's roles or password."`
-	Delete userDeleteCommand `cmd:"" help:"Delete a user and revoke their keys."`
+	List    userListCommand    `cmd:"" help:"List users."`
+	Add     userAddCommand     `cmd:"" help:"Create a user."`
+	Update  userUpdateCommand  `cmd:"" help:"Change a user's roles or password."`
+	Delete  userDeleteCommand  `cmd:"" help:"Delete a user and revoke their keys."`
+	Recover userRecoverCommand `cmd:"" help:"Make a sign-in link without a key, when no admin can sign in."`
 }
 
 type userListCommand struct{ remote }
@@ -59,7 +60,10 @@ func (c *userAddCommand) Run(ctx context.Context) error {
 		access.NewUser{Name: c.Name, Roles: c.Roles, Password: password}, nil)
 }
 
-type userUpdateCommand struct{ userSettings }
+type userUpdateCommand struct {
+	userSettings
+	SingleSignOn *bool `negatable:"" help:"Move the user to single sign-on, or back."`
+}
 
 func (c *userUpdateCommand) Run(ctx context.Context) error {
 	password, err := c.password()
@@ -67,7 +71,7 @@ func (c *userUpdateCommand) Run(ctx context.Context) error {
 		return err
 	}
 	return c.call(ctx, http.MethodPatch, "/admin/users/"+url.PathEscape(c.Name),
-		access.UserChange{Roles: c.Roles, Password: password}, nil)
+		access.UserChange{Roles: c.Roles, Password: password, SingleSignOn: c.SingleSignOn}, nil)
 }
 
 type userDeleteCommand struct {
@@ -88,11 +92,14 @@ type keyCommand struct {
 type keyListCommand struct{ remote }
 
 func (c *keyListCommand) Run(ctx context.Context) error {
-	return printList(ctx, c.remote, "/admin/keys", []string{"KEY", "ROLE", "USER", "CREATED", "REVOKED"},
+	return printList(ctx, c.remote, "/admin/keys", []string{"KEY", "ROLE", "USER", "CREATED", "STOPPED"},
 		func(key *access.Key) []string {
 			cells := []string{key.Name, string(key.Role), key.User, timeText(key.CreatedAt)}
 			if key.RevokedAt != nil {
 				cells = append(cells, timeText(*key.RevokedAt))
+			}
+			if key.Suspended {
+				cells = append(cells, "its user lacks the role")
 			}
 			return cells
 		})

@@ -30,19 +30,30 @@ type serveCommand struct {
 	Workers  bool   `env:"ASSAY_WORKERS" default:"true" negatable:"" help:"Run workers in this process too."`
 	AdminKey string `env:"ASSAY_ADMIN_KEY" hidden:""` // hidden because a flag shows in the list of processes
 	Settings
+	siteFlags   `group:"Address"`
+	signInFlags `group:"Signing in"`
 }
 
 func (c *serveCommand) Help() string {
 	return "ASSAY_ADMIN_KEY sets the first key. Without it, the first start makes one and shows it once."
 }
 
-func (c *serveCommand) Run(ctx context.Context) error {
+func (c *serveCommand) Run(ctx context.Context) (err error) {
+	if c.Site, err = c.site(); err != nil {
+		return exitError{err, exitUsage}
+	}
+	if c.SignIn, err = c.methods(c.Site); err != nil {
+		return exitError{err, exitUsage}
+	}
 	listener, err := c.listen()
 	if err != nil {
 		return err
 	}
 	defer listener.Close()
 	log := newLogger(c.LogLevel)
+	if listener, err = c.secure(listener, log); err != nil {
+		return err
+	}
 	return c.withStorage(ctx, redisd.Start, log,
 		func(storage Storage) error { return c.serve(ctx, listener, storage, log) })
 }
@@ -63,16 +74,16 @@ func (c *serveCommand) serve(
 	if added != "" && c.AdminKey == "" {
 		fmt.Printf("The first admin key, shown only this once:\n\n  export ASSAY_KEY=%s\n\n", added)
 	}
-	if err := offerSetup(ctx, service, listener); err != nil {
+	if err := offerSetup(ctx, service, c.url(listener)); err != nil {
 		return err
 	}
-	log.Info("serving", "url", "http://"+listener.Addr().String(), "workers", c.Workers)
+	log.Info("serving", "url", c.url(listener), "listen", listener.Addr().String(), "workers", c.Workers)
 	defer log.Info("stopped")
 	return service.Run(ctx, listener, c.Workers)
 }
 
 // offerSetup prints the way into the console while no admin has a password. Like the key, it stays out of the log.
-func offerSetup(ctx context.Context, service *Service, listener net.Listener) error {
+func offerSetup(ctx context.Context, service *Service, url string) error {
 	needed, err := service.Admin.Sessions.NeedsSetup(ctx)
 	if err != nil || !needed {
 		return err
@@ -83,8 +94,7 @@ func offerSetup(ctx context.Context, service *Service, listener net.Listener) er
 	}
 	path, err := service.Admin.Sessions.NewLink(ctx, operator)
 	if err == nil {
-		fmt.Printf("Choose the console's first password at this link, which works once:\n\n  http://%s%s\n\n",
-			listener.Addr(), path)
+		fmt.Printf("Choose the console's first password at this link, which works once:\n\n  %s%s\n\n", url, path)
 	}
 	if fault.NotFound.Is(err) {
 		return nil // that user was deleted, so another admin has a key and can set passwords

@@ -13,11 +13,13 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/assay-engine/assay/admin"
+	"github.com/assay-engine/assay/admin/access"
 	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/source"
 	"github.com/assay-engine/assay/internal/store"
 	"github.com/assay-engine/assay/queue"
 	"github.com/assay-engine/assay/server"
+	"github.com/assay-engine/assay/server/console"
 )
 
 // Settings is what the API and the workers have in common.
@@ -26,6 +28,10 @@ type Settings struct {
 	SecretsDir        string        `env:"ASSAY_SECRETS_DIR" placeholder:"DIR" help:"A folder with one file for each secret that sources use."`
 	RequireReview     bool          `env:"ASSAY_REQUIRE_REVIEW" help:"Forbid even admins to activate a version that nobody else has approved."`
 	LogLevel          slog.Level    `env:"ASSAY_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
+
+	// Only a process that serves has these, from flags of its own.
+	Site   console.Site   `kong:"-"`
+	SignIn access.Methods `kong:"-"`
 }
 
 // Validate is called by the flag parser.
@@ -47,6 +53,7 @@ type Service struct {
 	*Stores
 	Queue *queue.Queue
 	Admin *admin.Admin
+	site  console.Site
 }
 
 // OpenService connects to both stores and loads the current release.
@@ -69,7 +76,8 @@ func OpenService(ctx context.Context, storage Storage, settings Settings, log *s
 		Tasks:   tasks,
 		Timeout: settings.EvaluationTimeout,
 	})
-	service := &Service{Stores: stores, Queue: q, Admin: admin.New(q, admin.Policy{RequireReview: settings.RequireReview})}
+	policy := admin.Policy{RequireReview: settings.RequireReview, SignIn: settings.SignIn}
+	service := &Service{Stores: stores, Queue: q, Admin: admin.New(q, policy), site: settings.Site}
 	if err := q.Catalog.Refresh(ctx); err != nil {
 		return nil, errors.Join(err, service.Close())
 	}
@@ -91,7 +99,7 @@ func (s *Service) Run(ctx context.Context, listener net.Listener, work bool) err
 
 	parts, ctx := errgroup.WithContext(ctx)
 	if listener != nil {
-		parts.Go(func() error { return server.New(s.Queue, s.Admin).Serve(ctx, listener) })
+		parts.Go(func() error { return server.New(s.Queue, s.Admin, s.site).Serve(ctx, listener) })
 	}
 	if work {
 		parts.Go(func() error { return s.Queue.Work(ctx) })

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/assay-engine/assay/server"
+	"github.com/assay-engine/assay/server/console"
 	. "github.com/assay-engine/assay/test/servertest"
 )
 
@@ -15,7 +16,7 @@ func TestEveryRouteIsInTheOpenAPIDocument(t *testing.T) {
 	s := Start(t, Options{NoWorkers: true})
 	Caller{T: t, URL: s.URL}.Call("GET /openapi.json", nil).Want(http.StatusOK, `"EvaluationPage"`)
 
-	for _, route := range server.New(s.Queue, s.Admin).Served() {
+	for _, route := range server.New(s.Queue, s.Admin, console.Site{}).Served() {
 		// The root only leads a browser to the console.
 		if route.Path == "/" || strings.HasPrefix(route.Path, "/console") {
 			continue

@@ -22,6 +22,9 @@ func (s *Server) sendProblem(c *fiber.Ctx, err error) error {
 					"an admin's list may have %d MiB",
 				MaxBodyBytes>>20, smallBodyBytes>>10, lists.MaxFileBytes>>20))
 		}
+		if refusal.Code == fiber.StatusRequestHeaderFieldsTooLarge {
+			err = problem.New(refusal.Code, fmt.Sprintf("the headers are over the limit of %d KiB", maxHeaderBytes>>10))
+		}
 	}
 	document := problem.Of(err)
 	if document.RequestID = c.GetRespHeader(fiber.HeaderXRequestID); document.RequestID == "" {

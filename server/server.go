@@ -42,15 +42,18 @@ type Server struct {
 	stopping context.Context
 }
 
+// maxHeaderBytes leaves room for the tokens and cookies that single sign-on proxies add.
+const maxHeaderBytes = 64 << 10
+
 // New makes a server.
-func New(q *queue.Queue, a *admin.Admin) *Server {
+func New(q *queue.Queue, a *admin.Admin, site console.Site) *Server {
 	s := &Server{store: q.Store, history: q.History, queue: q, admin: a, log: q.Log, requests: newRequestHistogram()}
 	s.app = fiber.New(fiber.Config{
 		CaseSensitive:                true,
 		DisableStartupMessage:        true,
 		DisablePreParseMultipartForm: true,
 		BodyLimit:                    MaxBodyBytes,
-		ReadBufferSize:               16 << 10, // proxies add headers
+		ReadBufferSize:               maxHeaderBytes,
 		ReadTimeout:                  readTimeout,
 		Concurrency:                  maxConnections,
 		WriteTimeout:                 time.Minute,
@@ -62,7 +65,7 @@ func New(q *queue.Queue, a *admin.Admin) *Server {
 	for _, route := range s.routes() {
 		s.app.Add(route.method, route.path, s.guard(route))
 	}
-	console.Mount(s.app, q, a)
+	console.Mount(s.app, q, a, site)
 	return s
 }
 

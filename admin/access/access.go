@@ -4,6 +4,7 @@
 //   - keys.go and rate_limits.go are the API keys, and bootstrap.go is the operator's way in.
 //   - authenticate.go tells whose key a request has, and caller.go checks that again as each change is made.
 //   - sessions.go and sign_in_links.go are signing in. Their tokens expire, and so are kept in Redis.
+//   - single_sign_on.go makes users of the people that an OpenID Connect provider (provider.go) vouches for.
 package access
 
 import "github.com/assay-engine/assay/queue"
@@ -16,6 +17,10 @@ type Access struct {
 }
 
 // New sets them up.
-func New(q *queue.Queue) Access {
-	return Access{Users: &Accounts{db: q.DB}, Keys: &Keys{db: q.DB}, Sessions: &Sessions{db: q.DB, store: q.Store}}
+func New(q *queue.Queue, methods Methods) Access {
+	return Access{
+		Users:    &Accounts{db: q.DB, methods: methods},
+		Keys:     &Keys{db: q.DB},
+		Sessions: &Sessions{db: q.DB, store: q.Store, methods: methods, log: q.Log},
+	}
 }

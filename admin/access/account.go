@@ -1,7 +1,9 @@
 package access
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"fmt"
 	"strings"
 	"time"
@@ -16,9 +18,12 @@ type User struct {
 	Name      string      `json:"name"`
 	Roles     []auth.Role `json:"roles"`
 	CreatedAt time.Time   `json:"created_at"`
+
+	// SingleSignOn users have no password, and take their roles from their groups at each sign-in.
+	SingleSignOn bool `json:"single_sign_on,omitzero"`
 }
 
-const selectUsers = "SELECT name, roles, created_at FROM users WHERE deleted_at IS NULL "
+const selectUsers = "SELECT name, roles, created_at, single_sign_on FROM users WHERE deleted_at IS NULL "
 
 // Users gives everyone who has not been deleted, in order of name.
 func Users(ctx context.Context, q db.Querier) ([]User, error) {
@@ -30,6 +35,9 @@ type Account struct {
 	User
 	DeletedAt    *time.Time `json:"-"`
 	PasswordHash string     `json:"-"`
+	Subject      string     `json:"-"` // who the user is at the provider, from their first single sign-on
+
+	recovering bool // the user has come by a link from [Recover]
 }
 
 // noPassword starts what stands in place of a cleared password. Its random rest gives the account a new stamp.
@@ -38,6 +46,8 @@ const noPassword = "cleared:"
 func (a *Account) hasPassword() bool {
 	return a.PasswordHash != "" && !strings.HasPrefix(a.PasswordHash, noPassword)
 }
+
+func (a *Account) clearPassword() { a.PasswordHash = noPassword + rand.Text() }
 
 // stamp changes with the password, which ends every earlier session and link.
 func (a *Account) stamp() string {
@@ -51,6 +61,9 @@ func (a *Account) save(tx *db.Tx, action, passwordHash string) error {
 	details := map[string]string{"roles": fmt.Sprint(a.Roles)}
 	if passwordHash != "" {
 		a.PasswordHash, details["password"] = passwordHash, "set"
+	}
+	if a.SingleSignOn {
+		details["single_sign_on"] = cmp.Or(a.Subject, "awaited")
 	}
 	tx.Audit(action, a.Name, details)
 	return tx.Put("users", "name", a)

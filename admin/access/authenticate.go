@@ -62,17 +62,22 @@ type keyInUse struct {
 	OwnerRoles []auth.Role
 }
 
+const selectKeysInUse = `SELECT k.*, u.roles AS owner_roles
+	FROM api_keys k LEFT JOIN users u ON u.name = k.owner AND u.deleted_at IS NULL `
+
+func (k *keyInUse) lostRole() bool {
+	return k.User != "" && !auth.Identity{Roles: k.OwnerRoles}.Has(k.Role)
+}
+
 // identify gives the caller of the key with a value in a column, or the refusal.
 func identify(ctx context.Context, q db.Querier, column, value string) (auth.Identity, error) {
-	key, err := db.Find[keyInUse](ctx, q, `SELECT k.*, u.roles AS owner_roles
-		FROM api_keys k LEFT JOIN users u ON u.name = k.owner AND u.deleted_at IS NULL
-		WHERE k.revoked_at IS NULL AND k.`+column+" = $1", value)
+	key, err := db.Find[keyInUse](ctx, q, selectKeysInUse+"WHERE k.revoked_at IS NULL AND k."+column+" = $1", value)
 	switch {
 	case err != nil:
 		return auth.Identity{}, err
 	case key == nil:
 		return auth.Identity{}, errBadKey
-	case key.User != "" && !auth.Identity{Roles: key.OwnerRoles}.Has(key.Role):
+	case key.lostRole():
 		return auth.Identity{}, fault.Unauthenticated.Errorf("the key's user no longer has the role %s", key.Role)
 	}
 	return auth.Identity{User: key.User, Key: key.Name, Roles: []auth.Role{key.Role}, RateLimit: key.RateLimit}, nil

@@ -24,6 +24,7 @@ type Key struct {
 	User      string     `json:"user,omitempty" db:"owner"` // a client app's key has none
 	CreatedAt time.Time  `json:"created_at"`
 	RevokedAt *time.Time `json:"revoked_at"`
+	Suspended bool       `json:"suspended,omitzero" db:"-"` // refused for as long as its user lacks its role
 
 	RateLimit *auth.RateLimit `json:"rate_limit"`
 }
@@ -146,6 +147,13 @@ func revoke(tx *db.Tx, name string) error {
 
 // List gives keys in order of name, revoked ones too.
 func (k *Keys) List(ctx context.Context, paging db.Paging) (db.Page[Key], error) {
-	cursor := func(key *Key) string { return key.Name }
-	return db.PageOf(ctx, k.db, paging, cursor, selectKeys+"WHERE name > $1 ORDER BY name", paging.Cursor)
+	cursor := func(key *keyInUse) string { return key.Name }
+	page, err := db.PageOf(ctx, k.db, paging, cursor, selectKeysInUse+"WHERE k.name > $1 ORDER BY k.name", paging.Cursor)
+	if err != nil {
+		return db.Page[Key]{}, err
+	}
+	return db.MapPage(page, func(key *keyInUse) (Key, error) {
+		key.Suspended = key.RevokedAt == nil && key.lostRole()
+		return key.Key, nil
+	})
 }

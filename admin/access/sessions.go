@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"log/slog"
 	"net/netip"
 	"strings"
 	"sync"
@@ -16,11 +17,13 @@ import (
 	"github.com/assay-engine/assay/internal/store"
 )
 
-// Sessions is signing in to the console, with a password or with a one-time link (sign_in_links.go).
+// Sessions is signing in to the console, with a password, a one-time link or single sign-on.
 // A session is read afresh on every request, so it has the user's roles of that moment.
 type Sessions struct {
-	db    *db.DB
-	store *store.Store
+	db      *db.DB
+	store   *store.Store
+	methods Methods
+	log     *slog.Logger
 }
 
 // SessionLife is how long a sign-in lasts.
@@ -28,7 +31,8 @@ const SessionLife = 12 * time.Hour
 
 func (s *Sessions) issue(ctx context.Context, kind store.TokenKind, to *Account, life time.Duration) (string, error) {
 	token := rand.Text()
-	return token, s.store.PutToken(ctx, kind, auth.HashKey(token), store.Token{User: to.Name, Stamp: to.stamp()}, life)
+	issued := store.Token{User: to.Name, Stamp: to.stamp(), Recovery: to.recovering}
+	return token, s.store.PutToken(ctx, kind, auth.HashKey(token), issued, life)
 }
 
 // holder gives the account that a token opens, or the refusal.
@@ -47,12 +51,18 @@ func (s *Sessions) holder(ctx context.Context, kind store.TokenKind, token strin
 	if account == nil || account.stamp() != issued.Stamp {
 		return nil, refusal
 	}
+	if s.methods.NoPasswords && !account.SingleSignOn && !issued.Recovery {
+		return nil, refusal // it was issued before passwords were turned off
+	}
+	account.recovering = issued.Recovery
 	return account, nil
 }
 
 var (
 	errSignedOut     = fault.Unauthenticated.Errorf("your session has ended: sign in again")
 	errWrongPassword = fault.Unauthenticated.Errorf("the name or the password is wrong")
+	errNoPasswords   = fault.Forbidden.Errorf("passwords are turned off: everyone uses single sign-on")
+	errHasNoPassword = fault.Conflict.Errorf("a user with single sign-on has no password in Assay")
 )
 
 // Authenticate tells whose session this is.
@@ -121,7 +131,11 @@ var decoyHash = sync.OnceValue(func() string {
 })
 
 func (s *Sessions) checkPassword(ctx context.Context, name, password string, from netip.Addr) (*Account, error) {
-	if err := s.throttle(ctx, name, from); err != nil {
+	if s.methods.NoPasswords {
+		return nil, errNoPasswords
+	}
+	buckets := bucketsOf(name, from)
+	if err := s.charge(ctx, buckets); err != nil {
 		return nil, err
 	}
 	account, err := findAccount(ctx, s.db, name)
@@ -135,22 +149,48 @@ func (s *Sessions) checkPassword(ctx context.Context, name, password string, fro
 	if !auth.PasswordMatches(hash, password) || account == nil {
 		return nil, errWrongPassword
 	}
-	return account, nil
+	return account, s.refund(ctx, buckets)
 }
 
-// throttle counts a try against its address, and then against its name whether or not a user has it.
-func (s *Sessions) throttle(ctx context.Context, name string, from netip.Addr) error {
+// bucket is one limit on wrong passwords.
+type bucket struct {
+	name      string
+	perSecond float64
+	burst     int
+}
+
+// bucketsOf counts a try against its address, and then against its name whether or not a user has it.
+func bucketsOf(name string, from netip.Addr) []bucket {
 	if from = from.Unmap(); from.Is6() {
 		from = netip.PrefixFrom(from, 64).Masked().Addr() // one customer has a whole /64
 	}
-	wait, err := s.store.TakeToken(ctx, "sign_in:address:"+from.String(), 1.0/5, 30)
-	if err == nil && wait == 0 {
-		wait, err = s.store.TakeToken(ctx, "sign_in:name:"+auth.Digest([]byte(name)), 1.0/60, 10)
+	return []bucket{
+		{"sign_in:address:" + from.String(), 1.0 / 5, 30},
+		{"sign_in:name:" + auth.Digest([]byte(name)), 1.0 / 60, 10},
 	}
-	if err != nil || wait == 0 {
-		return err
+}
+
+// charge comes before the password is checked, or guesses made at once would all get through.
+func (s *Sessions) charge(ctx context.Context, buckets []bucket) error {
+	for _, b := range buckets {
+		wait, err := s.store.TakeToken(ctx, b.name, b.perSecond, b.burst)
+		if err != nil {
+			return err
+		}
+		if wait > 0 {
+			wait = wait.Truncate(time.Second) + time.Second
+			message := fmt.Sprintf("too many tries: wait %s and try again", wait)
+			return &fault.Error{Kind: fault.Throttled, Message: message, RetryAfter: wait}
+		}
 	}
-	wait = wait.Truncate(time.Second) + time.Second
-	message := fmt.Sprintf("too many tries: wait %s and try again", wait)
-	return &fault.Error{Kind: fault.Throttled, Message: message, RetryAfter: wait}
+	return nil
+}
+
+func (s *Sessions) refund(ctx context.Context, buckets []bucket) error {
+	for _, b := range buckets {
+		if err := s.store.ReturnToken(ctx, b.name, b.perSecond); err != nil {
+			return err
+		}
+	}
+	return nil
 }

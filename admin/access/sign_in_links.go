@@ -2,7 +2,6 @@ package access
 
 import (
 	"context"
-	"crypto/rand"
 	"slices"
 	"time"
 
@@ -19,8 +18,11 @@ const linkLife = 24 * time.Hour
 
 var errBadLink = fault.Gone.Errorf("this link has been used, or has expired")
 
-// NeedsSetup reports whether no admin has a password yet.
+// NeedsSetup reports whether no admin has a way to sign in yet.
 func (s *Sessions) NeedsSetup(ctx context.Context) (bool, error) {
+	if provider := s.methods.Provider; s.methods.NoPasswords || provider != nil && provider.Groups[auth.Admin] != nil {
+		return false, nil
+	}
 	accounts, err := db.All[Account](ctx, s.db, "SELECT * FROM users WHERE deleted_at IS NULL")
 	if err != nil {
 		return false, err
@@ -51,6 +53,9 @@ func (s *Sessions) Invite(ctx context.Context, who auth.Identity, user string) (
 	if err := who.Require(auth.Admin); err != nil {
 		return "", err
 	}
+	if s.methods.NoPasswords {
+		return "", errNoPasswords
+	}
 	if user == who.User {
 		return "", fault.Conflict.Errorf("change your own password on your account page")
 	}
@@ -59,7 +64,10 @@ func (s *Sessions) Invite(ctx context.Context, who auth.Identity, user string) (
 		if account, err = getAccount(ctx, tx, user); err != nil {
 			return err
 		}
-		account.PasswordHash = noPassword + rand.Text()
+		if account.SingleSignOn {
+			return errHasNoPassword
+		}
+		account.clearPassword()
 		tx.Audit("user.invite", user, nil)
 		return tx.Put("users", "name", account)
 	})
@@ -67,6 +75,29 @@ func (s *Sessions) Invite(ctx context.Context, who auth.Identity, user string) (
 		return "", err
 	}
 	return s.linkTo(ctx, account)
+}
+
+// Recover is [Sessions.Invite] for whoever has the stores themselves, when no admin can sign in.
+// Its link also works when passwords are off, for the day that the provider is down.
+func Recover(ctx context.Context, database *db.DB, work *store.Store, user string) (path string, err error) {
+	var account *Account
+	err = database.Change(ctx, db.System, func(tx *db.Tx) (err error) {
+		if account, err = getAccount(ctx, tx, user); err != nil {
+			return err
+		}
+		account.clearPassword()
+		tx.Audit("user.recover", user, nil)
+		return tx.Put("users", "name", account)
+	})
+	if err != nil {
+		return "", err
+	}
+	account.recovering = true
+	return (&Sessions{db: database, store: work}).linkTo(ctx, account)
+}
+
+func (s *Sessions) needsPassword(account *Account) bool {
+	return !account.hasPassword() && !account.SingleSignOn && !s.methods.NoPasswords
 }
 
 // Link says whom a link would sign in.
@@ -81,7 +112,7 @@ func (s *Sessions) ReadLink(ctx context.Context, token string) (Link, error) {
 	if err != nil {
 		return Link{}, err
 	}
-	return Link{User: account.Name, NeedsPassword: !account.hasPassword()}, nil
+	return Link{User: account.Name, NeedsPassword: s.needsPassword(account)}, nil
 }
 
 // UseLink spends a link, and gives the token of a new session. The password counts only for a user who has none.
@@ -90,7 +121,7 @@ func (s *Sessions) UseLink(ctx context.Context, token, password string) (string,
 	if err != nil {
 		return "", err
 	}
-	if !account.hasPassword() {
+	if s.needsPassword(account) {
 		if account, err = s.setPassword(ctx, account, password); err != nil {
 			return "", err
 		}

@@ -11,7 +11,10 @@ import (
 )
 
 // Accounts is the people. Records name a person by their user, whichever key or session they acted through.
-type Accounts struct{ db *db.DB }
+type Accounts struct {
+	db      *db.DB
+	methods Methods
+}
 
 // NewUser describes a user to create. One without a password can use keys, and cannot sign in to the console.
 type NewUser struct {
@@ -34,6 +37,10 @@ func (n NewUser) check() error {
 type UserChange struct {
 	Roles    []auth.Role `json:"roles,omitzero"`
 	Password string      `json:"password,omitempty"`
+
+	// SingleSignOn true clears the password, and gives the user to whoever next signs in at the provider under
+	// their name. False takes them back.
+	SingleSignOn *bool `json:"single_sign_on,omitzero"`
 }
 
 // Create adds a user, under a name that nobody has ever had.
@@ -64,7 +71,7 @@ func (a *Accounts) Create(ctx context.Context, who auth.Identity, request NewUse
 	})
 }
 
-// Update changes a user's roles or password.
+// Update changes a user's roles, password or way of signing in.
 func (a *Accounts) Update(ctx context.Context, who auth.Identity, name string, change UserChange) (*User, error) {
 	if err := who.Require(auth.Admin); err != nil {
 		return nil, err
@@ -76,6 +83,9 @@ func (a *Accounts) Update(ctx context.Context, who auth.Identity, name string, c
 		if err := checkNotLockedOut(who, name, change.Roles); err != nil {
 			return nil, err
 		}
+	}
+	if change.SingleSignOn != nil && *change.SingleSignOn && a.methods.Provider == nil {
+		return nil, score.Invalid("single_sign_on", "is not set up on this server")
 	}
 	hash, err := hashIfGiven(change.Password)
 	if err != nil {
@@ -89,6 +99,13 @@ func (a *Accounts) Update(ctx context.Context, who auth.Identity, name string, c
 		}
 		if change.Roles != nil {
 			account.Roles = change.Roles
+		}
+		if change.SingleSignOn != nil && (*change.SingleSignOn || account.SingleSignOn) {
+			account.SingleSignOn, account.Subject = *change.SingleSignOn, ""
+			account.clearPassword()
+		}
+		if hash != "" && account.SingleSignOn {
+			return errHasNoPassword
 		}
 		user = &account.User
 		return account.save(tx, "user.update", hash)

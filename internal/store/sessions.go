@@ -22,6 +22,9 @@ const (
 type Token struct {
 	User  string `json:"user"`
 	Stamp string `json:"stamp"` // of the account when the token was issued
+
+	// Recovery marks what the operator issued at the command line, which holds even when passwords are off.
+	Recovery bool `json:"recovery,omitzero"`
 }
 
 var (

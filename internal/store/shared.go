@@ -59,3 +59,10 @@ func (s *Store) TakeToken(ctx context.Context, bucket string, perSecond float64,
 	wait, err := takeTokenScript.Run(ctx, s.redis, []string{bucketKey(bucket)}, perSecond, burst).Int64()
 	return time.Duration(wait) * time.Millisecond, err
 }
+
+var returnTokenScript = script("return_token")
+
+// ReturnToken undoes a [Store.TakeToken] that took one.
+func (s *Store) ReturnToken(ctx context.Context, bucket string, perSecond float64) error {
+	return returnTokenScript.Run(ctx, s.redis, []string{bucketKey(bucket)}, perSecond).Err()
+}

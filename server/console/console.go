@@ -3,7 +3,7 @@
 //
 //   - routes.go lists every page and form with the roles that may use it. Each file of handlers has the
 //     template of the same name in templates/.
-//   - security.go is cookies, cross-site checks and the content security policy.
+//   - security.go is cookies, cross-site checks and the content security policy. site.go sees through proxies.
 //   - request.go is one request, and render.go its reply: a page, a fragment, a redirect or an error.
 //   - format.go, facts.go, highlight.go and chart.go prepare text, JSON, Lua and numbers for the templates.
 //   - assets.go serves static/ as it is. static/codemirror.js is built from codemirror/.
@@ -31,11 +31,12 @@ type console struct {
 	history *history.History
 	queue   *queue.Queue
 	admin   *admin.Admin
+	site    Site
 }
 
 // Mount adds the console to an app.
-func Mount(app *fiber.App, q *queue.Queue, a *admin.Admin) {
-	c := &console{store: q.Store, history: q.History, queue: q, admin: a}
+func Mount(app *fiber.App, q *queue.Queue, a *admin.Admin, site Site) {
+	c := &console{store: q.Store, history: q.History, queue: q, admin: a, site: site}
 	app.Get("/", func(ctx *fiber.Ctx) error { return ctx.Redirect(root) })
 	app.Get(root+"/static/:version/:file", serveAsset)
 	for _, route := range c.routes() {

@@ -38,7 +38,7 @@ func (c *console) invite(r *request, user string) error {
 	return r.fragment("secret", "Sign-in link", secret{
 		Title:  "Send this link to " + user,
 		Advice: "It works once, within a day, and lets them choose a password.",
-		Value:  r.http.BaseURL() + path,
+		Value:  r.origin().String() + path,
 	})
 }
 
@@ -46,6 +46,11 @@ func (c *console) setRoles(r *request) error {
 	change := access.UserChange{Roles: checked[auth.Role](r, "roles")}
 	_, err := c.admin.Users.Update(r.ctx, r.who, r.param("name"), change)
 	return r.done(err, "/users", "Saved the roles of %s.", r.param("name"))
+}
+
+func (c *console) moveToSignOn(r *request) error {
+	_, err := c.admin.Users.Update(r.ctx, r.who, r.param("name"), access.UserChange{SingleSignOn: new(true)})
+	return r.done(err, "/users", "%s now signs in through your provider.", r.param("name"))
 }
 
 func (c *console) deleteUser(r *request) error {

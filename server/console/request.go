@@ -3,7 +3,6 @@ package console
 import (
 	"context"
 	"io"
-	"net/netip"
 	"net/url"
 	"strconv"
 	"strings"
@@ -77,11 +76,6 @@ func (r *request) paging() db.Paging { return db.Paging{Cursor: r.query("cursor"
 
 // everything is the paging of a list that people keep by hand, which is shown whole.
 var everything = db.Paging{Limit: db.MaxPageSize}
-
-func (r *request) address() netip.Addr {
-	address, _ := netip.ParseAddr(r.http.IP())
-	return address
-}
 
 // whole gives 0 for what is not a whole number, and no version, line or size is 0.
 func whole(text string) int {

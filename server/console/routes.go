@@ -40,6 +40,8 @@ func (c *console) routes() []route {
 	return []route{
 		{"GET /sign-in", public, c.signInPage},
 		{"POST /sign-in", public, c.signIn},
+		{"GET /sso", public, c.beginSignOn},
+		{"GET /sso/callback", public, c.finishSignOn},
 		{"GET /welcome/:token", public, c.welcomePage},
 		{"POST /welcome/:token", public, c.welcome},
 		{"POST /sign-out", anyRole, c.signOut},
@@ -121,6 +123,7 @@ func (c *console) routes() []route {
 		{"POST /users", admins, c.createUser},
 		{"POST /users/:name/roles", admins, c.setRoles},
 		{"POST /users/:name/invite", admins, c.resetPassword},
+		{"POST /users/:name/sso", admins, c.moveToSignOn},
 		{"POST /users/:name/delete", admins, c.deleteUser},
 		{"GET /keys", admins, c.keysPage},
 		{"POST /keys", admins, c.createKey},

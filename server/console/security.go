@@ -36,6 +36,9 @@ func (r *request) checkOrigin() error {
 	request := &http.Request{
 		Method: r.http.Method(), Host: string(r.http.Request().Host()), URL: &url.URL{}, Header: r.http.GetReqHeaders(),
 	}
+	if public := r.console.site.PublicURL; public != nil && request.Header.Get("Origin") == public.String() {
+		return nil // whatever Host a proxy has sent
+	}
 	if crossOrigin.Check(request) != nil {
 		return errCrossSite
 	}
@@ -84,10 +87,12 @@ const securePrefix = "__Host-"
 var SessionCookies = []string{sessionCookie, securePrefix + sessionCookie}
 
 // plainLoopback reports whether the browser is on this machine with no TLS, the one case for a cookie that is not Secure.
-func (r *request) plainLoopback() bool {
-	host := (&url.URL{Host: r.http.Hostname()}).Hostname()
-	address, _ := netip.ParseAddr(host)
-	return r.http.Protocol() == "http" && (host == "localhost" || address.IsLoopback())
+func (r *request) plainLoopback() bool { return IsPlainLoopback(r.origin()) }
+
+// IsPlainLoopback reports whether a URL is of this machine, with no TLS.
+func IsPlainLoopback(u *url.URL) bool {
+	address, _ := netip.ParseAddr(u.Hostname())
+	return u.Scheme == "http" && (u.Hostname() == "localhost" || address.IsLoopback())
 }
 
 // within gives the part of a target after /console, or nothing if it leads anywhere else.
