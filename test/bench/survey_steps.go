@@ -264,6 +264,7 @@ assay key add cli$n --role reviewer --user cli$n
 assay key list
 assay key revoke cli$n
 assay user list
+assay user recover cli$n --data-dir data
 assay user delete cli$n
 assay audit verify
 assay audit log
