@@ -15,14 +15,15 @@ import (
 	"github.com/assay-engine/assay/engine/selector"
 )
 
-// Algorithm is one compiled version of one Lua file. It is safe for concurrent use.
+// Algorithm is one compiled version of one Lua file, which may be a policy: see [score.Declaration.IsPolicy].
+// It is safe for concurrent use.
 type Algorithm struct {
 	score.Declaration
 	Version int
 	Source  string
 
 	program  *sandbox.Program
-	selector *selector.Expression
+	selector *selector.Expression // nil in a policy
 
 	under [sandbox.Runtime]func() (*Algorithm, error) // for each runtime, the script compiled for it at first need
 }
@@ -162,6 +163,9 @@ func (a *Algorithm) WouldRun(company *score.Company) bool {
 
 // ExplainSelection gives the value of each part of the selector for a company.
 func (a *Algorithm) ExplainSelection(company *score.Company) []selector.Clause {
+	if a.IsPolicy() {
+		return nil
+	}
 	return a.selector.Explain(selector.Env{Company: company})
 }
 

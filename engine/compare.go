@@ -64,19 +64,8 @@ func (a *Algorithm) Compare(evaluation *score.Evaluation, company *score.Company
 	if c.Rerun.Selected {
 		c.After = Outcome(c.Rerun.Run.Verdict())
 	}
-	c.Shift = sixDecimals(trustOf(&c.Rerun.Run) - trustOf(c.Stored))
+	c.Shift = sixDecimals(c.Rerun.Run.Trust() - c.Stored.Trust())
 	return c
-}
-
-// trustOf is a run's part in the trust score.
-func trustOf(run *score.Run) float64 {
-	switch {
-	case run == nil || !run.Result.Concluded():
-		return 0
-	case run.Result == score.Negative:
-		return -run.Weight
-	}
-	return run.Weight
 }
 
 // sixDecimals rounds as scores are rounded.

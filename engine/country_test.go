@@ -113,7 +113,7 @@ func TestOldDecisionsKeepTheirSpellingAndNewOnesGetTheCode(t *testing.T) {
 	}
 	release, past := engine.NewRelease([]*engine.Algorithm{old}, nil), score.NewEvaluation(company, score.Now())
 	release.Begin(past, company)
-	engine.Settle(past)
+	release.Settle(past, company)
 	if replay, err := release.Replay(past); err != nil || !replay.Matches || past.TrustScore != 1 {
 		t.Errorf("scored %v, and replayed as %+v, %v", past.TrustScore, replay, err)
 	}

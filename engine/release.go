@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,12 +17,14 @@ import (
 	"github.com/assay-engine/assay/engine/score"
 )
 
-// Release is an unchanging set of algorithms and lists. It is safe for concurrent use.
+// Release is an unchanging set of algorithms, policies and lists. It is safe for concurrent use.
 type Release struct {
 	Number     int
 	Algorithms []*Algorithm // in order of name
+	Policies   []*Algorithm // likewise
 	Lists      map[string]List
 
+	named     map[string][]*Algorithm // for each policy that names its algorithms
 	throttles map[*Algorithm]*throttle
 }
 
@@ -47,35 +50,77 @@ func (o Outside) ask(ctx context.Context, company *score.Company, request score.
 	return answer, nil
 }
 
-// NewRelease makes a release of algorithms with distinct names. Lists may be nil.
-func NewRelease(algorithms []*Algorithm, lists map[string]List) *Release {
-	byName := func(a, b *Algorithm) int { return strings.Compare(a.Name, b.Name) }
-	return &Release{
-		Algorithms: slices.SortedFunc(slices.Values(algorithms), byName), Lists: lists,
-		throttles: newThrottles(algorithms),
+// NewRelease makes a release of algorithms and policies with distinct names. Lists may be nil.
+func NewRelease(scripts []*Algorithm, lists map[string]List) *Release {
+	r := &Release{Lists: lists, named: map[string][]*Algorithm{}, throttles: newThrottles(scripts)}
+	inOrder := func(a, b *Algorithm) int { return strings.Compare(a.Name, b.Name) }
+	for _, script := range slices.SortedFunc(slices.Values(scripts), inOrder) {
+		if script.IsPolicy() {
+			r.Policies = append(r.Policies, script)
+		} else {
+			r.Algorithms = append(r.Algorithms, script)
+		}
 	}
+	for _, policy := range r.Policies {
+		if len(policy.Algorithms) > 0 {
+			unnamed := func(algorithm *Algorithm) bool { return !slices.Contains(policy.Algorithms, algorithm.Name) }
+			r.named[policy.Name] = slices.DeleteFunc(slices.Clone(r.Algorithms), unnamed)
+		}
+	}
+	return r
 }
 
-// Algorithm finds an algorithm by name, or gives nil.
+// Scripts gives the algorithms, and then the policies.
+func (r *Release) Scripts() []*Algorithm { return slices.Concat(r.Algorithms, r.Policies) }
+
+// Algorithm finds an algorithm or a policy by name, or gives nil.
 func (r *Release) Algorithm(name string) *Algorithm {
-	i, found := slices.BinarySearchFunc(r.Algorithms, name, func(a *Algorithm, name string) int {
+	if algorithm := byName(r.Algorithms, name); algorithm != nil {
+		return algorithm
+	}
+	return byName(r.Policies, name)
+}
+
+func byName(sorted []*Algorithm, name string) *Algorithm {
+	i, found := slices.BinarySearchFunc(sorted, name, func(a *Algorithm, name string) int {
 		return strings.Compare(a.Name, name)
 	})
 	if !found {
 		return nil
 	}
-	return r.Algorithms[i]
+	return sorted[i]
 }
 
-// Evaluate scores a company as a new submission, as of now. Algorithms that call out run side by side.
+func namesOf(scripts []*Algorithm) []string {
+	names := make([]string, len(scripts))
+	for i, script := range scripts {
+		names[i] = script.Name
+	}
+	return names
+}
+
+// Evaluate scores a company as a new submission, as of now, and decides it if there is a default policy.
+// Algorithms that call out run side by side.
 func (r *Release) Evaluate(
 	ctx context.Context, company *score.Company, now time.Time, outside Outside,
 ) *score.Evaluation {
+	evaluation, _ := r.EvaluateUnder(ctx, score.DefaultPolicy, company, now, outside) // which no release refuses
+	return evaluation
+}
+
+// EvaluateUnder is [Release.Evaluate] under any policy. The only error is that of [Release.CheckPolicy].
+func (r *Release) EvaluateUnder(
+	ctx context.Context, policy string, company *score.Company, now time.Time, outside Outside,
+) (*score.Evaluation, error) {
+	if err := r.CheckPolicy(policy); err != nil {
+		return nil, err
+	}
 	company = company.Normalized()
 	evaluation := score.NewEvaluation(company, now)
+	evaluation.Policy = cmp.Or(policy, score.DefaultPolicy)
 	r.Begin(evaluation, company)
 	if evaluation.Status.Finished() {
-		return evaluation
+		return evaluation, nil
 	}
 	var running sync.WaitGroup
 	for i := range evaluation.Runs {
@@ -84,15 +129,15 @@ func (r *Release) Evaluate(
 		}
 	}
 	running.Wait()
-	Settle(evaluation)
-	return evaluation
+	r.Settle(evaluation, company)
+	return evaluation, nil
 }
 
-// unselected marks, until [Settle], a run whose selector was put off and has now declined.
+// unselected marks, until [Release.Settle], a run whose selector was put off and has now declined.
 const unselected score.Status = "unselected"
 
-// Settle is [score.Evaluation.Settle] for an evaluation with runs that [Release.Run] has ended.
-func Settle(evaluation *score.Evaluation) {
+// Settle adds up the runs that [Release.Run] has ended. If none is left open, it finishes and decides the evaluation.
+func (r *Release) Settle(evaluation *score.Evaluation, company *score.Company) {
 	evaluation.Runs = slices.DeleteFunc(evaluation.Runs, func(run score.Run) bool {
 		if run.Status == unselected {
 			evaluation.NotSelected = append(evaluation.NotSelected, run.AlgorithmVersion)
@@ -101,16 +146,30 @@ func Settle(evaluation *score.Evaluation) {
 	})
 	slices.SortFunc(evaluation.NotSelected,
 		func(a, b score.AlgorithmVersion) int { return strings.Compare(a.Name, b.Name) })
-	evaluation.Settle(score.Now())
+	r.settle(evaluation, company)
 }
 
-// Begin selects the algorithms and runs those that neither call out nor are restrained. The others are left waiting for [Release.Run].
-// Runs already in the evaluation, as in a retry, are kept if this release would use the same versions.
+func (r *Release) settle(evaluation *score.Evaluation, company *score.Company) {
+	if evaluation.Settle(score.Now()); evaluation.Status.Finished() {
+		r.decide(evaluation, company)
+	}
+}
+
+// TimeOut closes an evaluation and its open runs, and decides it.
+func (r *Release) TimeOut(evaluation *score.Evaluation, company *score.Company) {
+	evaluation.TimeOut(score.Now())
+	r.decide(evaluation, company)
+}
+
+// Begin selects among the algorithms of the evaluation's policy, and runs those that neither call out nor are
+// restrained. The others are left waiting for [Release.Run]. Runs already in the evaluation, as in a retry, are kept
+// if this release would use the same versions.
 func (r *Release) Begin(evaluation *score.Evaluation, company *score.Company) {
 	evaluation.Start(score.Now())
 	evaluation.Release = r.Number
-	runs := make([]score.Run, 0, min(len(r.Algorithms), 16))
-	for _, algorithm := range r.Algorithms {
+	algorithms := r.AlgorithmsUnder(evaluation.Policy)
+	runs := make([]score.Run, 0, min(len(algorithms), 16))
+	for _, algorithm := range algorithms {
 		throttle := r.throttles[algorithm]
 		run, selected := algorithm.waiting(), true
 		if !throttle.selector.tooHigh() {
@@ -132,10 +191,11 @@ func (r *Release) Begin(evaluation *score.Evaluation, company *score.Company) {
 		}
 	}
 	evaluation.Runs = runs
-	evaluation.Settle(score.Now())
+	r.settle(evaluation, company)
 }
 
-// Run ends a run that [Release.Begin] left waiting, for [Settle] to add up. It stays so if ctx ends before its turn comes.
+// Run ends a run that [Release.Begin] left waiting, for [Release.Settle] to add up.
+// It stays waiting if ctx ends before its turn comes.
 func (r *Release) Run(ctx context.Context, run *score.Run, company *score.Company, now time.Time, outside Outside) {
 	algorithm := r.Algorithm(run.Name)
 	throttle := r.throttles[algorithm]

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -19,6 +20,11 @@ type Replay struct {
 	Matches     bool          `json:"matches"`
 	Differences []string      `json:"differences"`
 	Runs        []ReplayedRun `json:"runs"`
+
+	// The decision as it came out this time. It is the stored one if DecisionSkipped says why it cannot be repeated.
+	Decision        score.Decision `json:"decision"`
+	DecisionReason  string         `json:"decision_reason"`
+	DecisionSkipped string         `json:"decision_skipped,omitempty"`
 }
 
 // ReplayedRun is a run as it came out this time.
@@ -30,8 +36,8 @@ type ReplayedRun struct {
 	Skipped string `json:"skipped,omitempty"`
 }
 
-// Replay re-runs every selector and both phases of every run, and compares all that they give with the record.
-// Each run gets the script runtime that it was recorded with. The release must hold the algorithms that the evaluation names.
+// Replay re-runs every selector, both phases of every run and the policy, and compares all that they give with the
+// record. Each gets the script runtime that it was recorded with. The release must hold the scripts that it names.
 func (r *Release) Replay(evaluation *score.Evaluation) (*Replay, error) {
 	company, err := CompanyOf(evaluation)
 	if err != nil {
@@ -45,7 +51,8 @@ func (r *Release) Replay(evaluation *score.Evaluation) (*Replay, error) {
 			replay.differs(id.Name, "is now selected")
 		}
 	}
-	again := score.Evaluation{}
+	again := *evaluation
+	again.Runs = nil
 	for _, stored := range evaluation.Runs {
 		recording := Recording{Company: company, Now: evaluation.FixedTime(), Calls: stored.Calls}
 		run := replay.run(r.Algorithm(stored.Name), stored, recording)
@@ -55,8 +62,43 @@ func (r *Release) Replay(evaluation *score.Evaluation) (*Replay, error) {
 	if again.Scores != evaluation.Scores {
 		replay.differs("scores", fmt.Sprintf("are now %+v", again.Scores))
 	}
+	if evaluation.Decision != "" {
+		replay.decide(r.Policy(evaluation.Policy), &again, company)
+	}
 	replay.Matches = len(replay.Differences) == 0
 	return replay, nil
+}
+
+// decide takes an evaluation with the replayed runs and the stored ruling.
+func (r *Replay) decide(policy *Algorithm, evaluation *score.Evaluation, company *score.Company) {
+	stored := evaluation.Ruling
+	r.Decision, r.DecisionReason = stored.Decision, stored.DecisionReason
+	switch {
+	case policy == nil:
+		r.differs(stored.Policy, "is not among the policies")
+		return
+	case evaluation.HasErasedRun():
+		r.DecisionSkipped = "a run that the policy saw was erased"
+		return
+	case stored.PolicyError != nil && !stored.PolicyError.Repeatable():
+		r.DecisionSkipped = "a backstop ended the policy"
+		return
+	}
+	policy, err := policy.Under(stored.PolicyRuntime)
+	if err != nil {
+		r.differs(stored.Policy, "cannot be replayed: "+err.Error())
+		return
+	}
+	ruling := policy.Decide(evaluation, company, nil)
+	r.Decision, r.DecisionReason = ruling.Decision, ruling.DecisionReason
+	switch {
+	case ruling.Decision != stored.Decision:
+		r.differs(stored.Policy, fmt.Sprintf("decided %s and now decides %s", stored.Decision, ruling.Decision))
+	case ruling.DecisionReason != stored.DecisionReason:
+		r.differs(stored.Policy, fmt.Sprintf("said %q and now says %q", stored.DecisionReason, ruling.DecisionReason))
+	case !slices.Equal(ruling.PolicyLog, stored.PolicyLog):
+		r.differs(stored.Policy, "logs other lines")
+	}
 }
 
 // everPassedOver reports whether some runtime leaves the algorithm unselected. Only runs record their runtime, and a
@@ -119,6 +161,8 @@ func differenceOf(stored *score.Run, rerun *Rerun) string {
 		return "asks something that was not recorded"
 	case run.Verdict() != stored.Verdict():
 		return fmt.Sprintf("was %s and is now %s", stored.Verdict(), run.Verdict())
+	case run.PointsText() != stored.PointsText():
+		return fmt.Sprintf("gave %s points and now gives %s", cmp.Or(stored.PointsText(), "no"), cmp.Or(run.PointsText(), "none"))
 	case run.Explanation() != stored.Explanation():
 		return fmt.Sprintf("said %q and now says %q", stored.Explanation(), run.Explanation())
 	case !sameJSON(run.Context, stored.Context):

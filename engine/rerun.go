@@ -22,13 +22,21 @@ type Recording struct {
 
 // RecordingOf gives what an evaluation recorded for an algorithm: its own calls first, then those of the other runs.
 func RecordingOf(evaluation *score.Evaluation, company *score.Company, algorithm string) Recording {
+	return recordingOf(evaluation, company, algorithm, func(*score.Run, *score.Call) bool { return true })
+}
+
+func recordingOf(
+	evaluation *score.Evaluation, company *score.Company, algorithm string, holds func(*score.Run, *score.Call) bool,
+) Recording {
 	recording := Recording{Company: company, Now: evaluation.FixedTime()}
-	if own := evaluation.Run(algorithm); own != nil {
-		recording.Calls = append(recording.Calls, own.Calls...)
-	}
-	for i := range evaluation.Runs {
-		if run := &evaluation.Runs[i]; run.Name != algorithm {
-			recording.Calls = append(recording.Calls, run.Calls...)
+	for _, own := range [...]bool{true, false} {
+		for i := range evaluation.Runs {
+			run := &evaluation.Runs[i]
+			for j := range run.Calls {
+				if (run.Name == algorithm) == own && holds(run, &run.Calls[j]) {
+					recording.Calls = append(recording.Calls, run.Calls[j])
+				}
+			}
 		}
 	}
 	return recording
@@ -60,7 +68,7 @@ func (a *Algorithm) Rerun(recording Recording, trace *sandbox.Trace) Rerun {
 		if call := recorded.next(request); call != nil {
 			return call.Outcome()
 		}
-		if list, ok := recording.Lists[request.Target]; ok && request.ReadsList() {
+		if list := recording.Lists[request.Target]; list.List != nil && request.ReadsList() {
 			return list.Answer(request)
 		}
 		if rerun.Unrecorded == nil {

@@ -18,6 +18,9 @@ type answerer func(score.Request) (jsontext.Value, error)
 // open applies the selector, and gives the run waiting. A selector that fails gives a failed run,
 // so that a fault never looks like "not selected".
 func (a *Algorithm) open(company *score.Company) (run score.Run, selected bool) {
+	if a.IsPolicy() {
+		return run, false
+	}
 	selected, err := a.selector.Bool(selector.Env{Company: company})
 	run = a.waiting()
 	if err != nil {
@@ -51,7 +54,8 @@ func (a *Algorithm) execute(
 	run.Context, run.Log = outcome.Context, outcome.Log
 	if outcome.Error == nil {
 		outcome = a.program.Evaluate(run.Context, trace)
-		run.Result, run.Reason, run.Log = outcome.Result, outcome.Reason, append(run.Log, outcome.Log...)
+		run.Result, run.Points, run.Reason = outcome.Result, outcome.Points, outcome.Reason
+		run.Log = append(run.Log, outcome.Log...)
 	}
 	run.Finish(outcome.Error)
 }

@@ -130,7 +130,7 @@ func (q *Queue) awaitedBy(
 	if err != nil {
 		return nil, err
 	}
-	for _, algorithm := range release.Algorithms {
+	for _, algorithm := range release.AlgorithmsUnder(evaluation.Policy) {
 		if algorithm.CallsOut() && algorithm.WouldRun(company) {
 			algorithms = append(algorithms, algorithm.Name)
 		}

@@ -99,14 +99,18 @@ func (q *Queue) storeRuns(ctx context.Context, runs []finishedRun) error {
 	}
 	return errors.Join(
 		failure,
-		q.update(ctx, store.Update{IDs: ids, Change: func(evaluation *score.Evaluation, _ *score.Company) (bool, error) {
+		q.update(ctx, store.Update{IDs: ids, Change: func(evaluation *score.Evaluation, company *score.Company) (bool, error) {
 			result := results[record.IDOf(evaluation)]
 			stored := evaluation.Run(result.Name)
 			if stored == nil || stored.Status != score.Waiting {
 				return false, nil // timed out, or another worker was first
 			}
+			release, err := q.Catalog.BareRelease(ctx, evaluation.Release)
+			if err != nil {
+				return false, err
+			}
 			*stored = *result
-			engine.Settle(evaluation)
+			release.Settle(evaluation, company)
 			return true, nil
 		}}))
 }

@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -29,6 +30,8 @@ const (
 // Submission is companies to score, accepted all or none.
 type Submission struct {
 	Companies   []*score.Company
+	Policy      string             // the default one, if empty
+	By          string             // who submits
 	Idempotency *store.Idempotency // may be nil
 	Wait        time.Duration      // how long to wait for the results
 
@@ -51,6 +54,10 @@ func (q *Queue) Submit(ctx context.Context, submission Submission) (*Receipt, er
 	if err := q.History.Ready(); err != nil {
 		return nil, err
 	}
+	submission.Policy = cmp.Or(submission.Policy, score.DefaultPolicy)
+	if submission.Idempotency != nil && submission.Policy != score.DefaultPolicy {
+		submission.Idempotency = submission.Idempotency.Under(submission.Policy)
+	}
 	if err := q.admit(ctx, &submission); err != nil {
 		return nil, err
 	}
@@ -70,9 +77,10 @@ func (q *Queue) Submit(ctx context.Context, submission Submission) (*Receipt, er
 	return q.await(ctx, receipt, patience), nil
 }
 
-// Retry submits an evaluation's company again, as of the same time, and keeps the runs that concluded.
+// Retry submits an evaluation's company again, as of the same time and under the same policy, and keeps
+// the runs that concluded.
 func (q *Queue) Retry(
-	ctx context.Context, id string, idempotency *store.Idempotency, wait time.Duration,
+	ctx context.Context, id, by string, idempotency *store.Idempotency, wait time.Duration,
 ) (*Receipt, error) {
 	stored, err := q.History.Record(ctx, id)
 	if err != nil {
@@ -88,13 +96,14 @@ func (q *Queue) Retry(
 		return nil, err
 	case !old.Status.Finished():
 		return nil, fault.Conflict.Errorf("the evaluation has not finished yet")
-	case old.Complete && old.Status == score.Processed:
+	case old.Complete && old.Status == score.Processed && old.PolicyError == nil:
 		return nil, fault.Conflict.Errorf(
 			"every run concluded, so there is nothing to retry: submit the company to score it anew",
 		)
 	}
 	return q.Submit(ctx, Submission{
-		Companies: []*score.Company{company}, Idempotency: idempotency, Wait: wait, retryOf: old, facts: stored.Facts(),
+		Companies: []*score.Company{company}, Policy: old.Policy, By: by, Idempotency: idempotency, Wait: wait,
+		retryOf: old, facts: stored.Facts(),
 	})
 }
 
@@ -102,7 +111,11 @@ func (s *Submission) isBulk() bool { return len(s.Companies) > bulkSize }
 
 func (q *Queue) accept(ctx context.Context, submission *Submission, patience time.Time) (*Receipt, error) {
 	for {
-		prepared := q.prepare(submission, patience)
+		release, err := q.releaseWith(ctx, submission.Policy)
+		if err != nil {
+			return q.repeatOr(ctx, submission.Idempotency, err)
+		}
+		prepared := q.prepare(submission, release, patience)
 		switch outcome := q.writeOnce(ctx, prepared, submission.isBulk()); {
 		case errors.Is(outcome.Err, store.ErrStaleRelease):
 			if err := q.Catalog.Refresh(ctx); err != nil {
@@ -116,6 +129,34 @@ func (q *Queue) accept(ctx context.Context, submission *Submission, patience tim
 			return receiptOf(prepared.Entries), nil
 		}
 	}
+}
+
+// releaseWith gives the current release, if it has the policy. Another process may have activated that just now.
+func (q *Queue) releaseWith(ctx context.Context, policy string) (*engine.Release, error) {
+	if release := q.Catalog.Current(); release.CheckPolicy(policy) == nil {
+		return release, nil
+	}
+	if err := q.Catalog.Refresh(ctx); err != nil {
+		return nil, err
+	}
+	release := q.Catalog.Current()
+	return release, release.CheckPolicy(policy)
+}
+
+// repeatOr gives a repeated request its evaluations, though a new one like it would now be refused.
+func (q *Queue) repeatOr(ctx context.Context, key *store.Idempotency, refusal error) (*Receipt, error) {
+	if key == nil || q.History.CatchUp(ctx) != nil {
+		return nil, refusal
+	}
+	filed, err := q.History.Receipt(ctx, key)
+	if err != nil || filed == nil {
+		return nil, refusal
+	}
+	outcome := key.Repeating(*filed)
+	if outcome.Err != nil {
+		return nil, outcome.Err
+	}
+	return q.read(ctx, outcome.Earlier)
 }
 
 // writeOnce looks for the idempotency key in the database. The write itself looks for it in Redis.
@@ -134,8 +175,8 @@ func (q *Queue) writeOnce(ctx context.Context, submission *store.Submission, bul
 }
 
 // prepare makes the records. A caller who waits has them begun here, which spares a task and a second write.
-func (q *Queue) prepare(submission *Submission, patience time.Time) *store.Submission {
-	release, shard := q.Catalog.Current(), q.batch.shard()
+func (q *Queue) prepare(submission *Submission, release *engine.Release, patience time.Time) *store.Submission {
+	shard := q.batch.shard()
 	if submission.Idempotency != nil {
 		shard = submission.Idempotency.Shard()
 	}
@@ -155,8 +196,9 @@ func (q *Queue) prepare(submission *Submission, patience time.Time) *store.Submi
 func (s *Submission) newEvaluation(id record.ID, company *score.Company, release *engine.Release) *score.Evaluation {
 	evaluation := score.NewEvaluation(company, id.Time())
 	evaluation.ID, evaluation.Release = id.String(), release.Number
+	evaluation.Policy, evaluation.SubmittedBy = s.Policy, s.By
 	if old := s.retryOf; old != nil {
-		evaluation.RetryOf, evaluation.AsOf = old.ID, old.FixedTime()
+		evaluation.Cause, evaluation.RetryOf, evaluation.AsOf = score.CauseRetry, old.ID, old.FixedTime()
 		for _, run := range old.Runs {
 			// Only runs of versions that are still live, because a record must replay under its own release.
 			if live := release.Algorithm(run.Name); run.Result.Concluded() && live != nil && live.Version == run.Version {

@@ -46,15 +46,16 @@ func (q *Queue) sweepShard(ctx context.Context, shard record.Shard, inspector *a
 			return false, err
 		}
 	}
-	return max(
-		len(found.Jobs),
-		len(found.Overdue),
-	) == store.SweepLimit, q.update(ctx, store.Update{IDs: found.Overdue, Change: timeOut, CloseDamaged: true})
-}
-
-func timeOut(evaluation *score.Evaluation, _ *score.Company) (bool, error) {
-	evaluation.TimeOut(score.Now())
-	return true, nil
+	timeOut := func(evaluation *score.Evaluation, company *score.Company) (bool, error) {
+		release, err := q.Catalog.BareRelease(ctx, evaluation.Release)
+		if err != nil {
+			return false, err
+		}
+		release.TimeOut(evaluation, company)
+		return true, nil
+	}
+	more = max(len(found.Jobs), len(found.Overdue)) == store.SweepLimit
+	return more, q.update(ctx, store.Update{IDs: found.Overdue, Change: timeOut, CloseDamaged: true})
 }
 
 // revive sends a new task for a quiet job, unless its task is merely waiting its turn: a backlog would double.

@@ -1,8 +1,10 @@
 package server
 
 import (
+	"cmp"
 	"context"
 
+	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/history"
@@ -33,26 +35,36 @@ func (s *Server) searchCompanies(
 	return s.history.Companies(ctx, in.CompanyQuery, in.Paging)
 }
 
+// underPolicy is the part of a company's route that chooses among its policies.
+type underPolicy struct {
+	Policy string `query:"policy" doc:"The policy's name: default, unless told."`
+}
+
+func (u underPolicy) policy() string { return cmp.Or(u.Policy, score.DefaultPolicy) }
+
 type companyScoreInput struct {
 	companyKey
+	underPolicy
 	AsOf history.Moment `query:"as_of" doc:"A time, or a date, which stands for the end of that day in UTC."`
 }
 
 func (s *Server) getCompanyScore(
 	ctx context.Context, _ auth.Identity, in companyScoreInput,
 ) (*history.CompanyScore, error) {
-	return s.history.Company(ctx, in.key(), in.AsOf.Time)
+	return s.history.Company(ctx, in.key(), in.policy(), in.AsOf.Time)
 }
 
 type companyEvaluationsInput struct {
 	companyKey
+	underPolicy
 	db.Paging
 }
 
 func (s *Server) listCompanyEvaluations(
 	ctx context.Context, _ auth.Identity, in companyEvaluationsInput,
 ) (evaluationPage, error) {
-	page, err := s.history.List(ctx, history.Filter{Company: new(record.RefOf(in.key()))}, in.Paging)
+	filter := history.Filter{Company: new(record.RefOf(in.key())), Policy: in.policy()}
+	page, err := s.history.List(ctx, filter, in.Paging)
 	if err != nil {
 		return evaluationPage{}, err
 	}
@@ -61,6 +73,7 @@ func (s *Server) listCompanyEvaluations(
 
 type companyChangesInput struct {
 	companyKey
+	underPolicy
 	From string `query:"from" doc:"An evaluation's id: the one before to, unless told."`
 	To   string `query:"to" doc:"An evaluation's id: the current one, unless told."`
 }
@@ -68,5 +81,5 @@ type companyChangesInput struct {
 func (s *Server) getCompanyChanges(
 	ctx context.Context, _ auth.Identity, in companyChangesInput,
 ) (*history.CompanyChanges, error) {
-	return s.history.Between(ctx, in.key(), in.From, in.To)
+	return s.history.Between(ctx, in.key(), in.policy(), in.From, in.To)
 }

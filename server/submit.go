@@ -39,6 +39,7 @@ type companyList []byte
 
 type submitInput struct {
 	submitOptions
+	underPolicy
 	Companies companyList `body:"application/json"`
 }
 
@@ -48,8 +49,9 @@ func (s *Server) submit(_ context.Context, who auth.Identity, in submitInput) (r
 	if err != nil {
 		return out, err
 	}
-	receipt, err := s.queue.Submit(s.stopping,
-		queue.Submission{Companies: companies, Idempotency: in.idempotency(who, in.Companies), Wait: in.Wait})
+	receipt, err := s.queue.Submit(s.stopping, queue.Submission{
+		Companies: companies, Policy: in.Policy, By: who.Actor(), Idempotency: in.idempotency(who, in.Companies), Wait: in.Wait,
+	})
 	if err == nil {
 		out.status, out.write = in.status(receipt), listOf(receipt.Evaluations)
 	}
@@ -62,7 +64,7 @@ type retryInput struct {
 }
 
 func (s *Server) retry(_ context.Context, who auth.Identity, in retryInput) (reply[score.Evaluation], error) {
-	receipt, err := s.queue.Retry(s.stopping, in.ID, in.idempotency(who, []byte(in.ID)), in.Wait)
+	receipt, err := s.queue.Retry(s.stopping, in.ID, who.Actor(), in.idempotency(who, []byte(in.ID)), in.Wait)
 	if err != nil {
 		return reply[score.Evaluation]{}, err
 	}

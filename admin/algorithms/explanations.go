@@ -137,13 +137,13 @@ func (a *Algorithms) pastAlgorithms(
 	switch {
 	case err != nil:
 		return past, nil, err
-	case len(past.Runs)+len(past.NotSelected) < len(past.release.Algorithms):
+	case past.NeverBegan():
 		return past, nil, fault.Conflict.Errorf("the evaluation timed out before any algorithm was selected")
 	case name == "":
-		return past, past.release.Algorithms, nil
+		return past, past.release.AlgorithmsUnder(past.Policy), nil
 	}
 	var names []string
-	for _, algorithm := range past.release.Algorithms {
+	for _, algorithm := range past.release.AlgorithmsUnder(past.Policy) {
 		if algorithm.Name == name {
 			return past, []*engine.Algorithm{algorithm}, nil
 		}
@@ -157,7 +157,7 @@ func (a *Algorithms) pastAlgorithms(
 func (p pastDecision) explain(who auth.Identity, algorithm *engine.Algorithm) (*Explanation, error) {
 	stored, trace := p.Run(algorithm.Name), &sandbox.Trace{}
 	alone := *p.Evaluation
-	alone.Runs, alone.NotSelected = nil, []score.AlgorithmVersion{algorithm.ID()}
+	alone.Runs, alone.NotSelected, alone.Ruling = nil, []score.AlgorithmVersion{algorithm.ID()}, score.Ruling{}
 	if stored != nil {
 		alone.Runs, alone.NotSelected = []score.Run{*stored}, nil
 	}

@@ -131,7 +131,7 @@ func (r *ranker) reranking(ctx context.Context, companies []record.CompanyRef) (
 // remaining gives each company's strongest candidate among all that is filed. That may be ahead of the board's cursor,
 // which does no harm. Failures are counted only as the feed brings them.
 func (r *ranker) remaining(ctx context.Context, companies []record.CompanyRef) (offers, error) {
-	current, err := r.queue.History.Current(ctx, companies)
+	current, err := r.queue.History.Current(ctx, r.board.Policy, companies)
 	if err != nil {
 		return nil, err
 	}

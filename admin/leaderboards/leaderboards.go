@@ -21,6 +21,7 @@ import (
 
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/fault"
 	"github.com/assay-engine/assay/internal/filter"
@@ -61,6 +62,7 @@ const (
 // Definition is a row of the table leaderboards. It never changes.
 type Definition struct {
 	Name      string    `json:"name"`
+	Policy    string    `json:"policy"` // it ranks only the evaluations under this
 	Size      int       `json:"size"`
 	Where     string    `json:"where,omitempty" db:"only_where,exact"`
 	RankBy    string    `json:"rank_by" db:",exact"`
@@ -78,6 +80,7 @@ func Definitions(ctx context.Context, q db.Querier) ([]Definition, error) {
 
 // Import adds a board as it is. It fills once a worker runs.
 func Import(tx *db.Tx, board Definition) error {
+	board.Policy = cmp.Or(board.Policy, score.DefaultPolicy)
 	if err := tx.Insert("leaderboards", board); err != nil {
 		return err
 	}
@@ -99,6 +102,7 @@ func notFound(name string) error { return fault.NotFound.Errorf("there is no lea
 type NewLeaderboard struct {
 	Name   string `json:"name"`
 	Size   int    `json:"size"`
+	Policy string `json:"policy,omitempty"` // default unless told
 	Where  string `json:"where,omitempty"`
 	RankBy string `json:"rank_by,omitempty"` // trust_score unless told
 	Order  Order  `json:"order,omitempty"`   // desc unless told
@@ -121,6 +125,7 @@ func (l *Leaderboards) Create(ctx context.Context, who auth.Identity, request Ne
 	board := Definition{
 		Name: request.Name, Size: request.Size, Where: request.Where, RankBy: cmp.Or(request.RankBy, "trust_score"),
 		Order: cmp.Or(request.Order, Descending), Keep: cmp.Or(request.Keep, KeepLatest), ID: rand.Text(),
+		Policy: cmp.Or(request.Policy, score.DefaultPolicy),
 	}
 	if err := board.check(); err != nil {
 		return nil, err
@@ -133,13 +138,16 @@ func (l *Leaderboards) Create(ctx context.Context, who auth.Identity, request Ne
 		if taken {
 			return fault.Conflict.Errorf("there is a leaderboard %q already: delete it first", board.Name)
 		}
+		if err := catalog.CheckPolicyName(ctx, tx, board.Policy); err != nil {
+			return err
+		}
 		board.CreatedAt, board.CreatedBy = tx.Now, tx.Actor
 		if err := tx.Insert("leaderboards", board); err != nil {
 			return err
 		}
 		// Not the expressions, which may name a company.
 		tx.Audit("leaderboard.create", board.Name, map[string]string{
-			"size": strconv.Itoa(board.Size), "order": string(board.Order), "keep": string(board.Keep),
+			"size": strconv.Itoa(board.Size), "order": string(board.Order), "keep": string(board.Keep), "policy": board.Policy,
 		})
 		return l.queue.StartJob(tx, jobKind, board.ID, struct{}{})
 	})

@@ -17,9 +17,10 @@ import (
 type LeaderboardRow struct {
 	Rank int `json:"rank"`
 	score.Subject
-	Score      float64   `json:"score"`
-	Complete   bool      `json:"complete"` // the evaluation's
-	Evaluation record.ID `json:"evaluation_id"`
+	Score      float64        `json:"score"`
+	Complete   bool           `json:"complete"` // the evaluation's
+	Decision   score.Decision `json:"decision"` // likewise
+	Evaluation record.ID      `json:"evaluation_id"`
 }
 
 // Page is a board with a page of its rows.
@@ -116,7 +117,7 @@ func (r *ranker) rows(ctx context.Context, places []store.Place) ([]LeaderboardR
 		if place := byID[rec.ID]; summary.Subject != nil {
 			rows = append(rows, LeaderboardRow{
 				Rank: place.Rank, Subject: summary.Subject.Normalized(), Score: r.board.signed(place.Score),
-				Complete: summary.Complete, Evaluation: rec.ID,
+				Complete: summary.Complete, Decision: summary.Decision, Evaluation: rec.ID,
 			})
 		}
 	}

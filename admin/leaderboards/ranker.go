@@ -100,6 +100,9 @@ func (r *ranker) offer(ctx context.Context, to offers, records []record.Record, 
 			r.queue.Log.Error("a leaderboard skips an evaluation that cannot be read", "evaluation", rec.ID)
 			continue
 		}
+		if verdict.Policy != r.board.Policy {
+			continue
+		}
 		if verdict.Subject == nil {
 			nameless = append(nameless, rec)
 			continue

@@ -139,7 +139,7 @@ func (e *Erasure) take(whole *record.Summary, found mention.Finding, search *men
 func (e *Erasure) takeRuns(evaluation *score.Evaluation, names []string) (changed bool) {
 	for _, name := range names {
 		if run := evaluation.Run(name); run.Status != score.ErasedRun {
-			run.Erase()
+			evaluation.EraseRun(run)
 			e.RunsErased++
 			changed = true
 		}

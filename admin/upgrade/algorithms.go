@@ -6,6 +6,7 @@ import (
 	"github.com/assay-engine/assay/admin/algorithms"
 	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/admin/review"
+	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/source"
@@ -17,7 +18,7 @@ func (u *upgrade) copyAlgorithms(ctx context.Context, tx *db.Tx) error {
 		if err != nil {
 			return err
 		}
-		tests.Name, tests.Version = version.Name, version.Version
+		tests.Name, tests.Version, version.Kind = version.Name, version.Version, score.KindAlgorithm
 		if err := algorithms.PutTests(tx, tests); err != nil {
 			return err
 		}

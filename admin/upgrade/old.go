@@ -175,10 +175,10 @@ func (o old) record(ctx context.Context, id record.ID, data string) (record.Reco
 	return withFacts(id, data, facts), nil
 }
 
-// withFacts writes version 2: its byte, the old revision and status, the facts, and the rest as it was.
+// withFacts writes a record.UpgradedVersion: its byte, the old revision and status, the facts, and the rest as it was.
 func withFacts(id record.ID, data string, facts record.ID) record.Record {
 	header := min(len(data), 5)
-	converted := append(append(make([]byte, 0, len(data)+2), 2), data[:header]...)
+	converted := append(append(make([]byte, 0, len(data)+2), record.UpgradedVersion), data[:header]...)
 	if facts.IsZero() {
 		converted = append(converted, 0)
 	} else {

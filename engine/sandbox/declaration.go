@@ -25,7 +25,7 @@ const (
 )
 
 var (
-	knownKeys = []string{
+	algorithmKeys = []string{
 		"name", "description", "should_run_for", "weight", "sources", "lists", "links", generateKey, evaluateKey,
 	}
 	algorithmName = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,63}$`)
@@ -48,9 +48,14 @@ func (r *declarationReader) read() {
 		r.fault("", "the script must return a table, as in return { name = … }, but it returns %s", kindOf(returned))
 		return
 	}
-	r.checkKeys()
+	if r.isPolicy() {
+		r.readPolicy()
+		return
+	}
+	r.checkKeys(algorithmKeys)
 	r.declaration = score.Declaration{
 		Name:        r.name(),
+		Kind:        score.KindAlgorithm,
 		Description: r.text("description", false),
 		Selector:    r.selector(),
 		Weight:      r.weight(),
@@ -76,18 +81,27 @@ func kindOf(value vm.Value) string {
 	return "a " + value.Type().String()
 }
 
-func (r *declarationReader) checkKeys() {
+func (r *declarationReader) checkKeys(known []string) {
 	for key := range r.machine.Pairs(r.table) {
 		if enough := 50; len(r.faults) == enough {
 			return
 		}
 		if name, ok := key.(lua.LString); !ok {
 			r.fault("", "the algorithm's table has a value without a name; each is written key = value")
-		} else if !slices.Contains(knownKeys, string(name)) {
-			r.fault(strings.ToValidUTF8(fmt.Sprintf("%.64s", name), "?"), "unknown key%s",
-				score.DidYouMean(string(name), knownKeys))
+		} else if !slices.Contains(known, string(name)) {
+			r.fault(strings.ToValidUTF8(fmt.Sprintf("%.64s", name), "?"), "%s", misplaced(string(name), known))
 		}
 	}
+}
+
+func misplaced(key string, known []string) string {
+	switch {
+	case slices.Contains(algorithmKeys, key):
+		return "belongs to an algorithm, and this is a policy"
+	case slices.Contains(policyKeys, key):
+		return "belongs to a policy, which is a script with `decide`"
+	}
+	return "unknown key" + score.DidYouMean(key, slices.Concat(known, []string{decideKey}))
 }
 
 // value gives nil for a key that is absent or of the wrong type.

@@ -12,7 +12,8 @@ import (
 
 const (
 	// Runtime is stored with every run. It goes up with any change that could alter a script's outcome.
-	// Runtime 2 changed names.similarity: its answers, its third argument, and its price for Chinese and Korean.
+	// Runtime 2 added points and policies. It changed names.similarity: its answers, its third argument, and its price
+	// for Chinese and Korean.
 	Runtime = 2
 
 	// MaxSourceBytes is the longest script.

@@ -17,7 +17,7 @@ func TestDeclaration(t *testing.T) {
 		`  should_run_for = "true", sources = { "b", "a", "b" },`,
 		`  generate_context = function() return { name = 1, should_run_for = 2 } end, evaluate_context = print }`,
 	}, "\n")
-	want := score.Declaration{Name: "a-1_b", Description: "Ação", Selector: "true", Weight: 0.5, Sources: []string{"a", "b"}, Lists: []string{}, Links: true}
+	want := score.Declaration{Name: "a-1_b", Kind: score.KindAlgorithm, Description: "Ação", Selector: "true", Weight: 0.5, Sources: []string{"a", "b"}, Lists: []string{}, Links: true}
 	for _, saved := range []string{source, "\uFEFF" + strings.ReplaceAll(source, "\n", "\r\n"), strings.ReplaceAll(source, "\n", "\r")} {
 		program := mustCompile(t, saved)
 		if diff := cmp.Diff(want, program.Declaration); diff != "" || program.SelectorLine != 3 {

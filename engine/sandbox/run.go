@@ -2,6 +2,8 @@ package sandbox
 
 import (
 	"fmt"
+	"math"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -22,11 +24,13 @@ type World struct {
 
 // Outcome is what one phase gave. With an Error, only the Log is filled besides.
 type Outcome struct {
-	Context jsontext.Value
-	Result  score.Result
-	Reason  string
-	Log     []string
-	Error   *score.Diagnostic
+	Context  jsontext.Value
+	Result   score.Result
+	Points   *float64
+	Decision score.Decision
+	Reason   string
+	Log      []string
+	Error    *score.Diagnostic
 }
 
 // Generate runs generate_context. The trace may be nil.
@@ -52,8 +56,9 @@ func (p *Program) Evaluate(context jsontext.Value, trace *Trace) Outcome {
 		return Outcome{Error: &score.Diagnostic{Message: "the context cannot be read: " + err.Error()}}
 	}
 	return p.run(evaluateKey, trace, func(m *vm.Machine, evaluate *lua.LFunction) Outcome {
-		result, reason := m.Call2(evaluate, m.WatchedView("context", data))
-		return Outcome{Result: resultOf(m, result), Reason: reasonOf(m, reason)}
+		returned, reason := m.Call2(evaluate, m.WatchedView("context", data))
+		result, points := resultOf(m, returned)
+		return Outcome{Result: result, Points: points, Reason: reasonOf(m, evaluateKey, reason)}
 	})
 }
 
@@ -74,26 +79,57 @@ func (p *Program) run(key string, trace *Trace, phase func(*vm.Machine, *lua.LFu
 	return outcome
 }
 
-func resultOf(m *vm.Machine, value vm.Value) score.Result {
-	results := [...]string{string(score.Positive), string(score.Negative), string(score.Inconclusive)}
-	text, isText := value.(lua.LString)
-	for _, result := range results {
-		if string(text) == result {
-			return score.Result(result)
-		}
+// maxPoints keeps every sum finite, with weights of up to [maxWeight].
+const maxPoints = 1e12
+
+var results = []score.Result{score.Positive, score.Negative, score.Inconclusive}
+
+func resultOf(m *vm.Machine, value vm.Value) (score.Result, *float64) {
+	if result, ok := oneOf(value, results); ok {
+		return result, nil
 	}
-	got := kindOf(value)
-	if isText {
-		got = fmt.Sprintf("%.40q%s", text, score.DidYouMean(string(text), results[:]))
+	number, isNumber := value.(lua.LNumber)
+	points := float64(number)
+	switch inRange := math.Abs(points) <= maxPoints; {
+	case m.Runtime() < policiesSince:
+		m.Fail(`evaluate_context must return "positive", "negative" or "inconclusive", but it returned %s`,
+			notOneOf(value, results))
+	case !isNumber:
+		m.Fail(`evaluate_context must return "positive", "negative", "inconclusive" or a number, but it returned %s`,
+			notOneOf(value, results))
+	case !inRange:
+		m.Fail("the points that evaluate_context returns must be a finite number from %g to %g", -maxPoints, maxPoints)
+	case points < 0:
+		return score.Negative, &points
 	}
-	m.Fail(`evaluate_context must return "positive", "negative" or "inconclusive", but it returned %s`, got)
-	return ""
+	return score.Positive, new(math.Abs(points)) // never -0
 }
 
-func reasonOf(m *vm.Machine, value vm.Value) string {
+func oneOf[T ~string](value vm.Value, words []T) (T, bool) {
+	text, _ := value.(lua.LString)
+	if i := slices.Index(words, T(text)); i >= 0 {
+		return words[i], true
+	}
+	return "", false
+}
+
+// notOneOf describes a value that is none of the words.
+func notOneOf[T ~string](value vm.Value, words []T) string {
+	text, isText := value.(lua.LString)
+	if !isText {
+		return kindOf(value)
+	}
+	known := make([]string, len(words))
+	for i, word := range words {
+		known[i] = string(word)
+	}
+	return fmt.Sprintf("%.40q%s", text, score.DidYouMean(string(text), known))
+}
+
+func reasonOf(m *vm.Machine, function string, value vm.Value) string {
 	reason, isText := m.AsText(value)
 	if !isText && value != lua.LNil {
-		m.Fail("the reason that evaluate_context returns must be a string, not %s", kindOf(value))
+		m.Fail("the reason that %s returns must be a string, not %s", function, kindOf(value))
 	}
 	return m.Output(reason)
 }

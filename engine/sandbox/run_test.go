@@ -15,7 +15,7 @@ import (
 )
 
 func TestResults(t *testing.T) {
-	const wrong = `line 2: evaluate_context must return "positive", "negative" or "inconclusive", but it returned `
+	const wrong = `line 2: evaluate_context must return "positive", "negative", "inconclusive" or a number, but it returned `
 	for body, want := range map[string]string{
 		`return "inconclusive"`:                                `inconclusive "" []`,
 		`return "negative", 1.5`:                               `negative "1.5" []`,

@@ -27,11 +27,31 @@ const (
 	Text
 	List
 	Object
+
+	deferred // a node that stands for one of its document's deferred values; no Data has this kind
 )
 
 type document struct {
-	text  string // its strings, end to end
-	nodes []node
+	text     string // its strings, end to end
+	nodes    []node
+	deferred []deferredValue // only in an [Evaluation.PolicyInput]
+}
+
+// deferredValue is made when it is first read.
+type deferredValue struct {
+	make func() Data
+	made Data
+}
+
+func (d *document) valueOf(n *node) Data {
+	if n.kind != deferred {
+		return Data{d, n}
+	}
+	value := &d.deferred[n.body.start]
+	if value.make != nil {
+		value.made, value.make = value.make(), nil
+	}
+	return value.made
 }
 
 type node struct {
@@ -103,7 +123,7 @@ func (d Data) Field(name string) Data {
 	}
 	for i := range fields {
 		if fields[i].name.of(text) == name {
-			return Data{d.document, &fields[i]}
+			return d.document.valueOf(&fields[i])
 		}
 	}
 	return Data{}
@@ -114,7 +134,7 @@ func (d Data) All() iter.Seq2[string, Data] {
 	return func(yield func(string, Data) bool) {
 		children := d.children()
 		for i := range children {
-			if !yield(children[i].name.of(d.document.text), Data{d.document, &children[i]}) {
+			if !yield(children[i].name.of(d.document.text), d.document.valueOf(&children[i])) {
 				return
 			}
 		}
@@ -158,7 +178,7 @@ func (d Data) withEmptyList(name string) Data {
 		slices.SortFunc(fields, func(a, b node) int { return strings.Compare(a.name.of(text), b.name.of(text)) })
 	}
 	nodes := append(d.document.nodes, fields...)
-	return Data{&document{text, nodes}, &node{body: spanOf(len(d.document.nodes), len(nodes)), kind: Object}}
+	return Data{&document{text: text, nodes: nodes}, &node{body: spanOf(len(d.document.nodes), len(nodes)), kind: Object}}
 }
 
 func spanOf(start, end int) span { return span{uint32(start), uint32(end)} }

@@ -1,27 +1,46 @@
 package score
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // ErasedRun is the status of a run that has lost its data in an evaluation that keeps the rest. Its result still counts.
 const ErasedRun Status = "erased"
 
-// Erase leaves a tombstone: the times, versions, results and scores.
+// Erase leaves a tombstone: the times, versions, results, scores and decision.
 func (e *Evaluation) Erase(now time.Time) {
 	e.Company, e.ErasedAt = nil, now
+	e.Ruling.strip()
 	for i := range e.Runs {
 		e.Runs[i].strip()
 	}
 }
 
-// Erase keeps the result, if there is one. Replay skips the run from then on.
-func (r *Run) Erase() {
-	r.strip()
-	r.Status = ErasedRun
+// EraseRun keeps the run's result, if it has one. The decision loses its reason, which may quote the run.
+// Replay skips both from then on.
+func (e *Evaluation) EraseRun(run *Run) {
+	run.strip()
+	run.Status = ErasedRun
+	e.Ruling.strip()
+}
+
+// HasErasedRun reports whether part of what the policy saw is gone.
+func (e *Evaluation) HasErasedRun() bool {
+	return slices.ContainsFunc(e.Runs, func(run Run) bool { return run.Status == ErasedRun })
 }
 
 func (r *Run) strip() {
-	r.Context, r.Reason, r.Log, r.Calls = nil, "", nil, nil
-	if r.Error != nil {
-		r.Error = &Diagnostic{Message: "erased", Line: r.Error.Line, Limit: r.Error.Limit}
+	r.Context, r.Reason, r.Log, r.Calls, r.Error = nil, "", nil, nil, r.Error.erased()
+}
+
+func (r *Ruling) strip() {
+	r.DecisionReason, r.PolicyLog, r.PolicyError = "", nil, r.PolicyError.erased()
+}
+
+func (d *Diagnostic) erased() *Diagnostic {
+	if d == nil {
+		return nil
 	}
+	return &Diagnostic{Message: "erased", Line: d.Line, Limit: d.Limit}
 }

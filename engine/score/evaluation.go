@@ -34,6 +34,10 @@ type Evaluation struct {
 	DurationMS float64    `json:"duration_ms"`
 
 	Scores
+	Ruling
+
+	Cause       Cause  `json:"cause"`
+	SubmittedBy string `json:"submitted_by"` // a user, or "app:" and a key's name; empty if that is not known
 
 	Release     int                `json:"release"`
 	Runs        []Run              `json:"runs"`
@@ -54,9 +58,12 @@ type Scores struct {
 	Complete            bool    `json:"complete"`
 }
 
-// NewEvaluation is a waiting evaluation of a company, as of now.
+// NewEvaluation is a waiting evaluation of a company, as of now and under the default policy.
 func NewEvaluation(company *Company, now time.Time) *Evaluation {
-	return &Evaluation{Status: Waiting, Company: company.Snapshot, CreatedAt: now}
+	return &Evaluation{
+		Status: Waiting, Company: company.Snapshot, CreatedAt: now,
+		Ruling: Ruling{Policy: DefaultPolicy}, Cause: CauseSubmission,
+	}
 }
 
 // AlgorithmVersion names one version of one algorithm.
@@ -75,6 +82,9 @@ func (e *Evaluation) FixedTime() time.Time {
 
 // Erased reports whether the personal data is gone, which leaves nothing to replay.
 func (e *Evaluation) Erased() bool { return !e.ErasedAt.IsZero() }
+
+// NeverBegan reports whether the evaluation timed out before any algorithm was selected.
+func (e *Evaluation) NeverBegan() bool { return e.Status == TimedOut && e.StartedAt == nil }
 
 // Run finds the run of an algorithm, or nil if it was not selected.
 func (e *Evaluation) Run(algorithm string) *Run {
@@ -128,9 +138,9 @@ func (e *Evaluation) Tally() {
 		run := &e.Runs[i]
 		switch run.Result {
 		case Positive:
-			positive += run.Weight
+			positive += run.Trust()
 		case Negative:
-			negative += run.Weight
+			negative -= run.Trust()
 		default:
 			continue
 		}

@@ -41,6 +41,7 @@ type Run struct {
 	Context jsontext.Value `json:"context_data"`
 	Result  Result         `json:"resulting_score"`
 	Reason  string         `json:"reason"`
+	Points  *float64       `json:"points,omitzero"` // if the script returned a number
 	Error   *Diagnostic    `json:"error,omitzero"`
 
 	Log          []string       `json:"log,omitempty"`
@@ -59,8 +60,38 @@ func (r *Run) Finish(fault *Diagnostic) {
 	now := Now()
 	r.Status, r.FinishedAt, r.DurationMS = Processed, &now, Milliseconds(now.Sub(*r.StartedAt))
 	if fault != nil {
-		r.Status, r.Result, r.Error = Failed, "", fault
+		r.Status, r.Result, r.Points, r.Error = Failed, "", nil, fault
 	}
+}
+
+// points counts a plain "positive" as 1, "negative" as -1, and anything else as 0.
+func (r *Run) points() float64 {
+	switch {
+	case r.Points != nil:
+		return *r.Points
+	case r.Result == Positive:
+		return 1
+	case r.Result == Negative:
+		return -1
+	}
+	return 0
+}
+
+// PointsText is the number that the script returned, or empty if it returned none.
+func (r *Run) PointsText() string {
+	if r.Points == nil {
+		return ""
+	}
+	return string(jsontext.AppendFloat(nil, *r.Points, 64))
+}
+
+// Trust is what the run adds to the trust score. A nil run adds nothing.
+func (r *Run) Trust() float64 {
+	if r == nil {
+		return 0
+	}
+	// The conversion rounds the product, which some processors would otherwise fuse with the sum that follows.
+	return float64(r.Weight * r.points())
 }
 
 // Verdict is the result, or the status of a run that has none.

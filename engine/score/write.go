@@ -16,7 +16,7 @@ func (e *Evaluation) JSON() (jsontext.Value, error) {
 
 // UsualSize is room for the JSON, unless the runs have long contexts, logs or calls.
 func (e *Evaluation) UsualSize() int {
-	const top, run = 512, 400
+	const top, run = 704, 400
 	return top + len(e.Company) + run*len(e.Runs)
 }
 
@@ -36,7 +36,11 @@ func (e *Evaluation) AppendJSON(text []byte) (_ []byte, err error) {
 		float(`,"trust_score":`, e.TrustScore).
 		int(`,"algorithms_selected":`, e.AlgorithmsSelected).
 		int(`,"algorithms_concluded":`, e.AlgorithmsConcluded)
-	w = writer(strconv.AppendBool(append(w, `,"complete":`...), e.Complete)).int(`,"release":`, e.Release)
+	w = writer(strconv.AppendBool(append(w, `,"complete":`...), e.Complete))
+	if w, err = w.ruling(&e.Ruling); err != nil {
+		return text, err
+	}
+	w = w.text(`,"cause":`, string(e.Cause)).text(`,"submitted_by":`, e.SubmittedBy).int(`,"release":`, e.Release)
 	w = append(w, `,"runs":[`...)
 	for i := range e.Runs {
 		if w, err = w.item(i).run(&e.Runs[i]); err != nil {
@@ -69,14 +73,39 @@ func (w writer) run(r *Run) (writer, error) {
 		text, err := json.Marshal(r, json.Deterministic(true), jsontext.AllowDuplicateNames(true))
 		return append(w, text...), err
 	}
-	return append(w.version(r.AlgorithmVersion).
+	w = w.version(r.AlgorithmVersion).
 		float(`,"weight":`, r.Weight).
 		int(`,"runtime_version":`, r.Runtime).
 		text(`,"status":`, string(r.Status)).
 		timing(r.StartedAt, r.FinishedAt, r.DurationMS).
 		raw(`,"context_data":`, r.Context).
 		text(`,"resulting_score":`, string(r.Result)).
-		text(`,"reason":`, r.Reason), '}'), nil
+		text(`,"reason":`, r.Reason)
+	if r.Points != nil {
+		w = w.float(`,"points":`, *r.Points)
+	}
+	return append(w, '}'), nil
+}
+
+// ruling leaves to the library one that has an error or a log.
+func (w writer) ruling(r *Ruling) (writer, error) {
+	if r.PolicyError != nil || len(r.PolicyLog) > 0 {
+		text, err := json.Marshal(r)
+		if err != nil {
+			return w, err
+		}
+		return append(append(w, ','), text[1:len(text)-1]...), nil
+	}
+	w = w.text(`,"policy":`, r.Policy).int(`,"policy_version":`, r.PolicyVersion)
+	if r.Decision == "" {
+		w = w.raw(`,"decision":`, nil)
+	} else {
+		w = w.text(`,"decision":`, string(r.Decision))
+	}
+	if w = w.text(`,"decision_reason":`, r.DecisionReason); r.PolicyRuntime != 0 {
+		w = w.int(`,"policy_runtime_version":`, r.PolicyRuntime)
+	}
+	return w, nil
 }
 
 // version opens an object.

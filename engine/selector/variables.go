@@ -29,6 +29,9 @@ var filterVariables = map[string]variable{
 	"algorithms_concluded": {number, func(r *run) any { return r.evaluation().AlgorithmsConcluded }},
 	"complete":             {boolean, func(r *run) any { return r.evaluation().Complete }},
 	"status":               {text, func(r *run) any { return string(r.evaluation().Status) }},
+	"policy":               {text, func(r *run) any { return r.evaluation().Policy }},
+	"decision":             {text | null, (*run).decision},
+	"cause":                {text, func(r *run) any { return string(r.evaluation().Cause) }},
 	// Whole seconds, so that it orders as text against the times that people type.
 	"created_at": {text, func(r *run) any { return r.evaluation().CreatedAt.UTC().Format(time.RFC3339) }},
 	"results":    {object, (*run).resultsByAlgorithm},
@@ -64,6 +67,13 @@ func (r *run) evaluation() *score.Evaluation {
 		panic(score.Diagnostic{Message: "there is no evaluation to read"})
 	}
 	return r.env.Evaluation
+}
+
+func (r *run) decision() any {
+	if decision := r.evaluation().Decision; decision != "" {
+		return string(decision)
+	}
+	return nil
 }
 
 func (r *run) resultsByAlgorithm() any {

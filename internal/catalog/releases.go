@@ -3,9 +3,12 @@ package catalog
 import (
 	"context"
 	"maps"
+	"slices"
 	"strconv"
 	"time"
 
+	"github.com/assay-engine/assay/engine"
+	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/fault"
 )
@@ -15,7 +18,7 @@ type Release struct {
 	Number     int            `json:"number"`
 	CreatedAt  time.Time      `json:"created_at"`
 	CreatedBy  string         `json:"created_by"`
-	Algorithms map[string]int `json:"algorithms"`
+	Algorithms map[string]int `json:"algorithms"` // and policies
 	Lists      map[string]int `json:"lists"`
 }
 
@@ -60,7 +63,35 @@ func AddRelease(tx *db.Tx, current *Release, edit func(*Release)) (*Release, err
 	maps.Copy(next.Algorithms, current.Algorithms)
 	maps.Copy(next.Lists, current.Lists)
 	edit(next)
+	if err := next.Check(context.Background(), tx); err != nil {
+		return nil, err
+	}
 	return next, tx.Insert("releases", next)
+}
+
+// Check refuses a release in which a policy names an algorithm that the release lacks.
+func (r *Release) Check(ctx context.Context, q db.Querier) error {
+	declared, err := r.Declarations(ctx, q)
+	if err != nil {
+		return err
+	}
+	if err := engine.CheckPolicies(declared); err != nil {
+		return fault.Conflict.Errorf("%v", err)
+	}
+	return nil
+}
+
+// Declarations gives those of the release's algorithms and policies, in order of name.
+func (r *Release) Declarations(ctx context.Context, q db.Querier) (declared []score.Declaration, err error) {
+	for _, name := range slices.Sorted(maps.Keys(r.Algorithms)) {
+		version, err := db.One[Version](ctx, q,
+			"SELECT "+versionSummary+" FROM algorithm_versions WHERE name = $1 AND version = $2", name, r.Algorithms[name])
+		if err != nil {
+			return nil, err
+		}
+		declared = append(declared, version.Declaration)
+	}
+	return declared, nil
 }
 
 // NotBefore keeps what follows a release in order, even if the clock of the process that made it is ahead.

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -12,7 +13,7 @@ import (
 	"github.com/assay-engine/assay/internal/fault"
 )
 
-// Version is one upload of an algorithm. It never changes and is never deleted.
+// Version is one upload of an algorithm or a policy. It never changes and is never deleted.
 type Version struct {
 	score.Declaration
 	Version   int       `json:"version"`
@@ -30,8 +31,8 @@ type TestCount struct {
 	Failed int `json:"failed"`
 }
 
-const versionSummary = `name, version, description, selector, weight, sources, lists, links,
-	sha256, message, tests, created_at, created_by`
+const versionSummary = `name, version, kind, description, selector, weight, sources, lists, links,
+	algorithms, optional, recheck_after_days, second_person, sha256, message, tests, created_at, created_by`
 
 // AddVersion stores a version.
 func AddVersion(tx *db.Tx, version *Version) error {
@@ -70,6 +71,23 @@ func Versions(ctx context.Context, q db.Querier, name string, paging db.Paging) 
 // AlgorithmNames gives every name that has a version, in order.
 func AlgorithmNames(ctx context.Context, q db.Querier) ([]string, error) {
 	return db.All[string](ctx, q, "SELECT DISTINCT name FROM algorithm_versions ORDER BY name")
+}
+
+// CheckPolicyName refuses a name that no policy has ever had, unless it is the default one.
+func CheckPolicyName(ctx context.Context, q db.Querier, name string) error {
+	names, err := PolicyNames(ctx, q)
+	if err != nil || slices.Contains(names, name) {
+		return err
+	}
+	return score.Invalid("policy", "there is no policy %.64q%s", name, score.DidYouMean(name, names))
+}
+
+// PolicyNames gives the default policy's name, and then every other that a policy has had, in order.
+func PolicyNames(ctx context.Context, q db.Querier) ([]string, error) {
+	names, err := db.All[string](ctx, q,
+		"SELECT DISTINCT name FROM algorithm_versions WHERE kind = $1 AND name <> $2 ORDER BY name",
+		score.KindPolicy, score.DefaultPolicy)
+	return append([]string{score.DefaultPolicy}, names...), err
 }
 
 // Authors names whoever uploaded a version, or had uploaded the same logic before, under any name.

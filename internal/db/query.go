@@ -137,10 +137,11 @@ func List[T any](args *Args, values []T) string {
 }
 
 // AllIn is [All] for a query that ends with IN, and any number of values. The rows come in no particular order.
-func AllIn[T, V any](ctx context.Context, q Querier, query string, values []V) (all []T, err error) {
+// The query's own arguments, if it has any, come last.
+func AllIn[T, V any](ctx context.Context, q Querier, query string, values []V, own ...any) (all []T, err error) {
 	const valuesAtOnce = 256
 	for some := range slices.Chunk(values, valuesAtOnce) {
-		var args Args
+		args := Args(slices.Clip(own))
 		whole := query + " " + List(&args, some)
 		rows, err := All[T](ctx, q, whole, args...)
 		if err != nil {

@@ -60,6 +60,7 @@ func (f *Filter) ReadsCompany() bool { return f.readsCompany }
 // Verdict is what a filter makes of an evaluation.
 type Verdict struct {
 	Complete bool           // the evaluation's
+	Policy   string         // likewise
 	Subject  *score.Subject // nil once the company has been erased
 	Matches  bool
 	Score    float64
@@ -93,7 +94,7 @@ func (f *Filter) ApplyOpen(evaluation *score.Evaluation, company *score.Company)
 }
 
 func (f *Filter) judge(env selector.Env, subject *score.Subject) Verdict {
-	verdict := Verdict{Complete: env.Evaluation.Complete, Subject: subject}
+	verdict := Verdict{Complete: env.Evaluation.Complete, Policy: env.Evaluation.Policy, Subject: subject}
 	switch {
 	case !f.readsCompany:
 		verdict.Matches, verdict.Score, verdict.Fault = f.evaluate(env)

@@ -39,6 +39,7 @@ type RunSummary struct {
 	Weight  float64      `json:"weight"`
 	Status  score.Status `json:"status"`
 	Result  score.Result `json:"resulting_score"`
+	Trust   float64      `json:"trust"`  // what the run adds to the trust score
 	Reason  string       `json:"reason"` // or the error of a run that failed
 }
 
@@ -56,16 +57,19 @@ type AnswerChange struct {
 	Changes []ValueChange `json:"changes"`
 }
 
-// Between compares two finished evaluations of a company, given by id. Without to it takes the current one,
-// and without from the one that would be current but for to and those after it.
-func (h *History) Between(ctx context.Context, company score.CompanyKey, from, to string) (*CompanyChanges, error) {
+// Between compares two finished evaluations of a company, given by id. Without to it takes the current one under
+// a policy, and without from the one that would be current in its place but for to and those after it.
+func (h *History) Between(
+	ctx context.Context, company score.CompanyKey, policy, from, to string,
+) (*CompanyChanges, error) {
 	later, err := h.pick(ctx, company, "to", to,
-		func() (*record.Record, error) { return h.currentAt(ctx, company, time.Time{}) })
+		func() (*record.Record, error) { return h.currentAt(ctx, company, policy, time.Time{}) })
 	if err != nil {
 		return nil, err
 	}
 	earlier, err := h.pick(ctx, company, "from", from, func() (*record.Record, error) {
-		return h.Foremost(ctx, Filter{Company: new(record.RefOf(company))}, func(found record.Record) bool {
+		filter := Filter{Company: new(record.RefOf(company)), Policy: later.Policy}
+		return h.Foremost(ctx, filter, func(found record.Record) bool {
 			return bytes.Compare(found.Precedence(), later.precedence) < 0
 		})
 	})
@@ -140,7 +144,8 @@ func summaryOfRun(run *score.Run) *RunSummary {
 		return nil
 	}
 	return &RunSummary{
-		Version: run.Version, Weight: run.Weight, Status: run.Status, Result: run.Result, Reason: run.Explanation(),
+		Version: run.Version, Weight: run.Weight, Status: run.Status, Result: run.Result, Trust: run.Trust() + 0,
+		Reason: run.Explanation(),
 	}
 }
 

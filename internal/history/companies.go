@@ -2,6 +2,7 @@ package history
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -13,7 +14,7 @@ import (
 	"github.com/assay-engine/assay/internal/record"
 )
 
-// A company's current evaluation is its finished one of the greatest [record.Record.Precedence].
+// Under each policy, a company's current evaluation is its finished one of the greatest [record.Record.Precedence].
 // It stays current when it is incomplete, and when a member's erasure has made it a tombstone.
 
 // CompanyScore is a company as one finished evaluation found it.
@@ -26,12 +27,15 @@ type CompanyScore struct {
 	FinishedAt time.Time    `json:"finished_at"`
 	ErasedAt   time.Time    `json:"erased_at,omitzero"` // of a tombstone, which keeps its scores
 	score.Scores
+	Policy   string         `json:"policy"`
+	Decision score.Decision `json:"decision"`
 }
 
 func scoreOf(company score.CompanyKey, summary record.Summary) *CompanyScore {
 	found := &CompanyScore{
 		Key: company, Evaluation: record.IDOf(summary.Evaluation), Status: summary.Status,
 		CreatedAt: summary.CreatedAt, FinishedAt: *summary.FinishedAt, ErasedAt: summary.ErasedAt, Scores: summary.Scores,
+		Policy: summary.Policy, Decision: summary.Decision,
 	}
 	if summary.Subject != nil {
 		found.Subject = *summary.Subject
@@ -55,16 +59,17 @@ func (m *Moment) UnmarshalText(text []byte) (err error) {
 	return err
 }
 
-// Current gives the current evaluation of each company that has one, of those that have been filed.
+// Current gives the current evaluation of each company that has one under a policy, of those that have been filed.
 func (h *History) Current(
-	ctx context.Context, companies []record.CompanyRef,
+	ctx context.Context, policy string, companies []record.CompanyRef,
 ) (map[record.CompanyRef]record.Record, error) {
 	type row struct {
 		record.Record
 		Company record.CompanyRef
 	}
 	rows, err := db.AllIn[row](ctx, h.db, `SELECT c.company, r.id, r.record AS data
-		FROM current_evaluations c JOIN evaluation_records r ON r.seq = c.seq WHERE c.company IN`, companies)
+		FROM current_evaluations c JOIN evaluation_records r ON r.seq = c.seq WHERE c.policy = $1 AND c.company IN`,
+		companies, policy)
 	current := make(map[record.CompanyRef]record.Record, len(rows))
 	for _, row := range rows {
 		current[row.Company] = row.Record
@@ -80,7 +85,8 @@ func (h *History) CurrentFor(ctx context.Context, ids []record.ID) (map[record.I
 		Company record.CompanyRef
 	}
 	rows, err := db.AllIn[row](ctx, h.db, `SELECT r.id, c.company FROM evaluation_records r
-		JOIN current_evaluations c ON c.trust_score = r.trust_score AND c.seq = r.seq WHERE r.id IN`, ids)
+		JOIN current_evaluations c ON c.policy = r.policy AND c.trust_score = r.trust_score AND c.seq = r.seq
+		WHERE r.id IN`, ids)
 	companies := make(map[record.ID]record.CompanyRef, len(rows))
 	for _, row := range rows {
 		companies[row.ID] = row.Company
@@ -89,9 +95,11 @@ func (h *History) CurrentFor(ctx context.Context, ids []record.ID) (map[record.I
 }
 
 // Company gives the score that was current at a time: what a caller would have been told then.
-// The zero time stands for now.
-func (h *History) Company(ctx context.Context, company score.CompanyKey, asOf time.Time) (*CompanyScore, error) {
-	found, err := h.currentAt(ctx, company, asOf)
+// The zero time stands for now, and the empty policy for the default.
+func (h *History) Company(
+	ctx context.Context, company score.CompanyKey, policy string, asOf time.Time,
+) (*CompanyScore, error) {
+	found, err := h.currentAt(ctx, company, policy, asOf)
 	if err != nil {
 		return nil, err
 	}
@@ -102,12 +110,19 @@ func (h *History) Company(ctx context.Context, company score.CompanyKey, asOf ti
 	return scoreOf(company, summary), nil
 }
 
-func (h *History) currentAt(ctx context.Context, company score.CompanyKey, asOf time.Time) (*record.Record, error) {
-	ref := record.RefOf(company)
+// PoliciesOf names, in order, the policies under which a company has a filed evaluation.
+func (h *History) PoliciesOf(ctx context.Context, company record.CompanyRef) ([]string, error) {
+	return db.All[string](ctx, h.db, "SELECT policy FROM current_evaluations WHERE company = $1 ORDER BY policy", company)
+}
+
+func (h *History) currentAt(
+	ctx context.Context, company score.CompanyKey, policy string, asOf time.Time,
+) (*record.Record, error) {
+	ref, policy := record.RefOf(company), cmp.Or(policy, score.DefaultPolicy)
 	if err := h.CatchUp(ctx); err != nil {
 		return nil, err
 	}
-	all, err := h.Current(ctx, []record.CompanyRef{ref})
+	all, err := h.Current(ctx, policy, []record.CompanyRef{ref})
 	if err != nil {
 		return nil, err
 	}
@@ -118,11 +133,11 @@ func (h *History) currentAt(ctx context.Context, company score.CompanyKey, asOf 
 	current, known := all[ref]
 	switch {
 	case !known:
-		return nil, noEvaluation(company, "")
+		return nil, h.notUnder(ctx, company, policy)
 	case hadFinished(current):
 		return &current, nil
 	}
-	found, err := h.Foremost(ctx, Filter{Company: &ref, To: asOf.Add(time.Nanosecond)}, hadFinished)
+	found, err := h.Foremost(ctx, Filter{Company: &ref, Policy: policy, To: asOf.Add(time.Nanosecond)}, hadFinished)
 	if err == nil && found == nil {
 		return nil, noEvaluation(company, " as of "+asOf.Format(time.RFC3339))
 	}
@@ -152,6 +167,18 @@ func (h *History) Foremost(
 		}
 		paging = db.Paging{Limit: db.MaxPageSize, Cursor: *page.Next}
 	}
+}
+
+func (h *History) notUnder(ctx context.Context, company score.CompanyKey, policy string) error {
+	others, err := h.PoliciesOf(ctx, record.RefOf(company))
+	switch {
+	case err != nil:
+		return err
+	case len(others) == 0:
+		return noEvaluation(company, "")
+	}
+	return fault.NotFound.Errorf("the company %s has no finished evaluation under the policy %.64q, but only under %s",
+		company, policy, strings.Join(others, ", "))
 }
 
 func noEvaluation(company score.CompanyKey, when string) error {

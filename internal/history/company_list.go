@@ -28,6 +28,7 @@ func (h *History) Companies(ctx context.Context, query CompanyQuery, paging db.P
 	if err != nil {
 		return db.Page[CompanyScore]{}, err
 	}
+	filter.Policy = cmp.Or(filter.Policy, score.DefaultPolicy)
 	if !slices.Contains([]string{"", "trust_score", "-trust_score"}, query.Order) {
 		return db.Page[CompanyScore]{}, score.Invalid("order", "must be trust_score, for the lowest first, or -trust_score")
 	}
@@ -129,15 +130,16 @@ func (h *History) placeReader(
 			rest = "> ($1, $2) ORDER BY trust_score, seq"
 		}
 		return func(after place, count int) ([]place, error) {
-			return db.All[place](ctx, h.db, "SELECT trust_score, seq FROM current_evaluations WHERE (trust_score, seq) "+
-				rest+" LIMIT $3", after.TrustScore, after.Seq, count)
+			return db.All[place](ctx, h.db,
+				"SELECT trust_score, seq FROM current_evaluations WHERE policy = $4 AND (trust_score, seq) "+rest+" LIMIT $3",
+				after.TrustScore, after.Seq, count, filter.Policy)
 		}, err
 	}
 	companies := make([]record.CompanyRef, len(matches))
 	for i, match := range matches {
 		companies[i] = match.Company
 	}
-	places, err := h.placesOf(ctx, companies)
+	places, err := h.placesOf(ctx, filter.Policy, companies)
 	sorted := slices.SortedFunc(maps.Values(places), order.compare)
 	return func(after place, count int) ([]place, error) {
 		i, found := slices.BinarySearchFunc(sorted, after, order.compare)
@@ -148,14 +150,16 @@ func (h *History) placeReader(
 	}, err
 }
 
-func (h *History) placesOf(ctx context.Context, companies []record.CompanyRef) (map[record.CompanyRef]place, error) {
+func (h *History) placesOf(
+	ctx context.Context, policy string, companies []record.CompanyRef,
+) (map[record.CompanyRef]place, error) {
 	type row struct {
 		Company    record.CompanyRef
 		TrustScore float64
 		Seq        int64
 	}
-	rows, err := db.AllIn[row](ctx, h.db, "SELECT company, trust_score, seq FROM current_evaluations WHERE company IN",
-		companies)
+	rows, err := db.AllIn[row](ctx, h.db,
+		"SELECT company, trust_score, seq FROM current_evaluations WHERE policy = $1 AND company IN", companies, policy)
 	places := make(map[record.CompanyRef]place, len(rows))
 	for _, row := range rows {
 		places[row.Company] = place{row.TrustScore, row.Seq}

@@ -20,6 +20,8 @@ type Filter struct {
 	Finished   bool
 	Complete   *bool
 	Results    []Result
+	Policy     string // any, if empty
+	Decision   score.Decision
 	From, To   time.Time // of creation: from is included and to is not
 }
 
@@ -28,16 +30,23 @@ type Result struct{ Algorithm, Verdict string }
 
 // Criteria is the part of a filter that evaluations and companies share, as a user gives it.
 type Criteria struct {
-	Country  string   `query:"country" doc:"Only this country's, however it is spelt."`
-	Complete *bool    `query:"complete" blank:"refused" doc:"Only the finished ones that are complete, or that are not."`
-	Results  []string `query:"result" blank:"refused" doc:"NAME:RESULT, such as watch_list:negative. It may be repeated."`
+	Country  string         `query:"country" doc:"Only this country's, however it is spelt."`
+	Complete *bool          `query:"complete" blank:"refused" doc:"Only the finished ones that are complete, or that are not."`
+	Results  []string       `query:"result" blank:"refused" doc:"NAME:RESULT, such as watch_list:negative. It may be repeated."`
+	Policy   string         `query:"policy" doc:"Only those under this policy. Unless told, evaluations are of any, and companies of default."`
+	Decision score.Decision `query:"decision" blank:"refused" doc:"approve, review or decline."`
 }
 
 var verdicts = []string{"positive", "negative", "inconclusive", "failed", "timed_out"}
 
 // Filter checks the criteria.
 func (c Criteria) Filter() (Filter, error) {
-	filter := Filter{Country: countryOf(&score.Subject{Country: c.Country}), Complete: c.Complete}
+	filter := Filter{
+		Country: countryOf(&score.Subject{Country: c.Country}), Complete: c.Complete, Policy: c.Policy, Decision: c.Decision,
+	}
+	if c.Decision != "" && !slices.Contains(score.Decisions, c.Decision) {
+		return filter, score.Invalid("decision", "must be approve, review or decline")
+	}
 	if c.Country != "" && filter.Country == "" {
 		return filter, score.Invalid("country", "must have at least one letter or digit")
 	}
@@ -78,7 +87,7 @@ func (q Query) Filter() (Filter, error) {
 }
 
 func (f Filter) wantsOpen() bool {
-	return !f.Finished && f.Complete == nil && (f.Status == "" || !f.Status.Finished())
+	return !f.Finished && f.Complete == nil && f.Decision == "" && (f.Status == "" || !f.Status.Finished())
 }
 
 func (f Filter) wantsFinished() bool { return f.Status == "" || f.Status.Finished() }
@@ -97,6 +106,12 @@ func (f Filter) terms() (terms db.Terms) {
 	if f.Complete != nil && !*f.Complete {
 		terms = append(terms, []string{incompleteTerm})
 	}
+	if f.Policy != "" && f.Policy != score.DefaultPolicy {
+		terms = append(terms, []string{policyTerm(f.Policy)})
+	}
+	if f.Decision.Stricter(score.Approve) {
+		terms = append(terms, []string{decisionTerm(f.Decision)})
+	}
 	for _, result := range f.Results {
 		if result.Verdict != string(score.Positive) {
 			terms = append(terms, []string{resultTerm(result.Algorithm, result.Verdict)})
@@ -110,7 +125,7 @@ func (f Filter) admits(stored record.Record) bool {
 	if status := stored.Status(); f.Status != "" && f.Status != status || !f.wantsOpen() && !status.Finished() {
 		return false
 	}
-	if f.Company == nil && f.Country == "" && f.Complete == nil && f.Results == nil {
+	if f.Company == nil && f.Country == "" && f.Complete == nil && f.Results == nil && f.Policy == "" && f.Decision == "" {
 		return true
 	}
 	decode := stored.Summary
@@ -119,6 +134,9 @@ func (f Filter) admits(stored record.Record) bool {
 	}
 	found, err := decode()
 	if err != nil || !f.admitsSubject(found.Subject) || f.Complete != nil && *f.Complete != found.Complete {
+		return false
+	}
+	if f.Policy != "" && f.Policy != found.Policy || f.Decision != "" && f.Decision != found.Decision {
 		return false
 	}
 	return !slices.ContainsFunc(f.Results, func(result Result) bool {

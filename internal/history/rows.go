@@ -18,14 +18,13 @@ import (
 
 // derivedColumns repeat parts of a record, for SQL to read.
 const derivedColumns = `company, country, national_id, name, status, complete, trust_score, positive_score,
-	negative_score, release, created_at, finished_at, erased_at, results, record`
+	negative_score, release, policy, policy_version, decision, cause, created_at, finished_at, erased_at, results, record`
 
 // derived is all that the database derives from one record.
 type derived struct {
 	values  []any // of derivedColumns
 	terms   []string
-	company record.CompanyRef // zero if it names none
-	score   float64
+	current current // its company is zero if the record names none
 }
 
 // derive takes a damaged record too: it must not stop the filer, and a replay will report it.
@@ -33,19 +32,24 @@ func derive(stored record.Record) (d derived) {
 	whole, err := stored.Whole()
 	if err != nil {
 		return derived{values: []any{
-			nil, nil, nil, nil, string(stored.Status()), false, nil, nil, nil, nil, stored.ID.Time(), nil, nil, nil,
-			append([]byte{}, stored.Data...),
+			nil, nil, nil, nil, string(stored.Status()), false, nil, nil, nil, nil, nil, nil, nil, nil,
+			stored.ID.Time(), nil, nil, nil, append([]byte{}, stored.Data...),
 		}}
 	}
-	d.values = make([]any, 4, 20)
+	d.values = make([]any, 4, 24)
+	d.current = current{policy: whole.Policy, precedence: stored.Precedence(), score: whole.TrustScore}
 	if subject := whole.Subject; subject != nil {
-		d.company = record.RefOf(subject.Key())
-		d.values = append(d.values[:0], d.company[:], countryOf(subject), subject.NationalID, subject.Name)
+		d.current.company = record.RefOf(subject.Key())
+		d.values = append(d.values[:0], d.current.company[:], countryOf(subject), subject.NationalID, subject.Name)
+	}
+	var policyVersion *int
+	if whole.Decision != "" {
+		policyVersion, d.current.decision = &whole.PolicyVersion, &whole.Decision
 	}
 	d.values = append(d.values, string(whole.Status), whole.Complete, whole.TrustScore, whole.PositiveScore,
-		whole.NegativeScore, int64(whole.Release), whole.CreatedAt, whole.FinishedAt, whole.ErasedAt,
-		resultsOf(whole.Runs), stored.Data)
-	d.terms, d.score = termsOf(whole, d.company), whole.TrustScore
+		whole.NegativeScore, int64(whole.Release), whole.Policy, policyVersion, d.current.decision, string(whole.Cause),
+		whole.CreatedAt, whole.FinishedAt, whole.ErasedAt, resultsOf(whole.Runs), stored.Data)
+	d.terms = termsOf(whole, d.current.company)
 	return d
 }
 
@@ -83,8 +87,8 @@ func File(ctx context.Context, tx *db.Tx, batch *store.Batch) error {
 		rows[i] = append(row.values, seq, event.ID[:], int64(event.ID.Shard()), int64(event.At.Time),
 			int64(event.At.Sequence))
 		indexed[i] = db.Indexed{Seq: seq, Terms: row.terms}
-		if !row.company.IsZero() {
-			currents = append(currents, current{row.company, event.Precedence(), seq, row.score})
+		if row.current.seq = seq; !row.current.company.IsZero() {
+			currents = append(currents, row.current)
 		}
 	}
 	added, err := tx.InsertRows(
@@ -108,27 +112,34 @@ func File(ctx context.Context, tx *db.Tx, batch *store.Batch) error {
 	return tx.Exec("UPDATE deployment SET cursor = $1", batch.Next)
 }
 
-// current is an evaluation that may be its company's current one.
+// current is an evaluation that may be its company's current one under its policy.
 type current struct {
 	company    record.CompanyRef
+	policy     string
 	precedence []byte
 	seq        int64
 	score      float64
+	decision   *score.Decision
 }
 
-// offerCurrents keeps for each company the evaluation of the greatest precedence, in whatever order they finish.
+// offerCurrents keeps for each company and policy the evaluation of the greatest precedence, in whatever order they finish.
 func offerCurrents(tx *db.Tx, offers []current) error {
 	slices.SortFunc(offers, func(a, b current) int {
-		return cmp.Or(bytes.Compare(a.company[:], b.company[:]), bytes.Compare(b.precedence, a.precedence))
+		if order := bytes.Compare(a.company[:], b.company[:]); order != 0 {
+			return order
+		}
+		return cmp.Or(strings.Compare(a.policy, b.policy), bytes.Compare(b.precedence, a.precedence))
 	})
-	offers = slices.CompactFunc(offers, func(a, b current) bool { return a.company == b.company })
+	offers = slices.CompactFunc(offers, func(a, b current) bool { return a.company == b.company && a.policy == b.policy })
 	rows := make([][]any, len(offers))
 	for i := range offers {
-		rows[i] = []any{offers[i].company[:], offers[i].precedence, offers[i].seq, offers[i].score}
+		offer := &offers[i]
+		rows[i] = []any{offer.company[:], offer.policy, offer.precedence, offer.seq, offer.score, offer.decision}
 	}
-	_, err := tx.InsertRows("INSERT INTO current_evaluations (company, precedence, seq, trust_score)", rows, `
-		ON CONFLICT (company) DO UPDATE
-		SET precedence = excluded.precedence, seq = excluded.seq, trust_score = excluded.trust_score
+	_, err := tx.InsertRows("INSERT INTO current_evaluations (company, policy, precedence, seq, trust_score, decision)",
+		rows, `ON CONFLICT (company, policy) DO UPDATE
+		SET precedence = excluded.precedence, seq = excluded.seq, trust_score = excluded.trust_score,
+			decision = excluded.decision
 		WHERE excluded.precedence > current_evaluations.precedence`)
 	return err
 }

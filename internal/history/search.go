@@ -126,7 +126,7 @@ func (s *nameSearch) add(ctx context.Context, terms db.Terms) error {
 }
 
 func (s *nameSearch) addCompanies(ctx context.Context, companies []record.CompanyRef) error {
-	places, err := s.placesOf(ctx, companies)
+	places, err := s.placesOf(ctx, s.filter.Policy, companies)
 	if err != nil {
 		return err
 	}

@@ -42,6 +42,8 @@ func nationalIDTerm(company record.CompanyRef) string {
 func documentTerm(folded string) string      { return hashedTerm("d", folded) }
 func countryTerm(country string) string      { return hashedTerm("c", country) }
 func resultTerm(name, verdict string) string { return hashedTerm("r", name+":"+verdict) }
+func policyTerm(policy string) string        { return hashedTerm("p", policy) }
+func decisionTerm(d score.Decision) string   { return "x" + string(d) }
 func wordTerm(word string) string            { return "w" + word }
 
 // nameTerm is the start of a name with nothing between its words.
@@ -54,6 +56,12 @@ func termsOf(whole record.Summary, company record.CompanyRef) []string {
 	}
 	if whole.Status == score.TimedOut {
 		terms = append(terms, timedOutTerm)
+	}
+	if whole.Policy != score.DefaultPolicy {
+		terms = append(terms, policyTerm(whole.Policy))
+	}
+	if whole.Decision.Stricter(score.Approve) {
+		terms = append(terms, decisionTerm(whole.Decision))
 	}
 	for i := range whole.Runs {
 		// Positive results are most of them, and a scan finds those as quickly.

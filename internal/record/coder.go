@@ -13,9 +13,10 @@ import (
 
 // coder passes values to or from bytes, as layout.go directs. Writing changes no value.
 type coder struct {
-	reading bool
-	data    []byte // written so far, or left to read
-	damaged bool   // what was read cannot have been written
+	reading  bool
+	upgraded bool   // it reads a record of [UpgradedVersion]
+	data     []byte // written so far, or left to read
+	damaged  bool   // what was read cannot have been written
 
 	lastTime int64 // the times of a record lie close together, so each is given by its distance from the one before
 }
@@ -103,6 +104,15 @@ func text[T ~string](c *coder, value *T) {
 	}
 	c.length(len(*value))
 	c.data = append(c.data, *value...)
+}
+
+// textOr takes no room for the usual value, and reads an empty one as that.
+func textOr[T ~string](c *coder, value *T, usual T) {
+	if c.flag(*value != "" && *value != usual) {
+		text(c, value)
+	} else {
+		keep(c, value, usual)
+	}
 }
 
 // json reads with no copy, so the value shares the coder's bytes.

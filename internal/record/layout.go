@@ -16,7 +16,8 @@ var (
 	statuses = []score.Status{
 		score.Waiting, score.Processing, score.Processed, score.TimedOut, score.Failed, score.ErasedRun,
 	}
-	results = []score.Result{"", score.Positive, score.Negative, score.Inconclusive}
+	results   = []score.Result{"", score.Positive, score.Negative, score.Inconclusive}
+	decisions = []score.Decision{"", score.Approve, score.Review, score.Decline}
 )
 
 // subject repeats a little of the snapshot, for the readers of many evaluations. A tombstone may lack it.
@@ -49,6 +50,17 @@ func (c *coder) summary(e *score.Evaluation) {
 	text(c, &e.RetryOf)
 	c.time(&e.AsOf)
 	c.time(&e.ErasedAt)
+	if c.upgraded {
+		if e.Policy, e.Cause = score.DefaultPolicy, score.CauseSubmission; e.RetryOf != "" {
+			e.Cause = score.CauseRetry
+		}
+		return
+	}
+	textOr(c, &e.Policy, score.DefaultPolicy)
+	c.int(&e.PolicyVersion)
+	choice(c, &e.Decision, decisions)
+	textOr(c, &e.Cause, score.CauseSubmission)
+	text(c, &e.SubmittedBy)
 }
 
 // body is the part that is compressed.
@@ -56,6 +68,13 @@ func (c *coder) body(e *score.Evaluation) {
 	c.jsonOrNull(&e.Company)
 	list(c, &e.Runs, (*coder).run)
 	list(c, &e.NotSelected, (*coder).version)
+	if c.upgraded {
+		return
+	}
+	text(c, &e.DecisionReason)
+	c.int(&e.PolicyRuntime)
+	optional(c, &e.PolicyError, (*coder).diagnostic)
+	list(c, &e.PolicyLog, text)
 }
 
 func (c *coder) run(r *score.Run) {
@@ -71,6 +90,10 @@ func (c *coder) run(r *score.Run) {
 	list(c, &r.Log, text)
 	list(c, &r.Calls, (*coder).call)
 	c.listVersions(&r.ListVersions)
+	if c.upgraded {
+		return
+	}
+	optional(c, &r.Points, (*coder).float)
 }
 
 func (c *coder) version(v *score.AlgorithmVersion) {

@@ -18,7 +18,10 @@ import (
 )
 
 // Version is the first byte of a record. A release that changes the layout raises it, and goes on reading the old ones.
-const Version = 2
+const Version = 3
+
+// UpgradedVersion is that of the records that came from format 1. They lack what policies and monitoring added.
+const UpgradedVersion = 2
 
 // Record is a version, a revision and a status, and then the facts, subject, summary and body of layout.go.
 type Record struct {
@@ -32,7 +35,8 @@ const (
 	headerSize = statusAt + 1
 )
 
-// Summary is all of a record but the snapshot, the runs and the algorithms that were not selected.
+// Summary is all of a record but the snapshot, the runs, the algorithms that were not selected, and what the policy
+// said beside its decision.
 type Summary struct {
 	*score.Evaluation
 
@@ -74,7 +78,8 @@ func encode(id ID, revision uint32, whole Summary) Record {
 func (r Record) Header() []byte { return r.Data[:min(len(r.Data), headerSize)] }
 
 func (r Record) hasHeader() bool {
-	return len(r.Data) >= headerSize && r.Data[0] == Version && int(r.Data[statusAt]) < len(statuses)
+	return len(r.Data) >= headerSize && r.Data[0] >= UpgradedVersion && r.Data[0] <= Version &&
+		int(r.Data[statusAt]) < len(statuses)
 }
 
 // Status costs nothing to read. A record that has lost even this counts as timed out.
@@ -98,7 +103,7 @@ func (r Record) reader() coder {
 	if !r.hasHeader() {
 		return coder{reading: true, damaged: true}
 	}
-	return coder{reading: true, data: r.Data[headerSize:]}
+	return coder{reading: true, upgraded: r.Data[0] == UpgradedVersion, data: r.Data[headerSize:]}
 }
 
 func (r Record) retried() (facts ID) {

@@ -23,6 +23,11 @@ func NewIdempotency(caller, key string, body []byte) *Idempotency {
 	return &Idempotency{Key: sha256.Sum256([]byte(caller + "\x00" + key)), Fingerprint: sha256.Sum256(body)}
 }
 
+// Under binds the key to a policy too, since the same body under another is another request.
+func (i *Idempotency) Under(policy string) *Idempotency {
+	return &Idempotency{Key: i.Key, Fingerprint: sha256.Sum256(append(i.Fingerprint[:], policy...))}
+}
+
 // Shard is where the submission must go, so that one script can both check the key and store it.
 func (i *Idempotency) Shard() record.Shard { return record.Shard(i.Key[0] % record.Shards) }
 
@@ -42,7 +47,7 @@ func receiptOf(key []byte, value string) (receipt Receipt) {
 // Repeating is the outcome of a submission whose key has a receipt.
 func (i *Idempotency) Repeating(receipt Receipt) Outcome {
 	if receipt.Fingerprint != i.Fingerprint {
-		return Outcome{Err: score.Invalid("Idempotency-Key", "was used before with another body")}
+		return Outcome{Err: score.Invalid("Idempotency-Key", "was used before with another body or policy")}
 	}
 	return Outcome{Earlier: record.Unpack(receipt.Evaluations)}
 }

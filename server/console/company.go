@@ -25,11 +25,12 @@ type companyPage struct {
 
 func (c *console) companyPage(r *request) error {
 	key := score.ParseKey(r.param("company"))
-	latest, err := c.history.Company(r.ctx, key, time.Time{})
+	latest, err := c.history.Company(r.ctx, key, r.query("policy"), time.Time{})
 	if err != nil {
 		return err
 	}
-	records, err := c.history.List(r.ctx, history.Filter{Company: new(record.RefOf(key)), Finished: true}, r.paging())
+	filter := history.Filter{Company: new(record.RefOf(key)), Policy: latest.Policy, Finished: true}
+	records, err := c.history.List(r.ctx, filter, r.paging())
 	if err != nil {
 		return err
 	}
@@ -42,7 +43,7 @@ func (c *console) companyPage(r *request) error {
 		return err
 	}
 	page := companyPage{CompanyScore: latest, History: evaluations, Chart: scoreChart(evaluations.Items), Links: linked}
-	changes, err := c.history.Between(r.ctx, key, "", r.query("to"))
+	changes, err := c.history.Between(r.ctx, key, latest.Policy, "", r.query("to"))
 	if page.Changes = changes; err != nil && !fault.NotFound.Is(err) && !errors.Is(err, engine.ErrErased) {
 		return err
 	}

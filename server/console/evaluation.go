@@ -79,5 +79,6 @@ func (c *console) evaluationJSON(r *request) error {
 }
 
 func (c *console) retry(r *request) error {
-	return r.showReceipt(c.queue.Retry(r.ctx, r.param("id"), idempotency(r, []byte(r.param("id"))), resultPatience))
+	return r.showReceipt(c.queue.Retry(r.ctx, r.param("id"), r.who.Actor(),
+		idempotency(r, []byte(r.param("id"))), resultPatience))
 }

@@ -1,6 +1,7 @@
 package testkit
 
 import (
+	"cmp"
 	"reflect"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 func AnyEvaluation(t *rapid.T) *score.Evaluation {
 	evaluation := new(score.Evaluation)
 	fill(t, reflect.ValueOf(evaluation).Elem(), "")
+	evaluation.Policy = cmp.Or(evaluation.Policy, score.DefaultPolicy)
 	return evaluation
 }
 
@@ -35,6 +37,10 @@ func fill(t *rapid.T, place reflect.Value, name string) {
 		)
 	case *score.Result:
 		*value = rapid.SampledFrom([]score.Result{"", score.Positive, score.Negative, score.Inconclusive}).Draw(t, name)
+	case *score.Decision:
+		*value = rapid.SampledFrom(append([]score.Decision{""}, score.Decisions...)).Draw(t, name)
+	case *score.Cause:
+		*value = rapid.SampledFrom(score.Causes).Draw(t, name)
 	case *float64:
 		if *value = rapid.Float64Range(-1e22, 1e22).Draw(t, name); name == "DurationMS" {
 			*value = score.Milliseconds(time.Duration(rapid.Int64Range(0, int64(time.Hour)).Draw(t, name)))

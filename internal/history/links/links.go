@@ -109,7 +109,7 @@ func following(
 func latest(ctx context.Context, h *history.History, refs []record.CompanyRef) (companies []Company, err error) {
 	const atOnce = 64
 	for some := range slices.Chunk(refs, atOnce) {
-		current, err := h.Current(ctx, some)
+		current, err := h.Current(ctx, score.DefaultPolicy, some)
 		if err != nil {
 			return nil, err
 		}

@@ -1,20 +1,25 @@
--- Every upload of an algorithm. A row never changes and is never deleted.
+-- Every upload of an algorithm or a policy. A row never changes and is never deleted.
 CREATE TABLE algorithm_versions (
-  name        TEXT NOT NULL,
-  version     BIGINT NOT NULL,
-  description TEXT NOT NULL,             -- it and the next five repeat what the source declares
-  selector    TEXT NOT NULL,
-  weight      DOUBLE PRECISION NOT NULL,
-  sources     TEXT NOT NULL,
-  lists       TEXT NOT NULL,
-  links       BIGINT NOT NULL,
-  sha256      TEXT NOT NULL,             -- of the source and the tests
-  fingerprint TEXT NOT NULL,             -- of the script's logic, whatever its layout
-  message     TEXT NOT NULL,
-  tests       TEXT NOT NULL,             -- {"passed", "failed"}
-  created_at  BIGINT NOT NULL,
-  created_by  TEXT NOT NULL,
-  source      BLOB NOT NULL,
+  name               TEXT NOT NULL,
+  version            BIGINT NOT NULL,
+  kind               TEXT NOT NULL, -- from here to second_person, what the source declares
+  description        TEXT NOT NULL,
+  selector           TEXT NOT NULL,
+  weight             DOUBLE PRECISION NOT NULL,
+  sources            TEXT NOT NULL,
+  lists              TEXT NOT NULL,
+  links              BIGINT NOT NULL,
+  algorithms         TEXT NOT NULL,
+  optional           TEXT NOT NULL,
+  recheck_after_days BIGINT NOT NULL,
+  second_person      BIGINT NOT NULL,
+  sha256             TEXT NOT NULL, -- of the source and the tests
+  fingerprint        TEXT NOT NULL, -- of the script's logic, whatever its layout
+  message            TEXT NOT NULL,
+  tests              TEXT NOT NULL, -- {"passed", "failed"}
+  created_at         BIGINT NOT NULL,
+  created_by         TEXT NOT NULL,
+  source             BLOB NOT NULL,
   PRIMARY KEY (name, version)
 );
 CREATE INDEX algorithm_versions_by_fingerprint ON algorithm_versions (fingerprint);

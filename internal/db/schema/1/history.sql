@@ -22,6 +22,10 @@ CREATE TABLE evaluation_records (
   positive_score DOUBLE PRECISION,
   negative_score DOUBLE PRECISION,
   release        BIGINT,
+  policy         TEXT,
+  policy_version BIGINT,             -- it and the decision are NULL if no policy was live
+  decision       TEXT,
+  cause          TEXT,
   created_at     BIGINT NOT NULL,
   finished_at    BIGINT,
   erased_at      BIGINT,
@@ -30,14 +34,18 @@ CREATE TABLE evaluation_records (
 );
 CREATE INDEX evaluation_records_by_feed ON evaluation_records (feed_shard, feed_time, feed_sequence);
 
--- Each company's current evaluation. It is narrow, because its keys come at random and so much of it must stay cached.
+-- Each company's current evaluation under each policy.
+-- It is narrow, because its keys come at random and so much of it must stay cached.
 CREATE TABLE current_evaluations (
-  company     BLOB PRIMARY KEY,
+  company     BLOB NOT NULL,
+  policy      TEXT NOT NULL,
   precedence  BLOB NOT NULL,
   seq         BIGINT NOT NULL,
-  trust_score DOUBLE PRECISION NOT NULL
+  trust_score DOUBLE PRECISION NOT NULL,
+  decision    TEXT,
+  PRIMARY KEY (company, policy)
 ) WITHOUT ROWID;
-CREATE INDEX current_evaluations_by_score ON current_evaluations (trust_score, seq);
+CREATE INDEX current_evaluations_by_score ON current_evaluations (policy, trust_score, seq);
 
 -- What each Idempotency-Key was used for.
 CREATE TABLE receipts (

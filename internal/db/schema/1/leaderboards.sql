@@ -2,6 +2,7 @@
 CREATE TABLE leaderboards (
   id         TEXT PRIMARY KEY, -- random, so that one that takes the name of a deleted one inherits nothing
   name       TEXT NOT NULL UNIQUE,
+  policy     TEXT NOT NULL,
   size       BIGINT NOT NULL,
   only_where BLOB NOT NULL,
   rank_by    BLOB NOT NULL,

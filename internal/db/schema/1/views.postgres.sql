@@ -3,6 +3,7 @@ CREATE VIEW evaluations AS
 SELECT
   encode(id, 'hex')::uuid AS id,
   seq, country, national_id, name, status, complete = 1 AS complete, trust_score, positive_score, negative_score, release,
+  policy, policy_version, decision, cause,
   to_timestamp(created_at / 1e6) AS created_at,
   to_timestamp(finished_at / 1e6) AS finished_at,
   to_timestamp(erased_at / 1e6) AS erased_at
@@ -17,6 +18,6 @@ FROM evaluation_records r LEFT JOIN releases ON releases.number = r.release, jso
 
 CREATE VIEW companies AS
 SELECT e.country, e.national_id, e.name, e.id AS evaluation_id, e.seq, e.status, e.complete,
-  c.trust_score, e.positive_score, e.negative_score, e.created_at, e.finished_at
+  c.trust_score, e.positive_score, e.negative_score, c.policy, c.decision, e.created_at, e.finished_at
 FROM current_evaluations c JOIN evaluations e ON e.seq = c.seq
 WHERE e.national_id IS NOT NULL;

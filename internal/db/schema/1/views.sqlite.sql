@@ -4,6 +4,7 @@ SELECT
   lower(printf('%s-%s-%s-%s-%s', hex(substr(id, 1, 4)), hex(substr(id, 5, 2)), hex(substr(id, 7, 2)),
     hex(substr(id, 9, 2)), hex(substr(id, 11)))) AS id,
   seq, country, national_id, name, status, complete, trust_score, positive_score, negative_score, release,
+  policy, policy_version, decision, cause,
   strftime('%Y-%m-%d %H:%M:%f', created_at / 1e6, 'unixepoch') AS created_at,
   strftime('%Y-%m-%d %H:%M:%f', finished_at / 1e6, 'unixepoch') AS finished_at,
   strftime('%Y-%m-%d %H:%M:%f', erased_at / 1e6, 'unixepoch') AS erased_at
@@ -20,6 +21,6 @@ FROM evaluations e JOIN evaluation_records r ON r.seq = e.seq, json_each(r.resul
 
 CREATE VIEW companies AS
 SELECT e.country, e.national_id, e.name, e.id AS evaluation_id, e.seq, e.status, e.complete,
-  c.trust_score, e.positive_score, e.negative_score, e.created_at, e.finished_at
+  c.trust_score, e.positive_score, e.negative_score, c.policy, c.decision, e.created_at, e.finished_at
 FROM current_evaluations c JOIN evaluations e ON e.seq = c.seq
 WHERE e.national_id IS NOT NULL;
