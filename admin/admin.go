@@ -53,14 +53,15 @@ type Policy struct {
 // New sets up the features, and teaches the queue their jobs.
 func New(q *queue.Queue, policy Policy) *Admin {
 	boards := leaderboards.New(q)
+	watchLists := lists.New(q, policy.RequireReview)
 	return &Admin{
 		Algorithms:    algorithms.New(q),
 		Backtests:     backtests.New(q),
 		Shadows:       backtests.NewShadows(q),
-		Reviews:       review.New(q, policy.RequireReview),
+		Reviews:       review.New(q, watchLists, policy.RequireReview),
 		Comments:      comments.New(q),
 		Notifications: notifications.New(q),
-		Lists:         lists.New(q, policy.RequireReview),
+		Lists:         watchLists,
 		Sources:       sources.New(q),
 		Leaderboards:  boards,
 		Webhooks:      webhooks.New(q),

@@ -47,6 +47,7 @@ type commands struct {
 	Approve  approveCommand  `cmd:"" group:"Review" help:"Approve another person's version."`
 	Activate activateCommand `cmd:"" group:"Review" help:"Make a version live, or roll back to it."`
 	Retire   retireCommand   `cmd:"" group:"Review" help:"Take an algorithm out of use."`
+	Release  releaseCommand  `cmd:"" group:"Review" help:"Make several changes live as one, compare releases, and roll one back."`
 
 	Notifications notificationsCommand `cmd:"" group:"Review" help:"Show your latest notifications."`
 

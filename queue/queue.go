@@ -58,6 +58,8 @@ type Queue struct {
 	counts      counts
 	reporter    reporter
 	dispatching sync.WaitGroup
+
+	releaseHooks []ReleaseHook
 }
 
 // Handler does one kind of job. It may be called again for the same job, so it must be idempotent, and a long one

@@ -7,9 +7,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gofiber/fiber/v2"
+
 	"github.com/assay-engine/assay/admin/review"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/catalog"
 )
 
 func (s *Server) releaseRoutes() []route {
@@ -29,10 +32,52 @@ func (s *Server) releaseRoutes() []route {
 			"List the algorithms whose retirement awaits approval", listing(s.admin.Reviews.AwaitingRetirement)),
 		on("GET /admin/releases", "listReleases", staff, "List the sets of versions that have been live, newest first",
 			listing(s.admin.Reviews.Releases)),
+		on("POST /admin/releases", "publishRelease", staff,
+			"Make versions, retirements and lists live as one release", s.publishRelease,
+			fiber.StatusCreated, fiber.StatusOK),
+		on("POST /admin/releases/plan", "planRelease", staff,
+			"Tell what a release would change and what stands in its way", creating(s.admin.Reviews.Plan)),
+		on("GET /admin/releases/diff", "diffReleases", staff, "Compare two releases", s.diffReleases),
+		on("GET /admin/releases/:id/rollback", "getRollback", staff,
+			"Get the change that would undo a release", s.getRollback),
+		on("POST /admin/releases/:id/rollback", "rollBackRelease", staff,
+			"Undo all that a release changed, as one new release", s.rollBack, fiber.StatusCreated, fiber.StatusOK),
 		on("GET /admin/live", "getLiveVersions", staff, "Tell which versions were live at a time, and who approved them",
 			s.getLive),
 		on("GET /release", "getRelease", anyRole, "Name the algorithms that are live", s.getRelease),
 	}
+}
+
+func (s *Server) publishRelease(
+	ctx context.Context, who auth.Identity, in jsonBody[review.NewRelease],
+) (reply[review.Released], error) {
+	return releasedReply(s.admin.Reviews.Publish(ctx, who, in.Body))
+}
+
+func (s *Server) getRollback(ctx context.Context, _ auth.Identity, in numberedID) (catalog.Changeset, error) {
+	return s.admin.Reviews.Undoing(ctx, in.ID)
+}
+
+type rollBackInput struct {
+	numberedID
+	jsonBody[review.Consent]
+}
+
+func (s *Server) rollBack(ctx context.Context, who auth.Identity, in rollBackInput) (reply[review.Released], error) {
+	return releasedReply(s.admin.Reviews.RollBack(ctx, who, in.ID, in.Body))
+}
+
+func releasedReply(released *review.Released, err error) (reply[review.Released], error) {
+	return created(released, err == nil && len(released.Parts) > 0, err)
+}
+
+type releaseDiffInput struct {
+	From *int `query:"from" doc:"The release before to unless told. 0 stands for nothing."`
+	To   *int `query:"to" doc:"The live release unless told."`
+}
+
+func (s *Server) diffReleases(ctx context.Context, _ auth.Identity, in releaseDiffInput) (*review.ReleaseDiff, error) {
+	return s.admin.Reviews.CompareReleases(ctx, in.From, in.To)
 }
 
 type momentInput struct {

@@ -60,7 +60,7 @@ func (n NewBacktest) parse() (scope Scope, err error) {
 func (b *Backtests) Start(
 	ctx context.Context, who auth.Identity, name string, number int, request NewBacktest,
 ) (*Backtest, error) {
-	if err := requireStaff(who); err != nil {
+	if err := who.RequireStaff(); err != nil {
 		return nil, err
 	}
 	if _, err := b.queue.Catalog.Algorithm(ctx, name, number); err != nil {
@@ -113,11 +113,9 @@ func audit(tx *db.Tx, action string, backtest *Backtest) {
 	tx.Audit(action, backtest.Name, details)
 }
 
-func requireStaff(who auth.Identity) error { return who.Require(auth.Author, auth.Reviewer) }
-
 // Cancel ends a backtest or a shadow at once, with the report that it has so far. A finished one stays as it is.
 func (b *Backtests) Cancel(ctx context.Context, who auth.Identity, id string) (backtest *Backtest, err error) {
-	if err := requireStaff(who); err != nil {
+	if err := who.RequireStaff(); err != nil {
 		return nil, err
 	}
 	err = b.queue.DB.Change(ctx, who.Actor(), func(tx *db.Tx) (err error) {

@@ -15,13 +15,23 @@ import (
 type Shadows struct{ queue *queue.Queue }
 
 // NewShadows goes with [New].
-func NewShadows(q *queue.Queue) *Shadows { return &Shadows{q} }
+func NewShadows(q *queue.Queue) *Shadows {
+	q.OnRelease(func(ctx context.Context, tx *db.Tx, before, after *catalog.Release) error {
+		for name, version := range catalog.Between(before, after).Versions {
+			if err := EndShadow(ctx, tx, name, version); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return &Shadows{q}
+}
 
 // Start shadows a version from now on. One that is running already is given again, and created is then false.
 func (s *Shadows) Start(
 	ctx context.Context, who auth.Identity, name string, number int,
 ) (shadow *Backtest, created bool, err error) {
-	if err := requireStaff(who); err != nil {
+	if err := who.RequireStaff(); err != nil {
 		return nil, false, err
 	}
 	if _, err := s.queue.Catalog.Algorithm(ctx, name, number); err != nil {
@@ -57,7 +67,7 @@ func refuseLive(ctx context.Context, tx *db.Tx, name string, number int) error {
 
 // Stop ends a version's shadow. It still examines the evaluations up to now, and is then processed.
 func (s *Shadows) Stop(ctx context.Context, who auth.Identity, name string, number int) (*Backtest, error) {
-	if err := requireStaff(who); err != nil {
+	if err := who.RequireStaff(); err != nil {
 		return nil, err
 	}
 	err := s.queue.DB.Change(ctx, who.Actor(), func(tx *db.Tx) error { return EndShadow(ctx, tx, name, number) })

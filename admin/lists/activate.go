@@ -81,58 +81,24 @@ func (l *Lists) Confirm(
 	return l.Version(ctx, name, version)
 }
 
-var errLiveChanged = errors.New("another version went live meanwhile")
-
 // activate does the slow work outside the change, and so does it again if another version went live meanwhile.
 func (l *Lists) activate(ctx context.Context, r request) error {
 	for {
-		if err := l.tryActivation(ctx, r); !errors.Is(err, errLiveChanged) {
+		if err := l.tryActivation(ctx, r); !errors.Is(err, ErrLiveChanged) {
 			return err
 		}
 	}
 }
 
 func (l *Lists) tryActivation(ctx context.Context, r request) error {
-	live, err := liveVersion(ctx, l.queue.DB, r.name)
-	if err != nil || live == r.version && live != 0 {
-		return err
-	}
-	version, err := l.Version(ctx, r.name, r.version)
+	part, err := l.partOf(ctx, r)
 	if err != nil {
 		return err
 	}
-	reason, err := l.lossOf(ctx, version, live)
-	if err != nil {
+	if err := part.Hold(ctx); err != nil {
 		return err
 	}
-	if err := l.allow(r, version, live, reason); err != nil {
-		return err
-	}
-	held := reason != "" && r.confirmer == nil
-	if !held {
-		if err := l.queue.PrepareList(ctx, r.name, r.version); err != nil {
-			return err
-		}
-	}
-	err = l.queue.Catalog.Change(ctx, r.actor, func(tx *db.Tx, current *catalog.Release) error {
-		if current.Lists[r.name] != live {
-			return errLiveChanged
-		}
-		version, err := getVersion(ctx, tx, r.name, r.version) // its hold may have changed
-		if err != nil {
-			return err
-		}
-		if err := l.allow(r, version, live, reason); err != nil {
-			return err
-		}
-		if held {
-			return hold(ctx, tx, version, ListHold{Reason: reason, Against: live, By: r.by, At: tx.Now})
-		}
-		return goLive(tx, current, version, r.action, reason)
-	})
-	if err == nil && held {
-		return &HeldError{r.name, r.version, reason, l.requireReview}
-	}
+	_, _, err = l.queue.Publish(ctx, r.actor, catalog.Changeset{Lists: map[string]int{r.name: r.version}}, part)
 	return err
 }
 
@@ -191,11 +157,7 @@ func hold(ctx context.Context, tx *db.Tx, v *ListVersion, hold ListHold) error {
 }
 
 // goLive ends the wait of earlier versions too. A later one still waits, since it has the newer file.
-func goLive(tx *db.Tx, current *catalog.Release, v *ListVersion, action, loss string) error {
-	next, err := catalog.AddRelease(tx, current, func(next *catalog.Release) { next.Lists[v.Name] = v.Version })
-	if err != nil {
-		return err
-	}
+func goLive(tx *db.Tx, current, next *catalog.Release, v *ListVersion, action, loss string) error {
 	details := map[string]string{
 		"version": strconv.Itoa(v.Version), "sha256": v.SHA256, "release": strconv.Itoa(next.Number),
 	}

@@ -5,6 +5,7 @@
 //     diff.go compares two versions.
 //   - upload.go makes a version of a file, and import.go one of what an earlier release of Assay stored.
 //   - activate.go makes a version live, or holds it back for what loss.go finds that it loses.
+//     part.go is that as one part of a release.
 //   - follow.go has the URL that a list follows, and follow_job.go fetches it.
 //   - state.go sums each list up, with what needs a person's attention.
 package lists

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/db"
@@ -60,53 +59,91 @@ func versionName(number int) string {
 func (r *Reviews) Activate(
 	ctx context.Context, who auth.Identity, name string, number int, expected Expectation,
 ) (*Activated, error) {
-	if err := requireStaff(who); err != nil {
+	if err := who.RequireStaff(); err != nil {
 		return nil, err
 	}
-	activated := new(Activated)
-	return activated, r.catalog.Change(ctx, who.Actor(), func(tx *db.Tx, _ *catalog.Release) error {
-		c, err := r.load(ctx, tx, name, number)
-		if err != nil {
-			return err
-		}
-		if err := c.mayActivate(who); err != nil {
-			return err
-		}
-		if err := c.checkExpected(expected); err != nil {
-			return err
-		}
-		if activated.Missing, err = c.missing(ctx, tx); err != nil {
-			return err
-		}
-		if c.live != number {
-			activated.Activation, err = c.activate(ctx, tx)
-			return err
-		}
-		activated.Activation, err = activationIn(ctx, tx, c.release, name)
-		activated.Release, activated.Replaced = c.release.Number, number
+	part := &versionPart{reviews: r, who: who, name: name, number: number, expected: expected}
+	before, after, err := r.queue.Publish(ctx, who.Actor(), catalog.OneVersion(name, number), part)
+	if err != nil {
+		return nil, err
+	}
+	activation, err := activationIn(ctx, r.db, after, name)
+	if err != nil {
+		return nil, err
+	}
+	activation.Release, activation.Replaced = after.Number, before.Algorithms[name]
+	missing, err := missingFor(ctx, r.db, part.candidate.Version, after.Lists)
+	return &Activated{activation, missing}, err
+}
+
+// versionPart is a version of an algorithm or a policy as a part of a release.
+type versionPart struct {
+	reviews  *Reviews
+	who      auth.Identity
+	name     string
+	number   int
+	expected Expectation
+	ofMany   bool // the request is for a whole release, whose expectation has another name
+
+	candidate *candidate // as Allow last found it
+}
+
+func (p *versionPart) Allow(ctx context.Context, tx *db.Tx, _ *catalog.Release) (err error) {
+	if p.candidate, err = p.reviews.load(ctx, tx, p.name, p.number); err != nil {
 		return err
-	})
+	}
+	if err := p.candidate.mayActivate(p.who); err != nil {
+		return err
+	}
+	return p.checkExpected()
 }
 
 // checkExpected also keeps a version from undoing, unnoticed, one that went live after it was approved.
-func (c *candidate) checkExpected(expected Expectation) error {
+func (p *versionPart) checkExpected() error {
+	c := p.candidate
 	against := c.expectedLive()
-	if expected.Live != nil || against == c.live {
-		return expected.check(c.Name, c.live)
+	if p.expected.Live != nil || against == c.live {
+		return p.expected.check(c.Name, c.live)
 	}
-	return fault.Conflict.Errorf(
-		"%s was approved while %s was live, and now %s is: compare them, then send expected_version %d",
-		c, versionName(against), versionName(c.live), c.live)
+	advice := fmt.Sprintf("send expected_version %d", c.live)
+	if p.ofMany {
+		advice = fmt.Sprintf("name release %d as the one to replace (expected_release, or --replace)", c.release.Number)
+	}
+	return fault.Conflict.Errorf("%s was approved while %s was live, and now %s is: compare them, then %s",
+		c, versionName(against), versionName(c.live), advice)
 }
 
-func (c *candidate) missing(ctx context.Context, tx *db.Tx) (missing []string, err error) {
-	for _, name := range c.Lists {
-		if c.release.Lists[name] == 0 {
+func (p *versionPart) Record(ctx context.Context, tx *db.Tx, _, after *catalog.Release) error {
+	c := p.candidate
+	if c.live == c.number() {
+		return nil
+	}
+	activation := Activation{
+		Name: c.Name, Version: c.number(), Release: after.Number, Replaced: c.live,
+		ActivatedAt: after.CreatedAt, ActivatedBy: tx.Actor,
+		ApprovedBy: approvers(valid(c.approvals)), Rollback: c.firstLiveAt() != nil,
+	}
+	if err := tx.Insert("activations", activation); err != nil {
+		return err
+	}
+	if err := c.closeRequest(tx); err != nil {
+		return err
+	}
+	tx.Audit("algorithm.activate", c.Name, activation.auditDetails())
+	return closeRetirement(tx, c.Name)
+}
+
+// missingFor names what a version declares and the server lacks, while these lists are live.
+func missingFor(
+	ctx context.Context, q db.Querier, version *catalog.Version, lists map[string]int,
+) (missing []string, err error) {
+	for _, name := range version.Lists {
+		if lists[name] == 0 {
 			missing = append(missing, fmt.Sprintf("list %q", name))
 		}
 	}
-	for _, name := range c.Sources {
-		config, err := catalog.FindSource(ctx, tx, name)
+	for _, name := range version.Sources {
+		config, err := catalog.FindSource(ctx, q, name)
 		if err != nil {
 			return nil, err
 		}
@@ -115,29 +152,6 @@ func (c *candidate) missing(ctx context.Context, tx *db.Tx) (missing []string, e
 		}
 	}
 	return missing, nil
-}
-
-func (c *candidate) activate(ctx context.Context, tx *db.Tx) (Activation, error) {
-	next, err := catalog.AddRelease(tx, c.release, func(next *catalog.Release) { next.Algorithms[c.Name] = c.number() })
-	if err != nil {
-		return Activation{}, err
-	}
-	activation := Activation{
-		Name: c.Name, Version: c.number(), Release: next.Number, Replaced: c.live,
-		ActivatedAt: next.CreatedAt, ActivatedBy: tx.Actor,
-		ApprovedBy: approvers(valid(c.approvals)), Rollback: c.firstLiveAt() != nil,
-	}
-	if err := tx.Insert("activations", activation); err != nil {
-		return Activation{}, err
-	}
-	if err := c.closeRequest(tx); err != nil {
-		return Activation{}, err
-	}
-	if err := closeRetirement(tx, c.Name); err != nil {
-		return Activation{}, err
-	}
-	tx.Audit("algorithm.activate", c.Name, activation.auditDetails())
-	return activation, backtests.EndShadow(ctx, tx, c.Name, c.number())
 }
 
 func (a *Activation) auditDetails() map[string]string {

@@ -55,3 +55,80 @@ func activationIn(ctx context.Context, q db.Querier, release *catalog.Release, n
 	}
 	return activation, err
 }
+
+// Difference is one algorithm, policy or list that has another version in one release than in another.
+type Difference struct {
+	Kind PartKind `json:"kind"`
+	Name string   `json:"name"`
+	From int      `json:"from" doc:"The version before; 0 for none."`
+	To   int      `json:"to" doc:"The version after; 0 for none."`
+}
+
+// PartKind tells a script from a list, which may have the same name.
+type PartKind string
+
+// A script is an algorithm or a policy.
+const (
+	ScriptPart PartKind = "script"
+	ListPart   PartKind = "list"
+)
+
+// String reads as "age v1 → v2", or "list sanctions none → v1".
+func (d Difference) String() string {
+	label := func(version int) string {
+		if version == 0 {
+			return "none"
+		}
+		return fmt.Sprint("v", version)
+	}
+	name := d.Name
+	if d.Kind == ListPart {
+		name = "list " + name
+	}
+	return fmt.Sprintf("%s %s → %s", name, label(d.From), label(d.To))
+}
+
+// Differences compares two releases: scripts first, and then lists, each in order of name.
+func Differences(from, to *catalog.Release) []Difference {
+	return append(differences(ScriptPart, from.Algorithms, to.Algorithms), differences(ListPart, from.Lists, to.Lists)...)
+}
+
+func differences(kind PartKind, from, to map[string]int) (all []Difference) {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(from)), maps.Keys(to))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		if from[name] != to[name] {
+			all = append(all, Difference{kind, name, from[name], to[name]})
+		}
+	}
+	return all
+}
+
+// ReleaseDiff compares two releases.
+type ReleaseDiff struct {
+	From        *catalog.Release  `json:"from"`
+	To          *catalog.Release  `json:"to"`
+	Differences []Difference      `json:"differences"`
+	Change      catalog.Changeset `json:"change" doc:"What makes the second of the first."`
+}
+
+// CompareReleases takes nil for the current release as to, and for the one before to as from.
+func (r *Reviews) CompareReleases(ctx context.Context, from, to *int) (diff *ReleaseDiff, err error) {
+	diff = new(ReleaseDiff)
+	if to == nil {
+		diff.To, err = catalog.CurrentRelease(ctx, r.db)
+	} else {
+		diff.To, err = catalog.GetRelease(ctx, r.db, *to)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if from == nil {
+		from = new(max(diff.To.Number-1, 0))
+	}
+	if diff.From, err = catalog.GetRelease(ctx, r.db, *from); err != nil {
+		return nil, err
+	}
+	diff.Differences, diff.Change = Differences(diff.From, diff.To), catalog.Between(diff.From, diff.To)
+	return diff, nil
+}

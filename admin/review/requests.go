@@ -38,7 +38,7 @@ type NewReviewRequest struct {
 func (r *Reviews) Request(
 	ctx context.Context, who auth.Identity, name string, number int, ask NewReviewRequest,
 ) (request *Request, err error) {
-	if err := requireStaff(who); err != nil {
+	if err := who.RequireStaff(); err != nil {
 		return nil, err
 	}
 	if err := checkNote(ask.Note); err != nil {
@@ -92,7 +92,7 @@ func (r *Request) extend(
 
 // Withdraw takes back a request for review. Whoever made it may, and so may the version's author and any reviewer.
 func (r *Reviews) Withdraw(ctx context.Context, who auth.Identity, name string, number int) error {
-	if err := requireStaff(who); err != nil {
+	if err := who.RequireStaff(); err != nil {
 		return err
 	}
 	return r.change(ctx, who, name, number, func(tx *db.Tx, c *candidate) error {

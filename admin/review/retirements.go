@@ -20,26 +20,84 @@ func (r *Reviews) Retire(ctx context.Context, who auth.Identity, name string) er
 	if err := who.Require(auth.Admin); err != nil {
 		return err
 	}
-	return r.catalog.Change(ctx, who.Actor(), func(tx *db.Tx, current *catalog.Release) error {
-		if current.Algorithms[name] == 0 {
-			return checkExists(ctx, tx, name)
-		}
-		if r.strict {
-			return fault.Forbidden.Errorf("retiring %s needs a second person: request it, with "+
-				"assay retire %[1]s --request or POST /admin/algorithms/%[1]s/retirement_request, for a reviewer to approve", name)
-		}
-		return retire(tx, current, name, map[string]string{"review": "unreviewed"})
-	})
+	return r.retire(ctx, &retirementPart{strict: r.strict, who: who, name: name, alone: true})
 }
 
-func retire(tx *db.Tx, current *catalog.Release, name string, details map[string]string) error {
-	next, err := catalog.AddRelease(tx, current, func(next *catalog.Release) { delete(next.Algorithms, name) })
+func (r *Reviews) retire(ctx context.Context, part *retirementPart) error {
+	_, _, err := r.queue.Publish(ctx, part.who.Actor(), catalog.Changeset{Retire: []string{part.name}}, part)
+	return err
+}
+
+// retirementPart is a retirement as a part of a release. It comes about in one of two ways: the caller approves
+// another person's request, or an admin acts alone where that is allowed.
+type retirementPart struct {
+	strict           bool
+	who              auth.Identity
+	name             string
+	approving, alone bool // the ways that the caller means
+
+	approved *Request // as Allow last found it; nil if the caller acts alone
+}
+
+func (p *retirementPart) Allow(ctx context.Context, tx *db.Tx, current *catalog.Release) error {
+	p.approved = nil
+	if p.alone && current.Algorithms[p.name] == 0 {
+		return catalog.CheckExists(ctx, tx, p.name)
+	}
+	mayActAlone := p.alone && !p.strict && p.who.Has(auth.Admin)
+	if p.approving {
+		switch err := p.approve(ctx, tx); {
+		case !p.alone || !fault.IsPublic(err):
+			return err
+		case !mayActAlone && !fault.NotFound.Is(err):
+			return err
+		}
+	}
+	switch {
+	case mayActAlone:
+		return nil
+	case !p.strict:
+		return fault.Forbidden.Errorf("retiring %s needs the role admin", p.name)
+	}
+	return fault.Forbidden.Errorf("retiring %s needs a second person: request it, with "+
+		"assay retire %[1]s --request or POST /admin/algorithms/%[1]s/retirement_request, for a reviewer to approve", p.name)
+}
+
+func (p *retirementPart) approve(ctx context.Context, tx *db.Tx) error {
+	request, err := findRetirement(ctx, tx, p.name)
 	if err != nil {
 		return err
 	}
-	details["version"], details["release"] = strconv.Itoa(current.Algorithms[name]), strconv.Itoa(next.Number)
-	tx.Audit("algorithm.retire", name, details)
-	return closeRetirement(tx, name)
+	if request == nil {
+		return fault.NotFound.Errorf("there is no open request to retire %q", p.name)
+	}
+	if err := request.mayApproveRetirement(p.who); err != nil {
+		return err
+	}
+	if err := checkStillAdmin(ctx, tx, request.CreatedBy); err != nil {
+		return err
+	}
+	p.approved = request
+	return nil
+}
+
+func (p *retirementPart) Record(ctx context.Context, tx *db.Tx, before, after *catalog.Release) error {
+	version := before.Algorithms[p.name]
+	if version == 0 {
+		return nil
+	}
+	details := map[string]string{
+		"version": strconv.Itoa(version), "release": strconv.Itoa(after.Number), "review": "unreviewed",
+	}
+	if request := p.approved; request != nil {
+		details["review"], details["requested_by"], details["approved_by"] = "approved", request.CreatedBy, tx.Actor
+		notice := notifications.Notice{Kind: notifications.Retired, Name: p.name, Version: version}
+		if err := notifications.Notify(ctx, tx, notice, request.CreatedBy); err != nil {
+			return err
+		}
+	}
+	tx.Audit("algorithm.retire", p.name, details)
+	return closeRetirement(tx, p.name)
 }
 
 // RequestRetirement asks for a second person's consent to retiring an algorithm, which runs on meanwhile.
@@ -83,7 +141,7 @@ func openRetirement(ctx context.Context, tx *db.Tx, name string) (*Request, erro
 	}
 	live := current.Algorithms[name]
 	if live == 0 {
-		if err := checkExists(ctx, tx, name); err != nil {
+		if err := catalog.CheckExists(ctx, tx, name); err != nil {
 			return nil, err
 		}
 		return nil, fault.Conflict.Errorf("no version of %s is live, so there is nothing to retire", name)
@@ -95,7 +153,10 @@ func (r *Request) mayApproveRetirement(who auth.Identity) error {
 	if who.Actor() == r.CreatedBy {
 		return fault.Forbidden.Errorf("you asked to retire %s, so another person must approve that", r.Name)
 	}
-	return who.Require(auth.Reviewer)
+	if !who.Has(auth.Reviewer) {
+		return fault.Forbidden.Errorf("approving the retirement of %s needs the role reviewer or admin", r.Name)
+	}
+	return nil
 }
 
 // ApproveRetirement retires an algorithm that another person, who is still an admin, has asked to retire.
@@ -103,27 +164,7 @@ func (r *Reviews) ApproveRetirement(ctx context.Context, who auth.Identity, name
 	if err := who.Require(auth.Reviewer); err != nil {
 		return err
 	}
-	return r.catalog.Change(ctx, who.Actor(), func(tx *db.Tx, current *catalog.Release) error {
-		request, err := findRetirement(ctx, tx, name)
-		if err != nil {
-			return err
-		}
-		if request == nil {
-			return fault.NotFound.Errorf("there is no open request to retire %q", name)
-		}
-		if err := request.mayApproveRetirement(who); err != nil {
-			return err
-		}
-		if err := checkStillAdmin(ctx, tx, request.CreatedBy); err != nil {
-			return err
-		}
-		details := map[string]string{"review": "approved", "requested_by": request.CreatedBy, "approved_by": tx.Actor}
-		if err := retire(tx, current, name, details); err != nil {
-			return err
-		}
-		notice := notifications.Notice{Kind: notifications.Retired, Name: name, Version: request.Version}
-		return notifications.Notify(ctx, tx, notice, request.CreatedBy)
-	})
+	return r.retire(ctx, &retirementPart{strict: r.strict, who: who, name: name, approving: true})
 }
 
 func checkStillAdmin(ctx context.Context, tx *db.Tx, name string) error {
@@ -149,7 +190,7 @@ func (r *Reviews) WithdrawRetirement(ctx context.Context, who auth.Identity, nam
 			return err
 		}
 		if request == nil {
-			return checkExists(ctx, tx, name)
+			return catalog.CheckExists(ctx, tx, name)
 		}
 		tx.Audit("retirement.withdraw", name, map[string]string{"version": strconv.Itoa(request.Version)})
 		return closeRetirement(tx, name)
@@ -170,12 +211,4 @@ func findRetirement(ctx context.Context, q db.Querier, name string) (*Request, e
 
 func closeRetirement(tx *db.Tx, name string) error {
 	return tx.Exec("DELETE FROM retirement_requests WHERE name = $1", name)
-}
-
-func checkExists(ctx context.Context, q db.Querier, name string) error {
-	latest, err := catalog.LatestVersion(ctx, q, name)
-	if err == nil && latest == 0 {
-		return fault.NotFound.Errorf("there is no algorithm %q", name)
-	}
-	return err
 }

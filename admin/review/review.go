@@ -4,12 +4,14 @@
 //   - activations.go makes a version live.
 //   - retirements.go takes an algorithm out of use, with a second person or alone.
 //   - rules.go says who may approve and who may activate, and status.go tells a caller where a version stands.
-//   - releases.go tells what was live when.
+//   - publish.go plans a change of several parts and makes it live as one release, or rolls a release back.
+//   - releases.go tells what was live when, and compares two releases.
 package review
 
 import (
 	"context"
 
+	"github.com/assay-engine/assay/admin/lists"
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
@@ -20,14 +22,15 @@ import (
 
 // Reviews is safe for concurrent use.
 type Reviews struct {
-	db      *db.DB
-	catalog *catalog.Catalog
-	strict  bool
+	queue  *queue.Queue
+	db     *db.DB
+	lists  *lists.Lists
+	strict bool
 }
 
 // New sets up the feature. With requireReview, even an admin needs a second person to change what is live.
-func New(q *queue.Queue, requireReview bool) *Reviews {
-	return &Reviews{db: q.DB, catalog: q.Catalog, strict: requireReview}
+func New(q *queue.Queue, watchLists *lists.Lists, requireReview bool) *Reviews {
+	return &Reviews{queue: q, db: q.DB, lists: watchLists, strict: requireReview}
 }
 
 // candidate is a version with all that the rules ask about it.
@@ -90,8 +93,6 @@ func (r *Reviews) change(
 		return decide(tx, c)
 	})
 }
-
-func requireStaff(who auth.Identity) error { return who.Require(auth.Author, auth.Reviewer) }
 
 const maxNote = 4096
 

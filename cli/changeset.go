@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/assay-engine/assay/internal/catalog"
+)
+
+// changeFlags is the parts of a change other than its versions, which are arguments.
+type changeFlags struct {
+	Retire []string `placeholder:"NAME" help:"An algorithm or policy to take out of use."`
+	List   []string `placeholder:"NAME=VERSION" help:"A version of a list."`
+}
+
+func (f changeFlags) given() bool { return len(f.Retire)+len(f.List) > 0 }
+
+// changeset takes versions as NAME=VERSION.
+func (f changeFlags) changeset(versions []string) (change catalog.Changeset, err error) {
+	change.Retire = f.Retire
+	if change.Versions, err = parseVersions(versions); err != nil {
+		return change, err
+	}
+	change.Lists, err = parseVersions(f.List)
+	return change, err
+}
+
+func parseVersions(pairs []string) (map[string]int, error) {
+	versions := map[string]int{}
+	for _, pair := range pairs {
+		name, text, _ := strings.Cut(pair, "=")
+		var number versionNumber
+		if number.UnmarshalText([]byte(text)) != nil {
+			return nil, exitError{fmt.Errorf("%q must be a name and a version, as in filings=2", pair), exitUsage}
+		}
+		if _, twice := versions[name]; twice {
+			return nil, exitError{fmt.Errorf("%s is named twice", name), exitUsage}
+		}
+		versions[name] = int(number)
+	}
+	return versions, nil
+}
