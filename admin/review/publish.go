@@ -140,13 +140,11 @@ func (p *proposal) describe(
 			described = append(described, planned)
 		}
 	}
-	listsAfter := map[string]int{}
-	maps.Copy(listsAfter, before.Lists)
-	maps.Copy(listsAfter, p.Lists)
+	after := p.After(before)
 	for _, part := range p.versions {
 		planned := PlannedPart{Difference: Difference{ScriptPart, part.name, before.Algorithms[part.name], part.number}}
 		planned.ApprovedBy = approvers(valid(part.candidate.approvals))
-		if planned.Missing, err = missingFor(ctx, q, part.candidate.Version, listsAfter); err != nil {
+		if planned.Missing, err = missingFor(ctx, q, part.candidate.Version, after.Lists); err != nil {
 			return nil, err
 		}
 		add(part, planned)

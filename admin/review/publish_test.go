@@ -7,8 +7,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/admin/review"
+	"github.com/assay-engine/assay/cli"
 	"github.com/assay-engine/assay/internal/catalog"
 	. "github.com/assay-engine/assay/test/servertest"
 )
@@ -84,7 +84,7 @@ func TestOneRefusedPartStopsTheRelease(t *testing.T) {
 
 func TestAReleaseNeedsItsSecondPeople(t *testing.T) {
 	t.Parallel()
-	s := Start(t, Options{Policy: admin.Policy{RequireReview: true}})
+	s := Start(t, Options{Settings: cli.Settings{RequireReview: true}})
 	rui := s.As("rui", "reviewer")
 	for i, name := range []string{"old", "new"} {
 		s.Upload(Threshold(name, i))

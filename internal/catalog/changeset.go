@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/fault"
@@ -69,6 +68,15 @@ func (c Changeset) ApplyTo(release *Release) {
 	for _, name := range c.Retire {
 		delete(release.Algorithms, name)
 	}
+}
+
+// After is what the change would make of a release. It keeps the number.
+func (c Changeset) After(release *Release) *Release {
+	next := &Release{Number: release.Number, Algorithms: map[string]int{}, Lists: map[string]int{}}
+	maps.Copy(next.Algorithms, release.Algorithms)
+	maps.Copy(next.Lists, release.Lists)
+	c.ApplyTo(next)
+	return next
 }
 
 // String names the parts, as in "age v2, retiring size, list sanctions v7". Equal changes give the same text.
@@ -139,13 +147,4 @@ func CheckExists(ctx context.Context, q db.Querier, name string) error {
 		return fault.NotFound.Errorf("there is no algorithm %q", name)
 	}
 	return err
-}
-
-// Proposed is what a change would make of a release. Like a [Catalog.BareRelease], it has only its lists' versions.
-func (c *Catalog) Proposed(ctx context.Context, base *Release, change Changeset) (*engine.Release, error) {
-	next := &Release{Number: base.Number, Algorithms: map[string]int{}, Lists: map[string]int{}}
-	maps.Copy(next.Algorithms, base.Algorithms)
-	maps.Copy(next.Lists, base.Lists)
-	change.ApplyTo(next)
-	return c.build(ctx, next)
 }

@@ -133,6 +133,15 @@ assay retire long
 assay activate long $old
 POST /admin/algorithms/long/retire
 assay activate long $old
+POST /admin/releases/plan {"versions":{"long":$new}}
+POST /admin/releases {"versions":{"long":$new}} => release after "number"
+GET /admin/releases/diff
+GET /admin/releases/$release/rollback
+POST /admin/releases/$release/rollback
+assay release publish long=$new => release after Release
+assay release diff 1
+assay release rollback $release
+assay release list
 GET /admin/releases
 GET /admin/live
 
