@@ -124,7 +124,8 @@ func (c *scoreCommand) outside(pool *source.Pool) (engine.Outside, error) {
 		if i < 0 {
 			return nil, fmt.Errorf("the source %q is not given by --sources", request.Target)
 		}
-		return pool.Ask(ctx, &configs[i], request)
+		// As long as on a server, where an evaluation has ten minutes unless told otherwise.
+		return pool.Ask(source.WithPlace(ctx, source.Place{Until: time.Now().Add(10 * time.Minute)}), &configs[i], request)
 	}, nil
 }
 

@@ -90,6 +90,9 @@ func (c *courier) note(ctx context.Context, first result) error {
 	for _, r := range results {
 		delete(c.sending, r.Evaluation)
 		c.pace.note(r.Attempt, time.Now())
+		if r.hold.Held() {
+			c.ready = nil // so it is stored before anything more is sent
+		}
 	}
 	c.unstored = append(c.unstored, results...)
 	if c.pace.failing() {
@@ -147,6 +150,10 @@ func (c *courier) send(ctx context.Context, deliveries []delivery) error {
 	if err != nil {
 		return err
 	}
+	if receiver.Held() {
+		c.ready = nil
+		return nil
+	}
 	ids := make([]record.ID, len(deliveries))
 	for i, d := range deliveries {
 		ids[i] = d.Evaluation
@@ -161,7 +168,12 @@ func (c *courier) send(ctx context.Context, deliveries []delivery) error {
 	}
 	for _, d := range deliveries {
 		c.sending[d.Evaluation] = d
-		go func() { c.ended <- conclude(d, c.post(ctx, receiver, found[d.Evaluation])) }()
+		go func() {
+			attempt, hold := c.post(ctx, receiver, found[d.Evaluation])
+			r := conclude(d, attempt)
+			r.url, r.hold = receiver.URL, hold
+			c.ended <- r
+		}()
 	}
 	return nil
 }
@@ -188,7 +200,11 @@ func (c *courier) store(ctx context.Context) error {
 		if err := lock(tx, c.webhook); err != nil {
 			return err
 		}
-		if _, err := c.receiver(ctx, tx); err != nil {
+		receiver, err := c.receiver(ctx, tx)
+		if err != nil {
+			return err
+		}
+		if err := storeHolds(tx, receiver, c.unstored); err != nil {
 			return err
 		}
 		if err := settle(tx, c.webhook, c.unstored); err != nil {

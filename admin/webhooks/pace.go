@@ -30,6 +30,9 @@ type result struct {
 	Attempt
 	failingSince time.Time
 	redeliveries int
+
+	url  string // of the receiver
+	hold Hold   // that it asked for
 }
 
 // conclude decides what becomes of a delivery after an attempt.
@@ -46,7 +49,7 @@ func conclude(d delivery, attempt Attempt) result {
 		delay := min(firstDelay<<min(d.Failures, 20), longestDelay)
 		attempt.Outcome, attempt.RetryAt = Retrying, attempt.At.Add(took+delay)
 	}
-	return result{attempt, failingSince, d.Redeliveries}
+	return result{Attempt: attempt, failingSince: failingSince, redeliveries: d.Redeliveries}
 }
 
 // pace is what the latest attempts say of the receiver.

@@ -45,22 +45,22 @@ func newClient() *http.Client {
 }
 
 // post sends an evaluation as it is stored now, so what has been erased is not sent.
-func (c *courier) post(ctx context.Context, receiver *Receiver, rec *record.Record) Attempt {
-	attempt := Attempt{At: score.Now()}
+func (c *courier) post(ctx context.Context, receiver *Receiver, rec *record.Record) (attempt Attempt, hold Hold) {
+	attempt.At = score.Now()
 	request, err := newRequest(ctx, receiver, rec, attempt.At)
 	if err != nil {
 		attempt.Error = "the evaluation cannot be read"
-		return attempt
+		return attempt, hold
 	}
 	if response, err := c.client.Do(request); err != nil {
 		attempt.Error = describe(err)
 	} else {
-		attempt.Status = response.StatusCode
+		attempt.Status, hold = response.StatusCode, holdAskedBy(response, score.Now())
 		_, _ = io.CopyN(io.Discard, response.Body, replyBytes)
 		_ = response.Body.Close()
 	}
 	attempt.DurationMS = score.Milliseconds(time.Since(attempt.At))
-	return attempt
+	return attempt, hold
 }
 
 func newRequest(ctx context.Context, receiver *Receiver, rec *record.Record, now time.Time) (*http.Request, error) {

@@ -5,6 +5,7 @@
 //   - deliveries.go and attempts.go are the tables of what is undelivered, and of the log.
 //   - pace.go decides what to try and when: it tells a receiver that is down from an event that it rejects.
 //   - post.go makes one request, signed to the Standard Webhooks specification.
+//   - hold.go heeds a receiver that answers 410 or Retry-After.
 package webhooks
 
 import (
@@ -46,6 +47,7 @@ type Receiver struct {
 	Webhook string // its ID
 	URL     string
 	Secret  string
+	Hold
 }
 
 // NewWebhook describes a webhook to create.
@@ -65,6 +67,7 @@ type IssuedWebhook struct {
 type Webhook struct {
 	Definition
 	Undelivered
+	Hold
 	filter.FilterErrors
 }
 
@@ -175,6 +178,7 @@ func (w *Webhooks) Delete(ctx context.Context, who auth.Identity, name string) e
 }
 
 // change gives edit the ID of a webhook that exists, and holds that webhook's lock.
+// An admin's change ends any hold: it is how they say that the receiver is ready again.
 func (w *Webhooks) change(ctx context.Context, who auth.Identity, name string, edit func(*db.Tx, string) error) error {
 	return w.queue.DB.Change(ctx, who.Actor(), func(tx *db.Tx) error {
 		hook, err := get(ctx, tx, name)
@@ -182,6 +186,9 @@ func (w *Webhooks) change(ctx context.Context, who auth.Identity, name string, e
 			return err
 		}
 		if err := lock(tx, hook.ID); err != nil {
+			return err
+		}
+		if err := setHold(tx, hook.ID, Hold{}); err != nil {
 			return err
 		}
 		return edit(tx, hook.ID)
@@ -228,6 +235,10 @@ func (w *Webhooks) List(ctx context.Context, who auth.Identity, paging db.Paging
 func (w *Webhooks) describe(ctx context.Context, hook *Definition) (described Webhook, err error) {
 	described.Definition = *hook
 	if described.Undelivered, err = countUndelivered(ctx, w.queue.DB, hook.ID); err != nil {
+		return described, err
+	}
+	const holdOf = "SELECT disabled_at, paused_until FROM webhook_receivers WHERE webhook = $1"
+	if described.Hold, err = db.One[Hold](ctx, w.queue.DB, holdOf, hook.ID); err != nil {
 		return described, err
 	}
 	state, err := queue.StateOf[Checkpoint](ctx, w.queue.DB, JobKind, hook.ID)

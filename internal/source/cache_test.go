@@ -139,6 +139,11 @@ func (unreachable) TakeToken(context.Context, string, float64, int) (time.Durati
 	return 0, errDown
 }
 
+func (unreachable) Mark(context.Context, string, time.Duration) error { return errDown }
+func (unreachable) MarksLeft(context.Context, ...string) ([]time.Duration, error) {
+	return nil, errDown
+}
+
 func TestWithoutSharedStateOnlyALimitedSourceFails(t *testing.T) {
 	t.Parallel()
 	f := serve(t, reply(200, "1"))

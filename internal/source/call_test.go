@@ -59,7 +59,7 @@ func TestRetriesBackOffAndHonourRetryAfter(t *testing.T) {
 			if times = append(times, time.Now()); len(times) == 4 {
 				return []byte("1"), nil
 			}
-			return nil, &failure{outage: true, retryAfter: []time.Duration{0, 0, 7 * time.Second}[len(times)-1]}
+			return nil, []*failure{{outage: true}, {outage: true}, {throttle: true, pause: 7 * time.Second}}[len(times)-1]
 		})
 		f.wantAnswer(get("/x", ""), "1")
 		for i, bounds := range [][2]time.Duration{{100, 200}, {200, 400}, {7000, 7000}} {

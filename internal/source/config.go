@@ -32,6 +32,9 @@ type Config struct {
 
 	SecretHeaders map[string]string `json:"secret_headers,omitempty"` // the name of each header's secret
 
+	ClientCertificate ClientCertificate `json:"client_certificate,omitzero"`
+	Throttle          Throttle          `json:"throttle,omitzero"`
+
 	DatabaseURL    string            `json:"database_url,omitempty"`
 	PasswordSecret string            `json:"password_secret,omitempty"`
 	Queries        map[string]string `json:"queries,omitempty"`
@@ -39,7 +42,7 @@ type Config struct {
 	MaxConnections int               `json:"max_connections,omitzero"` // for each process
 
 	Timeout      Duration  `json:"timeout,omitempty"`       // of one attempt
-	TotalTimeout Duration  `json:"total_timeout,omitempty"` // of one question, with its waits and retries
+	TotalTimeout Duration  `json:"total_timeout,omitempty"` // of one question once it has its turn, with its retries
 	Attempts     int       `json:"attempts,omitzero"`
 	MaxBytes     int       `json:"max_bytes,omitzero"`
 	CacheTTL     Duration  `json:"cache_ttl,omitempty"` // "0s" for no cache
@@ -56,6 +59,7 @@ const (
 	BasicAuth  AuthType = "basic"
 	HeaderAuth AuthType = "header"
 	QueryAuth  AuthType = "query"
+	OAuth2Auth AuthType = "oauth2" // exchanged for an access token, by the client credentials grant
 )
 
 // Auth is the credential of an HTTP source.
@@ -64,6 +68,24 @@ type Auth struct {
 	Secret   string   `json:"secret"`
 	Name     string   `json:"name,omitempty"`     // of the header or query parameter
 	Username string   `json:"username,omitempty"` // for basic; without one, the secret is sent as the user name
+
+	// For oauth2, where the secret is the client's.
+	TokenURL string `json:"token_url,omitempty"`
+	ClientID string `json:"client_id,omitempty"`
+	Scope    string `json:"scope,omitempty"` // several are separated by spaces
+	Audience string `json:"audience,omitempty"`
+}
+
+// ClientCertificate names the secrets that hold a certificate and its key, as PEM. They may be the same one.
+type ClientCertificate struct {
+	CertificateSecret string `json:"certificate_secret"`
+	KeySecret         string `json:"key_secret"`
+}
+
+// Throttle is for a service that does not say in a usual way that it wants fewer calls, or for how long.
+type Throttle struct {
+	Statuses []int    `json:"statuses,omitempty"` // that mean what 429 does
+	Pause    Duration `json:"pause,omitempty"`    // when the reply gives no time; without it, pauses grow from a second
 }
 
 // RateLimit is shared by all workers. The zero value is no limit.
@@ -91,7 +113,7 @@ func (d Duration) value() time.Duration {
 func (c *Config) clone() *Config {
 	clone := *c
 	clone.Headers, clone.Queries, clone.SafePosts = maps.Clone(c.Headers), maps.Clone(c.Queries), slices.Clone(c.SafePosts)
-	clone.SecretHeaders = maps.Clone(c.SecretHeaders)
+	clone.SecretHeaders, clone.Throttle.Statuses = maps.Clone(c.SecretHeaders), slices.Clone(c.Throttle.Statuses)
 	return &clone
 }
 

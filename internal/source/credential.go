@@ -2,6 +2,7 @@ package source
 
 import (
 	"cmp"
+	"context"
 	"encoding/base64"
 	"encoding/hex"
 	"html"
@@ -22,12 +23,13 @@ var upperCaseEscape = regexp.MustCompile(`%[0-9A-F]{2}`)
 // credential is a source's secrets as read for one attempt. The zero value sends and hides nothing.
 type credential struct {
 	Auth
-	value     string            // of Auth's secret
+	value     string            // of Auth's secret, or the access token that it was exchanged for
 	headers   map[string]string // the values of secret_headers
 	spellings []string          // the ways in which a service may echo any of them, longest first
 }
 
-func readCredentials(config *Config, secrets Secrets) (c credential, err error) {
+func (s *service) credentials(ctx context.Context) (c credential, err error) {
+	config, secrets := s.config, s.secrets
 	c = credential{Auth: config.Auth, headers: map[string]string{}}
 	all := config.storedCredentials()
 	if c.Secret != "" {
@@ -38,6 +40,12 @@ func readCredentials(config *Config, secrets Secrets) (c credential, err error) 
 	}
 	if c.Type == BasicAuth {
 		all = append(all, strings.TrimRight(c.basic(), "="))
+	}
+	if c.Type == OAuth2Auth {
+		if c.value, err = s.tokens.get(ctx, c.value); err != nil {
+			return credential{}, err
+		}
+		all = append(all, c.value)
 	}
 	for _, header := range slices.Sorted(maps.Keys(config.SecretHeaders)) {
 		if c.headers[header], err = secrets.read(config.SecretHeaders[header]); err != nil {
@@ -108,7 +116,7 @@ func (c credential) sign(request *http.Request) {
 		request.Header.Set(name, value)
 	}
 	switch c.Type {
-	case BearerAuth:
+	case BearerAuth, OAuth2Auth:
 		request.Header.Set("Authorization", "Bearer "+c.value)
 	case BasicAuth:
 		request.Header.Set("Authorization", "Basic "+c.basic())

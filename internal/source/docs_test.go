@@ -13,8 +13,8 @@ import (
 	"github.com/assay-engine/assay/engine/score"
 )
 
-func examples(t *testing.T, language string) (blocks []string) {
-	page, err := os.ReadFile("../../docs/sources.md")
+func examples(t *testing.T, name, language string) (blocks []string) {
+	page, err := os.ReadFile("../../docs/" + name)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -34,7 +34,7 @@ func (c cluster) manual(t *testing.T) {
 		reply(200, `{"status": "ACTIVE"}`)(w, r)
 	})
 	configs := map[string]*Config{}
-	for _, text := range examples(t, "json") {
+	for _, text := range examples(t, "sources.md", "json") {
 		config := parseConfig(t, text)
 		if err := config.Validate(); err != nil {
 			t.Fatal(err)
@@ -48,7 +48,7 @@ func (c cluster) manual(t *testing.T) {
 		return f.pool.Ask(ctx, configs[request.Target], request)
 	}
 
-	algorithm, err := engine.Compile(examples(t, "lua")[0], 1)
+	algorithm, err := engine.Compile(examples(t, "sources.md", "lua")[0], 1)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -61,12 +61,12 @@ func (d *Downloaded) Hide(text string) string { return d.secret.hide(text) }
 
 // Download fetches a file of at most limit bytes, unless it is as known. An error is fit to show and to store.
 func (p *Pool) Download(ctx context.Context, d *Download, known Validators, limit int) (*Downloaded, error) {
-	s, err := newService(&Config{BaseURL: d.URL, Auth: d.Auth}, p.secrets)
+	s, err := newService(&Config{BaseURL: d.URL, Auth: d.Auth, Timeout: "30s"}, p.secrets)
 	if err != nil {
 		return nil, failed("the URL is not valid")
 	}
 	defer s.close()
-	secret, err := readCredentials(s.config, s.secrets)
+	secret, err := s.credentials(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -101,7 +101,7 @@ func (p *Pool) Download(ctx context.Context, d *Download, known Validators, limi
 }
 
 func readDownload(response *http.Response, limit int) ([]byte, error) {
-	if refusal := statusFailure(response); refusal != nil {
+	if refusal := statusFailure(response, Throttle{}); refusal != nil {
 		return nil, refusal
 	}
 	if response.StatusCode != http.StatusOK {

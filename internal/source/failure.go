@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"strings"
 	"time"
 )
 
@@ -16,7 +17,11 @@ type failure struct {
 	detail string // for the run alone, since it may quote the question or the answer
 
 	outage     bool // the source is unwell: worth a retry, and counted by the breaker
-	retryAfter time.Duration
+	throttle   bool // the source wants fewer calls: worth a retry after a pause
+	staleToken bool // worth a retry with a new access token
+	noTurn     bool // it was never asked
+
+	pause time.Duration // that a throttle asked for; 0 if it did not say
 }
 
 var errBreakerOpen = failed("not called, because its recent calls failed (the circuit breaker is open)")
@@ -41,6 +46,11 @@ func outageIn(err error) (*failure, bool) {
 	return f, ok && f.outage
 }
 
+func hadNoTurn(err error) bool {
+	f, ok := errors.AsType[*failure](err)
+	return ok && f.noTurn
+}
+
 func tooLarge(limit int) *failure {
 	return failed("the answer is larger than max_bytes (%d)", limit)
 }
@@ -58,6 +68,9 @@ func networkFailure(err error, timeout Duration) *failure {
 		return outage("its certificate is not trusted: %v", certificate.Err)
 	}
 	if operation, ok := errors.AsType[*net.OpError](err); ok {
+		if operation.Op == "remote error" && strings.Contains(operation.Err.Error(), "certificate") { // a TLS alert
+			return failed("refused the connection (%v); check its client_certificate", operation.Err)
+		}
 		return outage("cannot be reached: %v", operation)
 	}
 	if name, ok := errors.AsType[*net.DNSError](err); ok {

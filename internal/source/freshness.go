@@ -66,8 +66,8 @@ func untilDate(date string, header http.Header) time.Duration {
 	return time.Until(until)
 }
 
-// retryAfter reads a number of seconds or a date.
-func retryAfter(header http.Header) time.Duration {
+// RetryAfter reads that header's number of seconds or date. It is 0 if there is none.
+func RetryAfter(header http.Header) time.Duration {
 	value := header.Get("Retry-After")
 	return max(seconds(value), untilDate(value, header))
 }

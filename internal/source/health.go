@@ -27,11 +27,16 @@ type Health struct {
 	LastAnswerAt time.Time `json:"last_answer_at,omitzero"`
 	LastError    string    `json:"last_error,omitempty"`
 	LastErrorAt  time.Time `json:"last_error_at,omitzero"`
+
+	PausedUntil time.Time `json:"paused_until,omitzero"` // the end of the last pause that it asked for
 }
 
 // Down reports whether outages have opened the breaker and no answer has come since.
 // A breaker is half-open once its cooldown is over, which says nothing of the source.
 func (h Health) Down() bool { return h.Breaker == "open" || h.Breaker == "half-open" && h.Failing }
+
+// Paused reports whether the source has asked not to be called just now.
+func (h Health) Paused() bool { return time.Now().Before(h.PausedUntil) }
 
 // fingerprint is short, because it only has to differ from that of the settings before.
 func (c *Config) fingerprint() string {
@@ -69,6 +74,9 @@ func (h *Health) add(other Health) {
 	if other.LastAnswerAt.After(h.LastAnswerAt) {
 		h.LastAnswerAt = other.LastAnswerAt
 	}
+	if other.PausedUntil.After(h.PausedUntil) {
+		h.PausedUntil = other.PausedUntil
+	}
 	if other.LastErrorAt.After(h.LastErrorAt) {
 		h.LastError, h.LastErrorAt = other.LastError, other.LastErrorAt
 	}
@@ -102,6 +110,14 @@ func (m *meter) answered() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.health.Failing, m.health.LastAnswerAt = false, score.Now()
+}
+
+func (m *meter) paused(length time.Duration) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if until := score.Now().Add(length); until.After(m.health.PausedUntil) {
+		m.health.PausedUntil = until
+	}
 }
 
 func (m *meter) hit() {

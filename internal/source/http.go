@@ -2,7 +2,9 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -26,6 +28,7 @@ type service struct {
 	secrets   Secrets
 	base      *url.URL
 	transport *http.Transport
+	tokens    *tokens // for oauth2
 }
 
 func newService(config *Config, secrets Secrets) (*service, error) {
@@ -38,7 +41,37 @@ func newService(config *Config, secrets Secrets) (*service, error) {
 	transport.MaxResponseHeaderBytes = maxHeaderBytes
 	// Without pings, every call would time out for good on the one HTTP/2 connection, had the network silently dropped it.
 	transport.HTTP2 = &http.HTTP2Config{SendPingTimeout: 15 * time.Second}
-	return &service{config: config, secrets: secrets, base: base, transport: transport}, nil
+	transport.OnProxyConnectResponse = proxyRefusal
+	if names := config.ClientCertificate; names != (ClientCertificate{}) {
+		transport.TLSClientConfig = &tls.Config{
+			GetClientCertificate: func(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
+				return secrets.certificate(names)
+			},
+			Renegotiation: tls.RenegotiateOnceAsClient, // some servers ask for the certificate only once they see the path
+		}
+	}
+	s := &service{config: config, secrets: secrets, base: base, transport: transport}
+	if config.Auth.Type == OAuth2Auth {
+		s.tokens = newTokens(config, transport)
+	}
+	return s, nil
+}
+
+const proxyLogin = "the proxy answered 407 Proxy Authentication Required; " +
+	"check the user and password in HTTPS_PROXY or HTTP_PROXY"
+
+// proxyRefusal judges a proxy's reply to CONNECT, which would otherwise look like a broken connection.
+func proxyRefusal(_ context.Context, _ *url.URL, _ *http.Request, response *http.Response) error {
+	switch code := response.StatusCode; {
+	case code == http.StatusOK:
+		return nil
+	case code == http.StatusProxyAuthRequired:
+		return failed(proxyLogin)
+	case code >= 500 || code == http.StatusRequestTimeout || code == http.StatusTooManyRequests:
+		return outage("the proxy %s", answered(code))
+	default:
+		return failed("the proxy %s; check that it allows the source's host", answered(code))
+	}
 }
 
 func (s *service) close() { s.transport.CloseIdleConnections() }
@@ -76,13 +109,14 @@ func (s *service) prepare(request score.Request) (question, error) {
 		return question{}, fmt.Errorf("the param %q is the source's credential, which a script cannot set", auth.Name)
 	}
 	m.url = target.String()
-	q := question{safe: m.safe, maxAge: new(time.Duration)}
-	q.send = func(ctx context.Context) ([]byte, error) { return s.send(ctx, m, q.maxAge) }
+	q := question{safe: m.safe, notes: new(notes)}
+	q.send = func(ctx context.Context) ([]byte, error) { return s.send(ctx, m, q.notes) }
 	return q, nil
 }
 
-func (s *service) send(ctx context.Context, m message, age *time.Duration) ([]byte, error) {
-	secret, err := readCredentials(s.config, s.secrets)
+func (s *service) send(ctx context.Context, m message, noted *notes) ([]byte, error) {
+	*noted = notes{}
+	secret, err := s.credentials(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +133,14 @@ func (s *service) send(ctx context.Context, m message, age *time.Duration) ([]by
 	}
 	defer response.Body.Close()
 
-	if refusal := statusFailure(response); refusal != nil {
+	refusal := statusFailure(response, s.config.Throttle)
+	if isSpent(response.Header) {
+		noted.pause = untilReset(response.Header)
+	}
+	if s.tokens != nil && s.tokens.judge(secret.value, response.StatusCode) {
+		refusal.staleToken = true
+	}
+	if refusal != nil {
 		return nil, refusal
 	}
 	// The transport has undone any compression by now, so the cap is on the real size.
@@ -110,7 +151,7 @@ func (s *service) send(ctx context.Context, m message, age *time.Duration) ([]by
 	if len(body) > s.config.MaxBytes {
 		return nil, tooLarge(s.config.MaxBytes)
 	}
-	*age = maxAge(response)
+	noted.maxAge = maxAge(response)
 	return httpAnswer(response.StatusCode, asUTF8(body, response.Header.Get("Content-Type")), secret)
 }
 
@@ -151,22 +192,30 @@ func (s *service) redirectRule(secret credential) func(*http.Request, []*http.Re
 }
 
 // statusFailure is nil for a status that is the service's answer to the question.
-func statusFailure(response *http.Response) *failure {
-	code := response.StatusCode
-	status := strings.TrimSpace(fmt.Sprintf("answered %d %s", code, http.StatusText(code)))
-	switch {
-	case code == http.StatusUnauthorized || code == http.StatusForbidden || code == http.StatusProxyAuthRequired:
-		return failed("%s; check its credentials", status)
-	case code == http.StatusPaymentRequired:
-		return failed("%s; check its account", status)
-	case code == http.StatusRequestTimeout || code == http.StatusTooManyRequests || code >= 500:
-		f := outage("%s", status)
-		if f.retryAfter = retryAfter(response.Header); f.retryAfter > 0 {
-			f.cause += fmt.Sprintf(" and asked for a pause of %s", f.retryAfter.Round(time.Second))
+func statusFailure(response *http.Response, throttle Throttle) *failure {
+	switch code := response.StatusCode; {
+	case throttle.isMeantBy(response):
+		f := &failure{cause: answered(code), throttle: true}
+		if f.pause = cmp.Or(RetryAfter(response.Header), untilReset(response.Header)); f.pause > 0 {
+			f.cause += fmt.Sprintf(" and asked for a pause of %s", f.pause.Round(time.Second))
+		} else if code != http.StatusTooManyRequests {
+			f.cause += ", by which it asks for fewer calls"
 		}
 		return f
+	case code == http.StatusUnauthorized || code == http.StatusForbidden:
+		return failed("%s; check its credentials", answered(code))
+	case code == http.StatusProxyAuthRequired:
+		return failed(proxyLogin)
+	case code == http.StatusPaymentRequired:
+		return failed("%s; check its account", answered(code))
+	case code == http.StatusRequestTimeout || code >= 500:
+		return outage("%s", answered(code))
 	case code < 200 || code >= 300 && code < 400:
-		return failed("%s, which was not followed", status)
+		return failed("%s, which was not followed", answered(code))
 	}
 	return nil
+}
+
+func answered(code int) string {
+	return strings.TrimSpace(fmt.Sprintf("answered %d %s", code, http.StatusText(code)))
 }

@@ -22,6 +22,7 @@ type Local struct {
 	size    int
 	claims  map[questionKey]time.Time
 	buckets map[string]*rate.Limiter
+	marks   map[string]time.Time
 }
 
 type questionKey struct{ source, hash string }
@@ -36,6 +37,7 @@ type localAnswer struct {
 func NewLocal() *Local {
 	return &Local{
 		answers: map[questionKey]*list.Element{}, claims: map[questionKey]time.Time{}, buckets: map[string]*rate.Limiter{},
+		marks: map[string]time.Time{},
 	}
 }
 
@@ -110,4 +112,25 @@ func (l *Local) TakeToken(_ context.Context, bucket string, perSecond float64, b
 		reservation.CancelAt(now)
 	}
 	return wait, nil
+}
+
+// Mark never shortens a mark.
+func (l *Local) Mark(_ context.Context, name string, ttl time.Duration) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if lapses := time.Now().Add(ttl); lapses.After(l.marks[name]) {
+		l.marks[name] = lapses
+	}
+	return nil
+}
+
+// MarksLeft gives 0 for a mark that has lapsed.
+func (l *Local) MarksLeft(_ context.Context, names ...string) ([]time.Duration, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	left := make([]time.Duration, len(names))
+	for i, name := range names {
+		left[i] = max(0, time.Until(l.marks[name]))
+	}
+	return left, nil
 }

@@ -1,8 +1,10 @@
 // Package source asks outside services and databases on behalf of scripts.
 //
 //   - [Config] is what an admin sets for one source. It names its secrets, and [Secrets] reads them.
-//   - [Pool.Ask] is the one way in. A question passes through cache.go, then the breaker, the retries and the
-//     rate limit of call.go, to http.go or postgres.go.
+//   - [Pool.Ask] is the one way in. A question waits for its turn (turn.go), and passes through cache.go, then
+//     the breaker and the retries of call.go, to http.go or postgres.go.
+//   - throttle.go notices that a service wants fewer calls, and pauses it on every worker.
+//   - oauth.go exchanges a client's secret for access tokens.
 //   - address.go keeps a request below the base URL, and credential.go keeps the secret out of what answer.go makes of a reply.
 //   - freshness.go says how long a reply may be cached, and headers.go keeps credentials out of stored settings.
 //   - [Pool.Download] fetches a whole file, such as a watch list, under the same guards.
@@ -51,7 +53,7 @@ func NewPool(shared Shared, secrets Secrets) *Pool {
 	return &Pool{shared: shared, secrets: secrets, life: life, end: end, slots: map[string]*slot{}}
 }
 
-// Ask answers a get, post or query within the source's total timeout. An error names the source and the cause,
+// Ask answers a get, post or query, once its turn has come: see [WithPlace]. An error names the source and the cause,
 // and is fit to show to the script's author. The config is only read.
 func (p *Pool) Ask(ctx context.Context, config *Config, request score.Request) (jsontext.Value, error) {
 	s, err := p.sourceFor(config)

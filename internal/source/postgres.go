@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/assay-engine/assay/engine/score"
@@ -26,6 +27,10 @@ var (
 	finalSemicolon = regexp.MustCompile(`;[;\s]*(--[^\n']*\s*)*$`)
 	paramWord      = regexp.MustCompile(`@\w+`)
 	arrayQuoting   = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+	literalQuoting = strings.NewReplacer(`\`, `\\`, `'`, `''`)
+
+	searchPathOption = regexp.MustCompile(`(?:^|\s)(?:-c\s*|--)search_path=((?:\\.|\S)*)`)
+	escapedCharacter = regexp.MustCompile(`\\(.)`)
 
 	// These SQLSTATE classes are about the server: connection, conflict, resources, shutdown or timeout, and system.
 	outageClasses = []string{"08", "40", "53", "57", "58"}
@@ -35,6 +40,25 @@ var (
 type database struct {
 	config *Config
 	pool   *pgxpool.Pool
+	begin  string // starts each query's transaction
+}
+
+// takeSearchPath moves search_path out of the parameters of a connection, where PgBouncer refuses it, and gives
+// the statement that sets it for one transaction.
+func takeSearchPath(params map[string]string) (statement string) {
+	path, given := params["search_path"]
+	if option := searchPathOption.FindStringSubmatch(params["options"]); option != nil {
+		if !given {
+			path, given = escapedCharacter.ReplaceAllString(option[1], "$1"), true
+		}
+		if params["options"] = strings.Replace(params["options"], option[0], "", 1); params["options"] == "" {
+			delete(params, "options")
+		}
+	}
+	if delete(params, "search_path"); !given {
+		return ""
+	}
+	return "; SELECT set_config('search_path', E'" + literalQuoting.Replace(path) + "', true)"
 }
 
 func newDatabase(config *Config, secrets Secrets) (*database, error) {
@@ -54,8 +78,10 @@ func newDatabase(config *Config, secrets Secrets) (*database, error) {
 		}
 		return err
 	}
+	begin := fmt.Sprintf("BEGIN READ ONLY; SET LOCAL statement_timeout = %d%s", config.Timeout.value().Milliseconds(),
+		takeSearchPath(settings.ConnConfig.RuntimeParams))
 	pool, err := pgxpool.NewWithConfig(context.Background(), settings)
-	return &database{config: config, pool: pool}, err
+	return &database{config: config, pool: pool, begin: begin}, err
 }
 
 func (d *database) close() { d.pool.Close() }
@@ -129,14 +155,37 @@ func argument(value any) (any, error) {
 	if text, ok := scalarText(value); ok {
 		return text, nil
 	}
+	text, err := json.Marshal(value, json.Deterministic(true))
 	if items, ok := listText(value); ok {
 		for i, item := range items {
 			items[i] = `"` + arrayQuoting.Replace(item) + `"`
 		}
-		return "{" + strings.Join(items, ",") + "}", nil
+		return listArgument{asArray: "{" + strings.Join(items, ",") + "}", asJSON: string(text)}, err
 	}
-	text, err := json.Marshal(value, json.Deterministic(true))
 	return string(text), err
+}
+
+// listArgument has two spellings. Only the database knows which of them the query needs.
+type listArgument struct{ asArray, asJSON string }
+
+func spellLists(ctx context.Context, tx pgx.Tx, sql string, args []any) ([]any, error) {
+	if !slices.ContainsFunc(args, func(arg any) bool { _, is := arg.(listArgument); return is }) {
+		return args, nil
+	}
+	// With no name, the statement leaves nothing behind on a connection that PgBouncer gives to others.
+	statement, err := tx.Conn().PgConn().Prepare(ctx, "", sql, nil)
+	if err != nil {
+		return nil, err
+	}
+	args = slices.Clone(args) // a retry needs them as they were
+	for i, oid := range statement.ParamOIDs[:min(len(args), len(statement.ParamOIDs))] {
+		if both, is := args[i].(listArgument); is && (oid == pgtype.JSONOID || oid == pgtype.JSONBOID) {
+			args[i] = both.asJSON
+		} else if is {
+			args[i] = both.asArray
+		}
+	}
+	return args, nil
 }
 
 func (d *database) query(ctx context.Context, sql string, args []any) ([]byte, error) {
@@ -146,16 +195,17 @@ func (d *database) query(ctx context.Context, sql string, args []any) ([]byte, e
 		return nil, err
 	}
 	defer connection.Release()
-	timeout := d.config.Timeout.value()
-	ctx, cancel := context.WithTimeout(ctx, timeout+cancelGrace)
+	ctx, cancel := context.WithTimeout(ctx, d.config.Timeout.value()+cancelGrace)
 	defer cancel()
 
-	begin := fmt.Sprintf("BEGIN READ ONLY; SET LOCAL statement_timeout = %d", timeout.Milliseconds())
-	tx, err := connection.BeginTx(ctx, pgx.TxOptions{BeginQuery: begin})
+	tx, err := connection.BeginTx(ctx, pgx.TxOptions{BeginQuery: d.begin})
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = tx.Rollback(ctx) }() // if it fails, the pool drops the connection
+	if args, err = spellLists(ctx, tx, sql, args); err != nil {
+		return nil, err
+	}
 	rows, err := tx.Query(ctx, sql, args...)
 	if err != nil {
 		return nil, err

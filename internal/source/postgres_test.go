@@ -14,16 +14,19 @@ import (
 const schema = `
 	CREATE TABLE invoices (national_id text, amount numeric(12, 2), due date, paid boolean);
 	INSERT INTO invoices VALUES ('1', 10.50, '2024-02-29', false), ('1', 3, '2024-01-31', true), ('2', 7, '2024-03-01', false);
+	CREATE SCHEMA "it's"; CREATE TABLE "it's".elsewhere AS SELECT 1 AS n;
 	CREATE FUNCTION wipe() RETURNS int LANGUAGE sql AS 'DELETE FROM invoices; SELECT 1';`
 
 // cluster is one PostgreSQL for all the tests below, since each takes a second to make.
 type cluster struct {
-	url   string
-	admin *pgx.Conn
+	server *testkit.PostgresServer
+	url    string
+	admin  *pgx.Conn
 }
 
 func TestPostgres(t *testing.T) {
-	c := cluster{url: testkit.StartPostgres(t, "fsync=off").URL()}
+	server := testkit.StartPostgres(t, "fsync=off")
+	c := cluster{server: server, url: server.URL()}
 	var err error
 	if c.admin, err = pgx.Connect(t.Context(), c.url); err != nil {
 		t.Fatal(err)
@@ -33,6 +36,13 @@ func TestPostgres(t *testing.T) {
 
 	t.Run("values", c.values)
 	t.Run("params", c.params)
+	t.Run("lists as JSON", c.listsAsJSON)
+	t.Run("search_path", c.searchPath)
+	t.Run("through PgBouncer", func(t *testing.T) {
+		bounced := c.bounced(t)
+		bounced.listsAsJSON(t)
+		bounced.searchPath(t)
+	})
 	t.Run("refusals", c.refusals)
 	t.Run("limits", c.limits)
 	t.Run("the manual", c.manual)

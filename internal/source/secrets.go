@@ -1,12 +1,14 @@
 package source
 
 import (
+	"crypto/tls"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
+	"time"
 	"unicode"
 )
 
@@ -20,8 +22,39 @@ type Secrets struct {
 	Dir string // empty for the environment alone
 }
 
-// read is called at each use, so that a replaced file takes effect at once. Validate has checked the name.
+// read gives a secret that is fit for a header.
 func (s Secrets) read(name string) (string, error) {
+	value, err := s.readLines(name)
+	if strings.ContainsFunc(value, unicode.IsControl) {
+		return "", failed("the secret %s must be one line of UTF-8 text", name)
+	}
+	return value, err
+}
+
+// certificate is read for each new connection.
+func (s Secrets) certificate(names ClientCertificate) (*tls.Certificate, error) {
+	chain, err := s.readLines(names.CertificateSecret)
+	if err != nil {
+		return nil, err
+	}
+	key, err := s.readLines(names.KeySecret)
+	if err != nil {
+		return nil, err
+	}
+	pair, err := tls.X509KeyPair([]byte(chain), []byte(key))
+	if err != nil {
+		return nil, failed("the secrets %s and %s must be a certificate and its unencrypted key, as PEM (%v)",
+			names.CertificateSecret, names.KeySecret, err)
+	}
+	if expiry := pair.Leaf.NotAfter; time.Now().After(expiry) {
+		return nil, failed("the certificate in the secret %s expired on %s", names.CertificateSecret,
+			expiry.Format(time.DateOnly))
+	}
+	return &pair, nil
+}
+
+// readLines is called at each use, so that a replaced file takes effect at once. Validate has checked the name.
+func (s Secrets) readLines(name string) (string, error) {
 	value := os.Getenv(secretPrefix + name)
 	if value == "" && s.Dir != "" {
 		content, err := os.ReadFile(filepath.Join(s.Dir, name))
@@ -34,9 +67,6 @@ func (s Secrets) read(name string) (string, error) {
 	if value == "" {
 		return "", failed("the secret %[1]s is not set: give it as %[2]s%[1]s, or as the file %[1]s in the secrets folder",
 			name, secretPrefix)
-	}
-	if strings.ContainsFunc(value, unicode.IsControl) {
-		return "", failed("the secret %s must be one line of UTF-8 text", name)
 	}
 	return value, nil
 }

@@ -16,4 +16,9 @@ type Shared interface {
 
 	// TakeToken gives 0 if it took a token. Otherwise it takes nothing, and gives the time until one is free.
 	TakeToken(ctx context.Context, bucket string, perSecond float64, burst int) (wait time.Duration, err error)
+
+	// Mark sets a mark that lapses after a time, unless one of that name lasts longer.
+	Mark(ctx context.Context, name string, ttl time.Duration) error
+	// MarksLeft gives how long each mark has left, or 0 if it is not set.
+	MarksLeft(ctx context.Context, names ...string) ([]time.Duration, error)
 }

@@ -28,8 +28,18 @@ type question struct {
 	safe bool // to repeat, share and cache
 	send func(ctx context.Context) ([]byte, error)
 
-	// maxAge is where send notes how long its answer may be kept. It is nil for a source that never says.
-	maxAge *time.Duration
+	notes *notes // where send leaves them; nil for a source that never gives any
+
+	place    Place
+	turnAt   time.Time // when it got the turn that it has yet to use
+	attempts int
+	refused  *failure // the last throttle that it met
+}
+
+// notes are what a reply says beside its answer.
+type notes struct {
+	maxAge time.Duration // how long the answer may be kept
+	pause  time.Duration // until its allowance is renewed, if this call has used it up
 }
 
 // source is one config at work.
@@ -38,13 +48,16 @@ type source struct {
 	config *Config // with its defaults
 	digest [sha256.Size]byte
 
+	pauseMark string
+
 	backend backend
 	shared  Shared
 	meter   meter
 	breaker *gobreaker.CircuitBreaker[[]byte]
 	flights singleflight.Group
-	flying  sync.RWMutex  // read-locked by each shared call
-	turn    chan struct{} // held by those first in line for a token
+	flying  sync.RWMutex // read-locked by each shared call
+	lines   lines
+	pauses  pauses
 
 	life context.Context
 	end  context.CancelFunc
@@ -60,9 +73,9 @@ func newSource(given *Config, shared Shared, secrets Secrets) (*source, error) {
 		return nil, err
 	}
 	s := &source{
-		given: given.clone(), config: config, digest: sha256.Sum256(content),
+		given: given.clone(), config: config, digest: sha256.Sum256(content), pauseMark: given.pauseMark(),
 		shared: shared, breaker: newBreaker(config.Breaker),
-		turn: make(chan struct{}, min(config.RateLimit.Burst, maxTokenTakers)),
+		lines: newLines(config.RateLimit),
 	}
 	s.meter.health = Health{Name: given.Name, Settings: given.fingerprint()}
 	if config.Kind == Postgres {
@@ -81,16 +94,16 @@ func (s *source) ask(ctx context.Context, request score.Request) (answer []byte,
 	if err != nil {
 		return nil, err
 	}
-	if q.safe {
-		answer, err = s.share(ctx, s.hash(request), q)
+	if q.place = s.placeOf(ctx); q.safe {
+		answer, err = s.share(ctx, s.hash(request), &q)
 	} else {
-		answer, err = s.bounded(ctx, func(ctx context.Context) ([]byte, error) { return s.call(ctx, q) })
+		answer, err = s.pursue(ctx, ctx, "", &q)
 	}
 	s.meter.failed(err)
 	return answer, err
 }
 
-// bounded does the work of one question, within the total timeout and the life of the source.
+// bounded does the work of a question that has its turn, within the total timeout and the life of the source.
 func (s *source) bounded(caller context.Context, work func(context.Context) ([]byte, error)) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(caller, s.config.TotalTimeout.value())
 	defer cancel()

@@ -122,6 +122,17 @@ func (v *validator) service(c *Config) {
 	for _, path := range c.SafePosts {
 		v.require(strings.HasPrefix(path, "/"), "safe_posts", `%q must be a path that starts with "/"`, path)
 	}
+	if certificate := c.ClientCertificate; certificate != (ClientCertificate{}) {
+		v.secret("client_certificate.certificate_secret", certificate.CertificateSecret)
+		v.secret("client_certificate.key_secret", certificate.KeySecret)
+		v.require(strings.HasPrefix(strings.ToLower(c.BaseURL), "https:"), "client_certificate", "needs an https base_url")
+	}
+	for _, status := range c.Throttle.Statuses {
+		v.require(status >= 400 && status <= 599, "throttle.statuses", "%d must be a status from 400 to 599", status)
+	}
+	if c.Throttle.Pause != "" {
+		v.duration("throttle.pause", &c.Throttle.Pause, "10m", "1ms", "1h")
+	}
 	const other = "is only for a postgres source"
 	v.require(c.DatabaseURL == "", "database_url", other)
 	v.require(c.PasswordSecret == "", "password_secret", other)
@@ -159,9 +170,15 @@ func (v *validator) auth(auth Auth) {
 		v.header("auth.name", auth.Name)
 	case QueryAuth:
 		v.require(auth.Name != "", "auth.name", "must be the name of the query parameter")
+	case OAuth2Auth:
+		v.require(auth.Name == "", "auth.name", `is only for the types "header" and "query"`)
+		v.baseURL("auth.token_url", auth.TokenURL)
+		v.require(auth.ClientID != "", "auth.client_id", "must be the client's id")
 	default:
-		v.Add("auth.type", `must be "bearer", "basic", "header" or "query"`)
+		v.Add("auth.type", `must be "bearer", "basic", "header", "query" or "oauth2"`)
 	}
+	v.require(auth.Type == OAuth2Auth || auth.TokenURL+auth.ClientID+auth.Scope+auth.Audience == "", "auth.type",
+		`must be "oauth2" to have a token_url, client_id, scope or audience`)
 	v.require(auth.Username == "" || auth.Type == BasicAuth, "auth.username", `is only for the type "basic"`)
 	v.require(!strings.Contains(auth.Username, ":"), "auth.username", "must have no colon")
 }
@@ -185,6 +202,8 @@ func (v *validator) database(c *Config) {
 	v.require(len(c.Headers) == 0, "headers", other)
 	v.require(len(c.SecretHeaders) == 0, "secret_headers", other)
 	v.require(len(c.SafePosts) == 0, "safe_posts", other)
+	v.require(c.ClientCertificate == ClientCertificate{}, "client_certificate", other)
+	v.require(len(c.Throttle.Statuses) == 0 && c.Throttle.Pause == "", "throttle", other)
 }
 
 func (v *validator) databaseURL(text string) {

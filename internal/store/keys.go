@@ -113,6 +113,7 @@ func awaitedKey(beside string) string {
 
 func answerKey(source, hash string) string        { return "assay:answer:" + source + ":" + hash }
 func questionKey(source, hash string) string      { return "assay:question:" + source + ":" + hash }
+func markKey(name string) string                  { return "assay:mark:" + name }
 func bucketKey(name string) string                { return "assay:bucket:" + name }
 func tokenKey(kind TokenKind, hash string) string { return "assay:" + string(kind) + ":" + hash } // string: a Token
 

@@ -66,3 +66,24 @@ var returnTokenScript = script("return_token")
 func (s *Store) ReturnToken(ctx context.Context, bucket string, perSecond float64) error {
 	return returnTokenScript.Run(ctx, s.redis, []string{bucketKey(bucket)}, perSecond).Err()
 }
+
+var markScript = script("mark")
+
+// Mark never shortens a mark.
+func (s *Store) Mark(ctx context.Context, name string, ttl time.Duration) error {
+	return markScript.Run(ctx, s.redis, []string{markKey(name)}, ttl.Milliseconds()+1).Err()
+}
+
+// MarksLeft gives 0 for a mark that has lapsed.
+func (s *Store) MarksLeft(ctx context.Context, names ...string) ([]time.Duration, error) {
+	pipe, replies := s.redis.Pipeline(), make([]*redis.DurationCmd, len(names))
+	for i, name := range names {
+		replies[i] = pipe.PTTL(ctx, markKey(name))
+	}
+	_, err := pipe.Exec(ctx)
+	left := make([]time.Duration, len(names))
+	for i, reply := range replies {
+		left[i] = max(0, reply.Val())
+	}
+	return left, err
+}

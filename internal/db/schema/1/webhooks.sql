@@ -10,9 +10,11 @@ CREATE TABLE webhooks (
 
 -- Its credentials.
 CREATE TABLE webhook_receivers (
-  webhook TEXT PRIMARY KEY,
-  url     TEXT NOT NULL,
-  secret  TEXT NOT NULL
+  webhook      TEXT PRIMARY KEY,
+  url          TEXT NOT NULL,
+  secret       TEXT NOT NULL,
+  disabled_at  BIGINT, -- by a 410
+  paused_until BIGINT  -- by Retry-After
 );
 
 -- The evaluations that a receiver has yet to accept.
