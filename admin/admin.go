@@ -8,6 +8,7 @@ import (
 	"github.com/assay-engine/assay/admin/algorithms"
 	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/admin/comments"
+	"github.com/assay-engine/assay/admin/labels"
 	"github.com/assay-engine/assay/admin/leaderboards"
 	"github.com/assay-engine/assay/admin/lists"
 	"github.com/assay-engine/assay/admin/notifications"
@@ -33,6 +34,7 @@ type Admin struct {
 	Lists        *lists.Lists
 	Sources      *sources.Sources
 	Leaderboards *leaderboards.Leaderboards
+	Labels       *labels.Labels
 	Webhooks     *webhooks.Webhooks
 
 	// People, and their data.
@@ -64,6 +66,7 @@ func New(q *queue.Queue, policy Policy) *Admin {
 		Lists:         watchLists,
 		Sources:       sources.New(q),
 		Leaderboards:  boards,
+		Labels:        labels.New(q),
 		Webhooks:      webhooks.New(q),
 		Access:        access.New(q, policy.SignIn),
 		Privacy:       privacy.New(q, boards),

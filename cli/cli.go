@@ -33,6 +33,9 @@ type commands struct {
 	Replay  replayCommand  `cmd:"" group:"Score" help:"Run stored decisions again, and report any that differ."`
 	Export  exportCommand  `cmd:"" group:"Score" help:"Write a server's evaluations as JSON Lines or CSV, newest first."`
 
+	Label   labelCommand   `cmd:"" group:"Outcomes" help:"Record from a file which companies turned out bad or good."`
+	Quality qualityCommand `cmd:"" group:"Outcomes" help:"Show what each algorithm and the policy caught, missed and flagged wrongly."`
+
 	Check    checkCommand    `cmd:"" group:"Write" help:"Compile algorithms and read their tests, with no server."`
 	Test     testCommand     `cmd:"" group:"Write" help:"Run the tests beside algorithms, with no server."`
 	SaveTest saveTestCommand `cmd:"" group:"Write" help:"Add a stored evaluation to an algorithm's tests."`

@@ -59,6 +59,9 @@ func (d demoStory) tell(ctx context.Context, crowd int) error {
 			return err
 		}
 	}
+	if err := d.labelCrowd(ctx, companies); err != nil {
+		return err
+	}
 	if err := d.proposeChange(ctx); err != nil {
 		return err
 	}

@@ -31,10 +31,14 @@ type readingFlags struct {
 const maxUnpacked = 64 << 30
 
 func (f readingFlags) companies(in *input) iter.Seq2[files.Row, error] {
-	return files.Companies(in, files.Options{
+	return files.Companies(in, f.options())
+}
+
+func (f readingFlags) options() files.Options {
+	return files.Options{
 		Encoding: f.Encoding, Map: f.Map, Set: f.Set, Text: f.Text, Decimal: f.Decimal, DateOrder: f.DateOrder,
 		Columns: f.Columns, Sheet: f.Sheet, Entry: f.Entry, MaxUnpacked: maxUnpacked,
-	})
+	}
 }
 
 // input is a file that can be read twice, and shows on a terminal how far the reading has come.

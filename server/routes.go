@@ -18,6 +18,7 @@ func (s *Server) routes() []route {
 		s.historyRoutes(),
 		s.linkRoutes(),
 		s.leaderboardRoutes(),
+		s.labelRoutes(),
 		s.eventRoutes(),
 		s.exportRoutes(),
 		s.algorithmRoutes(),

@@ -3,6 +3,7 @@ package privacy
 import (
 	"context"
 
+	"github.com/assay-engine/assay/admin/labels"
 	"github.com/assay-engine/assay/admin/leaderboards"
 	"github.com/assay-engine/assay/admin/privacy/mention"
 	"github.com/assay-engine/assay/engine/score"
@@ -15,12 +16,15 @@ import (
 // eraseAtOnce bounds a transaction, for which the filer and every other change wait.
 const eraseAtOnce = 128
 
-// eraseEvaluations stores what erase takes out, and has the leaderboards follow.
+// eraseEvaluations stores what erase takes out, and has the labels and the leaderboards follow.
 func eraseEvaluations(
 	ctx context.Context, q *queue.Queue, tx *db.Tx, ids []record.ID, erase func(*record.Summary) bool,
 ) error {
 	erased, err := q.History.Erase(ctx, tx, ids, erase)
 	if err != nil {
+		return err
+	}
+	if err := labels.Forget(tx, erased); err != nil {
 		return err
 	}
 	if err := leaderboards.KeepVerdicts(ctx, tx, erased); err != nil {

@@ -43,12 +43,12 @@ var companyColumns = slices.Concat(
 	companySchema.known, usualSpellings["name"], usualSpellings["national_id"], []string{"lei"})
 
 // openCompanies finds or makes the header of a table of companies.
-func openCompanies(text *source, head []byte, options Options) (table, error) {
+func openCompanies(text *source, head []byte, options Options, want schema) (table, error) {
 	if len(options.Columns) > 0 {
 		given, err := givenHeader(head, options.Columns)
 		return table{text: text, header: given}, err
 	}
-	t, err := openTable(text, head, slices.AppendSeq(slices.Clone(companyColumns), maps.Values(options.Map)))
+	t, err := openTable(text, head, slices.AppendSeq(slices.Concat(companyColumns, want.only), maps.Values(options.Map)))
 	if cell, isData := t.valueIn(options); isData && !lineOfJSON.Match(head) {
 		return t, faultAt(t.line, "the file seems to have no header: %.60q is a value, not a column's name; "+
 			"name the columns in order, as in --columns national_id,name", cell)
@@ -116,17 +116,17 @@ func givenHeader(head []byte, columns []string) (header, error) {
 	return best, nil
 }
 
-// withUsualNames maps each required field that has no column to the one column with a usual name for it.
-func (h header) withUsualNames(options Options) (Options, error) {
+// withUsualNames maps each field that has no column to the one column with a usual name for it.
+func (h header) withUsualNames(options Options, want schema) (Options, error) {
 	mapped := map[string]string{}
 	maps.Copy(mapped, options.Map)
-	for _, field := range slices.Sorted(maps.Keys(usualSpellings)) {
+	for _, field := range slices.Sorted(maps.Keys(want.usual)) {
 		own := findColumn(h.names, field)
 		if mapped[field] != "" || options.Set[field] != "" || own >= 0 {
 			continue
 		}
 		fitting := slices.DeleteFunc(slices.Clone(h.names), func(name string) bool {
-			return name == "" || findColumn(usualSpellings[field], name) < 0
+			return name == "" || findColumn(want.usual[field], name) < 0
 		})
 		if len(fitting) > 1 {
 			return options, faultAt(h.line, "the %s may be in any of %s; choose one with --map %[1]s=COLUMN",

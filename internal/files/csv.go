@@ -41,16 +41,19 @@ func openTable(text *source, head []byte, expected []string) (table, error) {
 
 // readCSV reads the file twice: to type its columns, and then for its rows.
 func readCSV(text *source, head []byte, options Options, want schema, yield emit) error {
-	t, err := openCompanies(text, head, options)
+	t, err := openCompanies(text, head, options, want)
 	if err != nil {
 		return err
 	}
-	if options, err = t.withUsualNames(options); err != nil {
+	if options, err = t.withUsualNames(options, want); err != nil {
 		return err
 	}
 	t.set, t.added = options.Set, maps.Clone(options.Set)
 	if t.columns, err = t.header.columns(options, want); err != nil {
 		return err
+	}
+	if want.only != nil {
+		t.columns = slices.DeleteFunc(t.columns, func(c *column) bool { return !slices.Contains(want.only, c.field) })
 	}
 	if err := t.typeColumns(options); err != nil {
 		return err

@@ -1,6 +1,7 @@
 // Package files reads companies and watch lists as people save them, and writes evaluations.
 //
-//   - [Companies] reads JSON, JSON Lines and CSV, each row as a JSON object. [OpenText] leaves the rows as text.
+//   - [Companies] reads JSON, JSON Lines and CSV, each row as a JSON object. [Labels] reads their outcomes,
+//     and [OpenText] leaves the rows as text.
 //   - [Unpack] opens gzip and zip, and workbook.go turns a sheet of an .xlsx into CSV.
 //   - source.go turns bytes into text, and json.go and csv.go turn text into rows, which object.go builds.
 //   - records.go splits CSV into cells, header.go finds its header, and mapping.go names its columns.
@@ -44,13 +45,16 @@ type Row struct {
 
 // schema is what one kind of file is expected to hold.
 type schema struct {
-	known    []string   // fields that are recognised however their words are joined
-	required [][]string // a table needs one column of each group
+	known    []string            // fields that are recognised however their words are joined
+	required [][]string          // a table needs one column of each group
+	usual    map[string][]string // other names of a field's column
+	only     []string            // if set, a table's other fields are not read, and so cannot be at fault
 }
 
 var companySchema = schema{
 	known:    []string{"name", "national_id", "type", "country", "business_description", "members"},
 	required: [][]string{{"name"}, {"national_id"}},
+	usual:    usualSpellings,
 }
 
 // Companies streams a file in constant memory. The format comes from the content.

@@ -66,7 +66,20 @@ type stack struct {
 	Values       []int64
 }
 
+// barChart has a bar for each time.
 func barChart(name string, tones []string, stacks []stack) chart {
+	drawn, last := stackedChart(name, tones, stacks), len(stacks)-1
+	for i, stack := range stacks {
+		drawn.Bars[i].Title = stack.Label + " UTC: " + stack.Title
+	}
+	drawn.Ticks = []tick{
+		{0, stacks[0].Label, "start"}, {0.5, stacks[last/2].Label, "middle"}, {1, stacks[last].Label + " UTC", "end"},
+	}
+	return drawn
+}
+
+// stackedChart leaves the ticks to its caller.
+func stackedChart(name string, tones []string, stacks []stack) chart {
 	var highest int64
 	for _, stack := range stacks {
 		highest = max(highest, sum(stack.Values))
@@ -75,9 +88,7 @@ func barChart(name string, tones []string, stacks []stack) chart {
 	y, width := drawn.scale(0, float64(highest), brief), 1/share(len(stacks))
 	for i, stack := range stacks {
 		x := share(i) * width
-		bar := column{
-			X: x, Width: width, BarX: x + width*0.15, BarWidth: width * 0.7, Title: stack.Label + " UTC: " + stack.Title,
-		}
+		bar := column{X: x, Width: width, BarX: x + width*0.15, BarWidth: width * 0.7, Title: stack.Title}
 		for j, value := range stack.Values {
 			if top := y(float64(sum(stack.Values[:j+1]))); value > 0 {
 				height := max(1-y(float64(value)), 0.01) // a few among many must still show
@@ -85,10 +96,6 @@ func barChart(name string, tones []string, stacks []stack) chart {
 			}
 		}
 		drawn.Bars = append(drawn.Bars, bar)
-	}
-	last := len(stacks) - 1
-	drawn.Ticks = []tick{
-		{0, stacks[0].Label, "start"}, {0.5, stacks[last/2].Label, "middle"}, {1, stacks[last].Label + " UTC", "end"},
 	}
 	return drawn
 }

@@ -92,6 +92,10 @@ func (c *console) routes() []route {
 		{"POST /notifications/read", people, c.markAllRead},
 		{"POST /notifications/:id/open", people, c.openNotification},
 
+		{"GET /quality", people, c.qualityPage},
+		{"POST /labels", clients, c.uploadLabels},
+		{"POST /companies/:company/label", clients, c.labelCompany},
+
 		{"GET /leaderboards", anyRole, c.leaderboardsPage},
 		{"GET /leaderboards/:name", anyRole, c.leaderboardPage},
 		{"POST /leaderboards", admins, c.createLeaderboard},

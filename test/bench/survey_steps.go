@@ -91,6 +91,10 @@ GET /companies/BR:C7?as_of=2100-01-01
 GET /companies/BR:C7/evaluations
 GET /companies/BR:big/changes
 GET /companies/BR:big/links
+POST /labels [{"country":"BR","national_id":"C7","label":"bad"}]
+GET /labels/BR:C7
+GET /quality
+DELETE /labels/BR:C7
 GET /companies/BR:big/path/BR:C999
 
 POST /admin/leaderboards {"name":"new$n","size":1000}
@@ -224,6 +228,7 @@ GET /console/backtests/$backtest
 GET /console/backtests/$backtest/changes/$changed
 GET /console/comments/$thread
 GET /console/notifications
+GET /console/quality
 GET /console/leaderboards
 GET /console/leaderboards/board0
 GET /console/lists
@@ -241,6 +246,8 @@ assay score companies.json --algorithms scripts --list sanctions=sanctions.json 
 assay score big.json --algorithms scripts --list sanctions=sanctions.json
 assay submit companies.csv --format csv
 assay submit companies.json
+assay label companies.csv --set label=good
+assay quality
 assay explain $big
 assay replay $big
 assay replay --all

@@ -106,6 +106,7 @@ type model struct {
 	evaluations []*evaluation // oldest first
 	holds       []hold
 	boards      []*board
+	labels      map[company]*label
 }
 
 type hold struct {

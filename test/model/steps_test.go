@@ -24,6 +24,7 @@ var steps = []struct {
 	{2, func(w *world) { w.hold(w.anyParty()) }},
 	{2, (*world).releaseSome},
 	{2, (*world).recreateBoard},
+	{4, (*world).labelSome},
 	{1, (*world).restart},
 }
 
