@@ -152,6 +152,7 @@ func (r *Release) Settle(evaluation *score.Evaluation, company *score.Company) {
 func (r *Release) settle(evaluation *score.Evaluation, company *score.Company) {
 	if evaluation.Settle(score.Now()); evaluation.Status.Finished() {
 		r.decide(evaluation, company)
+		evaluation.CompareWithPrevious()
 	}
 }
 
@@ -159,6 +160,7 @@ func (r *Release) settle(evaluation *score.Evaluation, company *score.Company) {
 func (r *Release) TimeOut(evaluation *score.Evaluation, company *score.Company) {
 	evaluation.TimeOut(score.Now())
 	r.decide(evaluation, company)
+	evaluation.CompareWithPrevious()
 }
 
 // Begin selects among the algorithms of the evaluation's policy, and runs those that neither call out nor are

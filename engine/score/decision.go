@@ -51,8 +51,9 @@ const (
 	CauseSubmission Cause = "submission"
 	CauseRetry      Cause = "retry"
 	CauseList       Cause = "list"    // a list changed
-	CauseRecheck    Cause = "recheck" // the last evaluation had grown old
+	CauseRecheck    Cause = "recheck" // the last evaluation had grown old, or could not answer what a new list asks
+	CauseRelease    Cause = "release" // an admin applied a release to the book
 )
 
 // Causes is every cause.
-var Causes = []Cause{CauseSubmission, CauseRetry, CauseList, CauseRecheck}
+var Causes = []Cause{CauseSubmission, CauseRetry, CauseList, CauseRecheck, CauseRelease}

@@ -44,8 +44,10 @@ type Evaluation struct {
 	NotSelected []AlgorithmVersion `json:"not_selected"`
 
 	RetryOf  string    `json:"retry_of,omitempty"` // the evaluation whose unconcluded runs this one repeats
-	AsOf     time.Time `json:"as_of,omitzero"`     // in a retry, the fixed time of the first evaluation
+	AsOf     time.Time `json:"as_of,omitzero"`     // in a retry or a re-screen, the fixed time of the first evaluation
 	ErasedAt time.Time `json:"erased_at,omitzero"`
+
+	Sequel
 }
 
 // Scores is what the runs of an evaluation add up to.

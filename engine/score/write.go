@@ -61,6 +61,13 @@ func (e *Evaluation) AppendJSON(text []byte) (_ []byte, err error) {
 	if e.Erased() {
 		w = w.time(`,"erased_at":`, &e.ErasedAt)
 	}
+	if e.Previous != "" {
+		sequel, err := json.Marshal(&e.Sequel)
+		if err != nil {
+			return text, err
+		}
+		return append(append(w, ','), sequel[1:]...), nil
+	}
 	return append(w, '}'), nil
 }
 

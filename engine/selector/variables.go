@@ -30,7 +30,9 @@ var filterVariables = map[string]variable{
 	"complete":             {boolean, func(r *run) any { return r.evaluation().Complete }},
 	"status":               {text, func(r *run) any { return string(r.evaluation().Status) }},
 	"policy":               {text, func(r *run) any { return r.evaluation().Policy }},
-	"decision":             {text | null, (*run).decision},
+	"decision":             {text | null, func(r *run) any { return decisionOf(r.evaluation().Decision) }},
+	"previous_decision":    {text | null, func(r *run) any { return decisionOf(r.evaluation().PreviousDecision) }},
+	"changed":              {boolean, func(r *run) any { return r.evaluation().HasChanged() }},
 	"cause":                {text, func(r *run) any { return string(r.evaluation().Cause) }},
 	// Whole seconds, so that it orders as text against the times that people type.
 	"created_at": {text, func(r *run) any { return r.evaluation().CreatedAt.UTC().Format(time.RFC3339) }},
@@ -69,8 +71,8 @@ func (r *run) evaluation() *score.Evaluation {
 	return r.env.Evaluation
 }
 
-func (r *run) decision() any {
-	if decision := r.evaluation().Decision; decision != "" {
+func decisionOf(decision score.Decision) any {
+	if decision != "" {
 		return string(decision)
 	}
 	return nil

@@ -158,7 +158,7 @@ func (h *History) Foremost(
 			if best != nil && found.ID.Compare(best.Facts()) < 0 {
 				return best, nil // no evaluation is older than its facts
 			}
-			if passes(found) && (best == nil || bytes.Compare(found.Precedence(), best.Precedence()) > 0) {
+			if !found.SetAside() && passes(found) && (best == nil || bytes.Compare(found.Precedence(), best.Precedence()) > 0) {
 				best = &found
 			}
 		}

@@ -78,6 +78,12 @@ func (h *History) Erase(
 		if err := rewrite(tx, row.Seq, revise(row.Record, whole)); err != nil {
 			return nil, err
 		}
+		if whole.Erased() { // so nothing is left to re-check
+			err := tx.Exec("UPDATE current_evaluations SET as_of = NULL WHERE company = $1 AND seq = $2", row.Company, row.Seq)
+			if err != nil {
+				return nil, err
+			}
+		}
 		if erased = append(erased, Erased{whole, row.Company, row.Record}); whole.Subject == nil && !row.Company.IsZero() {
 			unnamed[row.Company] = true
 		}

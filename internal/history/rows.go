@@ -7,6 +7,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -18,7 +19,8 @@ import (
 
 // derivedColumns repeat parts of a record, for SQL to read.
 const derivedColumns = `company, country, national_id, name, status, complete, trust_score, positive_score,
-	negative_score, release, policy, policy_version, decision, cause, created_at, finished_at, erased_at, results, record`
+	negative_score, release, policy, policy_version, decision, cause, changed, set_aside, created_at, finished_at,
+	erased_at, results, record`
 
 // derived is all that the database derives from one record.
 type derived struct {
@@ -32,12 +34,15 @@ func derive(stored record.Record) (d derived) {
 	whole, err := stored.Whole()
 	if err != nil {
 		return derived{values: []any{
-			nil, nil, nil, nil, string(stored.Status()), false, nil, nil, nil, nil, nil, nil, nil, nil,
+			nil, nil, nil, nil, string(stored.Status()), false, nil, nil, nil, nil, nil, nil, nil, nil, nil, false,
 			stored.ID.Time(), nil, nil, nil, append([]byte{}, stored.Data...),
 		}}
 	}
-	d.values = make([]any, 4, 24)
+	d.values = make([]any, 4, 28)
 	d.current = current{policy: whole.Policy, precedence: stored.Precedence(), score: whole.TrustScore}
+	if !whole.Erased() {
+		d.current.asOf = whole.FixedTime()
+	}
 	if subject := whole.Subject; subject != nil {
 		d.current.company = record.RefOf(subject.Key())
 		d.values = append(d.values[:0], d.current.company[:], countryOf(subject), subject.NationalID, subject.Name)
@@ -48,7 +53,7 @@ func derive(stored record.Record) (d derived) {
 	}
 	d.values = append(d.values, string(whole.Status), whole.Complete, whole.TrustScore, whole.PositiveScore,
 		whole.NegativeScore, int64(whole.Release), whole.Policy, policyVersion, d.current.decision, string(whole.Cause),
-		whole.CreatedAt, whole.FinishedAt, whole.ErasedAt, resultsOf(whole.Runs), stored.Data)
+		whole.Changed, whole.SetAside, whole.CreatedAt, whole.FinishedAt, whole.ErasedAt, resultsOf(whole.Runs), stored.Data)
 	d.terms = termsOf(whole, d.current.company)
 	return d
 }
@@ -87,7 +92,7 @@ func File(ctx context.Context, tx *db.Tx, batch *store.Batch) error {
 		rows[i] = append(row.values, seq, event.ID[:], int64(event.ID.Shard()), int64(event.At.Time),
 			int64(event.At.Sequence))
 		indexed[i] = db.Indexed{Seq: seq, Terms: row.terms}
-		if row.current.seq = seq; !row.current.company.IsZero() {
+		if row.current.seq = seq; !row.current.company.IsZero() && row.current.precedence != nil {
 			currents = append(currents, row.current)
 		}
 	}
@@ -120,6 +125,7 @@ type current struct {
 	seq        int64
 	score      float64
 	decision   *score.Decision
+	asOf       time.Time // zero for a tombstone
 }
 
 // offerCurrents keeps for each company and policy the evaluation of the greatest precedence, in whatever order they finish.
@@ -134,12 +140,13 @@ func offerCurrents(tx *db.Tx, offers []current) error {
 	rows := make([][]any, len(offers))
 	for i := range offers {
 		offer := &offers[i]
-		rows[i] = []any{offer.company[:], offer.policy, offer.precedence, offer.seq, offer.score, offer.decision}
+		rows[i] = []any{offer.company[:], offer.policy, offer.precedence, offer.seq, offer.score, offer.decision, offer.asOf}
 	}
-	_, err := tx.InsertRows("INSERT INTO current_evaluations (company, policy, precedence, seq, trust_score, decision)",
+	_, err := tx.InsertRows(
+		"INSERT INTO current_evaluations (company, policy, precedence, seq, trust_score, decision, as_of)",
 		rows, `ON CONFLICT (company, policy) DO UPDATE
 		SET precedence = excluded.precedence, seq = excluded.seq, trust_score = excluded.trust_score,
-			decision = excluded.decision
+			decision = excluded.decision, as_of = excluded.as_of
 		WHERE excluded.precedence > current_evaluations.precedence`)
 	return err
 }

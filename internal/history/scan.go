@@ -83,6 +83,7 @@ type feedRow struct {
 }
 
 // Feed gives up to limit filed evaluations after a cursor, in the order in which they were filed.
+// It leaves out the re-checks that were set aside, so that no consumer takes an outage for a decision.
 // Within a shard that is the order of the cursor, so one pass from the first unread event serves all shards.
 func (h *History) Feed(ctx context.Context, cursor store.FeedCursor, limit int) (page FeedPage, err error) {
 	page = FeedPage{Next: cursor}
@@ -98,7 +99,9 @@ func (h *History) Feed(ctx context.Context, cursor store.FeedCursor, limit int) 
 	err = db.Each(ctx, h.db, func(row feedRow) bool {
 		at, shard := store.StreamID{Time: uint64(row.FeedTime), Sequence: uint64(row.FeedSequence)}, row.ID.Shard()
 		if read++; at.Compare(page.Next[shard]) > 0 {
-			page.Records, page.Next[shard], size = append(page.Records, row.Record), at, size+len(row.Data)
+			if page.Next[shard], size = at, size+len(row.Data); !row.SetAside() {
+				page.Records = append(page.Records, row.Record)
+			}
 		}
 		return size < pageBytes
 	}, `SELECT id, record AS data, feed_time, feed_sequence FROM evaluation_records

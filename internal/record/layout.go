@@ -61,6 +61,21 @@ func (c *coder) summary(e *score.Evaluation) {
 	choice(c, &e.Decision, decisions)
 	textOr(c, &e.Cause, score.CauseSubmission)
 	text(c, &e.SubmittedBy)
+	if text(c, &e.Previous); e.Previous != "" {
+		c.sequel(&e.Sequel)
+	}
+}
+
+func (c *coder) sequel(s *score.Sequel) {
+	choice(c, &s.PreviousDecision, decisions)
+	optional(c, &s.Changed, (*coder).bool)
+	c.bool(&s.SetAside)
+	text(c, &s.AnswersOf)
+	c.int(&s.ListRelease)
+	optional(c, &s.Baseline, func(c *coder, baseline *score.Baseline) {
+		text(c, &baseline.Digest)
+		list(c, &baseline.Concluded, text)
+	})
 }
 
 // body is the part that is compressed.

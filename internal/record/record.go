@@ -112,7 +112,7 @@ func (r Record) retried() (facts ID) {
 	return facts
 }
 
-// Facts is the evaluation for which the snapshot was first submitted: this one, unless it is a retry.
+// Facts is the evaluation for which the snapshot was first submitted: this one, if it is a submission.
 func (r Record) Facts() ID {
 	if facts := r.retried(); !facts.IsZero() {
 		return facts
@@ -121,13 +121,25 @@ func (r Record) Facts() ID {
 }
 
 // Precedence orders a company's finished evaluations, by its bytes: the greatest is the current one.
-// Newer facts come first, and among those of the same facts the later evaluation.
+// Newer facts come first, and among those of the same facts the later evaluation. One that reuses the answers of
+// another comes just after that, so it cannot undo a re-check that was under way. One that is set aside has none.
 func (r Record) Precedence() []byte {
-	if facts := r.retried(); !facts.IsZero() {
-		return slices.Concat(facts[:], r.ID[:])
+	facts := r.retried()
+	if facts.IsZero() {
+		return r.ID[:]
 	}
-	return r.ID[:]
+	summary, _ := r.summary()
+	if summary.SetAside {
+		return nil
+	}
+	if asker, err := ParseID(summary.AnswersOf); err == nil {
+		return slices.Concat(facts[:], asker[:], r.ID[:])
+	}
+	return slices.Concat(facts[:], r.ID[:])
 }
+
+// SetAside reports whether this is an incomplete re-check. It costs next to nothing for a submission.
+func (r Record) SetAside() bool { return r.Precedence() == nil }
 
 // Summary decodes the start of a record, at a cost that does not depend on the rest.
 func (r Record) Summary() (Summary, error) {

@@ -16,6 +16,9 @@ func AnyEvaluation(t *rapid.T) *score.Evaluation {
 	evaluation := new(score.Evaluation)
 	fill(t, reflect.ValueOf(evaluation).Elem(), "")
 	evaluation.Policy = cmp.Or(evaluation.Policy, score.DefaultPolicy)
+	if evaluation.Previous == "" {
+		evaluation.Sequel = score.Sequel{}
+	}
 	return evaluation
 }
 

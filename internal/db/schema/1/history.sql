@@ -26,6 +26,8 @@ CREATE TABLE evaluation_records (
   policy_version BIGINT,             -- it and the decision are NULL if no policy was live
   decision       TEXT,
   cause          TEXT,
+  changed        BIGINT,             -- NULL unless monitoring made it
+  set_aside      BIGINT NOT NULL,
   created_at     BIGINT NOT NULL,
   finished_at    BIGINT,
   erased_at      BIGINT,
@@ -33,6 +35,7 @@ CREATE TABLE evaluation_records (
   record         BLOB NOT NULL
 );
 CREATE INDEX evaluation_records_by_feed ON evaluation_records (feed_shard, feed_time, feed_sequence);
+CREATE INDEX evaluation_records_changed ON evaluation_records (id) WHERE changed = 1 AND set_aside = 0;
 
 -- Each company's current evaluation under each policy.
 -- It is narrow, because its keys come at random and so much of it must stay cached.
@@ -43,6 +46,7 @@ CREATE TABLE current_evaluations (
   seq         BIGINT NOT NULL,
   trust_score DOUBLE PRECISION NOT NULL,
   decision    TEXT,
+  as_of       BIGINT, -- when the world was last asked about it; NULL for a tombstone
   PRIMARY KEY (company, policy)
 ) WITHOUT ROWID;
 CREATE INDEX current_evaluations_by_score ON current_evaluations (policy, trust_score, seq);

@@ -3,7 +3,7 @@ CREATE VIEW evaluations AS
 SELECT
   encode(id, 'hex')::uuid AS id,
   seq, country, national_id, name, status, complete = 1 AS complete, trust_score, positive_score, negative_score, release,
-  policy, policy_version, decision, cause,
+  policy, policy_version, decision, cause, changed = 1 AS changed, set_aside = 1 AS set_aside,
   to_timestamp(created_at / 1e6) AS created_at,
   to_timestamp(finished_at / 1e6) AS finished_at,
   to_timestamp(erased_at / 1e6) AS erased_at

@@ -4,7 +4,7 @@ SELECT
   lower(printf('%s-%s-%s-%s-%s', hex(substr(id, 1, 4)), hex(substr(id, 5, 2)), hex(substr(id, 7, 2)),
     hex(substr(id, 9, 2)), hex(substr(id, 11)))) AS id,
   seq, country, national_id, name, status, complete, trust_score, positive_score, negative_score, release,
-  policy, policy_version, decision, cause,
+  policy, policy_version, decision, cause, changed, set_aside,
   strftime('%Y-%m-%d %H:%M:%f', created_at / 1e6, 'unixepoch') AS created_at,
   strftime('%Y-%m-%d %H:%M:%f', finished_at / 1e6, 'unixepoch') AS finished_at,
   strftime('%Y-%m-%d %H:%M:%f', erased_at / 1e6, 'unixepoch') AS erased_at
