@@ -41,8 +41,12 @@ func (c *diffCommand) Run(ctx context.Context) error {
 	printDeclared("sources", diff.Changes.Sources)
 	printDeclared("lists", diff.Changes.Lists)
 	printDeclared("links", diff.Changes.Links)
+	printDeclared("algorithms", diff.Changes.Algorithms)
+	printDeclared("optional", diff.Changes.Optional)
+	printDeclared("recheck_after_days", diff.Changes.RecheckAfterDays)
+	printDeclared("second_person", diff.Changes.SecondPerson)
 	if diff.Changes == (algorithms.DeclaredChanges{}) {
-		fmt.Println("The selector, weight, sources, lists and links are the same.")
+		fmt.Println("What it declares is the same.")
 	}
 	if diff.Unified == "" {
 		fmt.Println("The source is the same.")

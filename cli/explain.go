@@ -20,7 +20,7 @@ import (
 
 type explainCommand struct {
 	ID        string `arg:"" help:"A stored evaluation's id."`
-	Algorithm string `arg:"" optional:"" help:"Only this algorithm."`
+	Algorithm string `arg:"" optional:"" help:"Only this algorithm or policy."`
 	remote
 }
 
@@ -43,10 +43,16 @@ func (c *explainCommand) Run(ctx context.Context) error {
 
 func printExplanation(title string, e algorithms.Explanation) {
 	run, outcome := cmp.Or(e.Run, &score.Run{}), "not selected"
-	if e.Selected {
-		outcome = strings.TrimSuffix(run.Verdict()+": "+run.Explanation(), ": ")
+	log, reads := run.Log, "Context that was read"
+	switch {
+	case e.Ruling != nil:
+		outcome, log, reads = string(e.Ruling.Decision)+": "+e.Ruling.DecisionReason, e.Ruling.PolicyLog, "What was read"
+	case run.Points != nil:
+		outcome = run.PointsText() + " points: " + run.Explanation()
+	case e.Selected:
+		outcome = run.Verdict() + ": " + run.Explanation()
 	}
-	fmt.Printf("%s: %s\n", title, files.Printable(outcome))
+	fmt.Printf("%s: %s\n", title, files.Printable(strings.TrimSuffix(outcome, ": ")))
 	if e.Warning != "" {
 		fmt.Printf("  Warning: %s\n", files.Printable(e.Warning))
 	}
@@ -54,11 +60,10 @@ func printExplanation(title string, e algorithms.Explanation) {
 	printSection("Calls", run.Calls, func(call score.Call) string {
 		return verify.Describe(call.Request) + " → " + verify.Shorten(cmp.Or(call.Error, string(call.Answer)))
 	})
-	printSection("Log", run.Log, func(line string) string { return line })
+	printSection("Log", log, func(line string) string { return line })
 	printSection("Lines that ran", e.Lines,
 		func(line algorithms.Line) string { return fmt.Sprintf("%3d  %s", line.Number, line.Text) })
-	printSection("Context that was read", e.Reads,
-		func(read sandbox.Read) string { return read.Path + " = " + string(read.Value) })
+	printSection(reads, e.Reads, func(read sandbox.Read) string { return read.Path + " = " + string(read.Value) })
 }
 
 func printSection[T any](title string, items []T, text func(T) string) {

@@ -24,6 +24,8 @@ type exportCommand struct {
 	Country    string   `help:"Only this country's."`
 	Complete   string   `enum:",true,false" default:"" placeholder:"true|false" help:"Only the finished ones that are complete, or that are not."`
 	Result     []string `placeholder:"NAME:RESULT" help:"Only those with this result of an algorithm, such as watch_list:negative."`
+	Policy     string   `placeholder:"NAME" help:"Only those under this policy."`
+	Decision   string   `help:"Only those decided approve, review or decline."`
 	Where      string   `placeholder:"EXPR" help:"Only those for which an expression holds, such as 'trust_score < 0'."`
 	remote
 }
@@ -36,7 +38,7 @@ func (c *exportCommand) Run(ctx context.Context) error {
 	query := url.Values{"result": c.Result}
 	for name, value := range map[string]string{
 		"format": c.Format, "from": c.From, "to": c.To, "status": c.Status, "complete": c.Complete,
-		"national_id": c.NationalID, "country": c.Country, "where": c.Where,
+		"national_id": c.NationalID, "country": c.Country, "policy": c.Policy, "decision": c.Decision, "where": c.Where,
 	} {
 		if value != "" {
 			query.Set(name, value)

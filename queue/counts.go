@@ -39,6 +39,24 @@ func (c *counts) add(evaluation *score.Evaluation) {
 			c.addRun(run)
 		}
 	}
+	if evaluation.Decision != "" {
+		c.addRuling(&evaluation.Ruling)
+	}
+}
+
+func (c *counts) addRuling(ruling *score.Ruling) {
+	version := c.version(score.AlgorithmVersion{Name: ruling.Policy, Version: ruling.PolicyVersion})
+	switch ruling.Decision {
+	case score.Approve:
+		version.Approve++
+	case score.Review:
+		version.Review++
+	case score.Decline:
+		version.Decline++
+	}
+	if ruling.PolicyError != nil {
+		version.Failed++
+	}
 }
 
 func (c *counts) addRun(run *score.Run) {

@@ -69,6 +69,9 @@ func (s samples) service(status *status.Status, fullness float64) {
 	for i := range status.Algorithms {
 		s.version(&status.Algorithms[i])
 	}
+	for i := range status.Policies {
+		s.policy(&status.Policies[i])
+	}
 	var workers float64
 	for i := range status.Processes {
 		s.process(&status.Processes[i])
@@ -93,6 +96,16 @@ func (s samples) version(v *status.VersionStatus) {
 	s.gauge("algorithm_restrained", "1 while the version is run apart, because it keeps hitting limits.",
 		flag(v.Restrained), of)
 	s.histogram("run_duration_seconds", "Time that a run took, its calls included.", &v.Latency, of)
+}
+
+func (s samples) policy(v *status.VersionStatus) {
+	name, version := v.Name, strconv.Itoa(v.Version)
+	for decision, count := range map[string]int64{"approve": v.Approve, "review": v.Review, "decline": v.Decline} {
+		s.counter("decisions_total", "Decisions of finished evaluations.", count,
+			labels{"policy": name, "version": version, "decision": decision})
+	}
+	s.counter("policy_failures_total", "Reviews that came of a fault in the policy.", v.Failed,
+		labels{"policy": name, "version": version})
 }
 
 func (s samples) process(p *store.Process) {

@@ -8,6 +8,7 @@ package algorithms
 import (
 	"context"
 
+	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/fault"
@@ -22,13 +23,14 @@ func New(q *queue.Queue) *Algorithms { return &Algorithms{q} }
 
 // Algorithm is a name that has versions.
 type Algorithm struct {
-	Name          string `json:"name"`
-	Description   string `json:"description"` // of the newest version
-	LatestVersion int    `json:"latest_version"`
-	LiveVersion   *int   `json:"live_version"` // null if none is live
+	Name          string           `json:"name"`
+	Kind          score.ScriptKind `json:"kind"`
+	Description   string           `json:"description"` // of the newest version
+	LatestVersion int              `json:"latest_version"`
+	LiveVersion   *int             `json:"live_version"` // null if none is live
 }
 
-const selectAlgorithms = `SELECT name, description, version AS latest_version FROM algorithm_versions v
+const selectAlgorithms = `SELECT name, kind, description, version AS latest_version FROM algorithm_versions v
 	WHERE version = (SELECT max(version) FROM algorithm_versions WHERE name = v.name) `
 
 // List gives algorithms in order of name, retired ones too.

@@ -33,6 +33,12 @@ type DeclaredChanges struct {
 	Sources  *FromTo[[]string] `json:"sources,omitzero"`
 	Lists    *FromTo[[]string] `json:"lists,omitzero"`
 	Links    *FromTo[bool]     `json:"links,omitzero"`
+
+	// Of a policy.
+	Algorithms       *FromTo[[]string] `json:"algorithms,omitzero"`
+	Optional         *FromTo[[]string] `json:"optional,omitzero"`
+	RecheckAfterDays *FromTo[int]      `json:"recheck_after_days,omitzero"`
+	SecondPerson     *FromTo[bool]     `json:"second_person,omitzero"`
 }
 
 // FromTo is a value in each of two versions.
@@ -143,6 +149,11 @@ func declaredChanges(before, after score.Declaration) DeclaredChanges {
 		Sources:  changedSet(before.Sources, after.Sources),
 		Lists:    changedSet(before.Lists, after.Lists),
 		Links:    changedValue(before.Links, after.Links),
+
+		Algorithms:       changedSet(before.Algorithms, after.Algorithms),
+		Optional:         changedSet(before.Optional, after.Optional),
+		RecheckAfterDays: changedValue(before.RecheckAfterDays, after.RecheckAfterDays),
+		SecondPerson:     changedValue(before.SecondPerson, after.SecondPerson),
 	}
 }
 

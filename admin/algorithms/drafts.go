@@ -66,6 +66,9 @@ func (a *Algorithms) tryRecording(
 	if err != nil {
 		return nil, err
 	}
+	if draft.IsPolicy() {
+		return a.tryPolicyOnRecording(ctx, who, draft, past)
+	}
 	recording, trace := engine.RecordingOf(past.Evaluation, past.company, draft.Name), &sandbox.Trace{}
 	if recording.Lists, err = a.queue.Catalog.ListsFor(ctx, draft, past.Release); err != nil {
 		return nil, err
@@ -101,11 +104,19 @@ func (a *Algorithms) tryCompany(
 	if world.release, err = catalog.CurrentRelease(ctx, a.queue.DB); err != nil {
 		return nil, err
 	}
-	var run *score.Run
-	trace := &sandbox.Trace{}
+	live, err := a.queue.Catalog.BareRelease(ctx, world.release.Number)
+	if err != nil {
+		return nil, err
+	}
+	var explanation *Explanation
 	err = a.queue.WithOutside(ctx, func(ctx context.Context, outside engine.Outside) {
 		ask := func(request score.Request) (jsontext.Value, error) { return world.answer(ctx, outside, request) }
-		run = draft.Try(company, now, ask, trace)
+		if draft.IsPolicy() {
+			explanation = tryPolicy(who, draft, live, company, now, ask)
+			return
+		}
+		trace := &sandbox.Trace{}
+		explanation = explanationOf(who, draft, company, draft.Try(company, now, ask, trace), trace)
 	})
 	if err != nil {
 		return nil, err
@@ -113,7 +124,6 @@ func (a *Algorithms) tryCompany(
 	if world.broken != nil {
 		return nil, world.broken
 	}
-	explanation := explanationOf(who, draft, company, run, trace)
 	explanation.Warning = unanswered(world.refused)
 	return explanation, nil
 }

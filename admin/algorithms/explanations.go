@@ -3,6 +3,7 @@ package algorithms
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/assay-engine/assay/engine"
@@ -15,19 +16,31 @@ import (
 	"github.com/assay-engine/assay/internal/verify"
 )
 
-// Explanation is how one algorithm dealt with one company.
+// Explanation is how one algorithm or policy dealt with one company.
 type Explanation struct {
 	score.AlgorithmVersion
 	Selected bool              `json:"selected"`
 	Selector string            `json:"should_run_for"`
 	Clauses  []selector.Clause `json:"clauses"`
 
-	Run   *score.Run     `json:"run"`   // null unless selected
-	Lines []Line         `json:"lines"` // that ran
-	Reads []sandbox.Read `json:"reads"` // of the context, by evaluate_context
+	Run    *score.Run     `json:"run"`             // null unless it is a selected algorithm
+	Ruling *score.Ruling  `json:"ruling,omitzero"` // of a policy
+	Lines  []Line         `json:"lines"`           // that ran
+	Reads  []sandbox.Read `json:"reads"`           // of the context by evaluate_context, or of the evaluation and company by decide
 
 	// Warning says why the trace is missing, or why the run is not to be trusted.
 	Warning string `json:"warning,omitempty"`
+}
+
+// Fault is the error that ended the script, if any.
+func (e *Explanation) Fault() *score.Diagnostic {
+	switch {
+	case e.Run != nil:
+		return e.Run.Error
+	case e.Ruling != nil:
+		return e.Ruling.PolicyError
+	}
+	return nil
 }
 
 // Line is a line of a script. Only authors, reviewers and auditors are given its text.
@@ -54,7 +67,7 @@ func explanationOf(
 	return explanation
 }
 
-// Explain covers every algorithm of an evaluation's release, in order of name, or only the one named.
+// Explain covers every algorithm of an evaluation, in order of name, and then its policy; or only the one named.
 // Each run is the stored one.
 func (a *Algorithms) Explain(ctx context.Context, who auth.Identity, id, algorithm string) ([]Explanation, error) {
 	past, algorithms, err := a.pastAlgorithms(ctx, id, algorithm)
@@ -134,20 +147,25 @@ func (a *Algorithms) pastAlgorithms(
 	ctx context.Context, id, name string,
 ) (pastDecision, []*engine.Algorithm, error) {
 	past, err := a.past(ctx, id)
-	switch {
-	case err != nil:
+	if err != nil {
 		return past, nil, err
-	case past.NeverBegan():
+	}
+	if past.NeverBegan() {
 		return past, nil, fault.Conflict.Errorf("the evaluation timed out before any algorithm was selected")
-	case name == "":
-		return past, past.release.AlgorithmsUnder(past.Policy), nil
+	}
+	scripts := slices.Clip(past.release.AlgorithmsUnder(past.Policy))
+	if policy := past.release.Policy(past.Policy); policy != nil {
+		scripts = append(scripts, policy)
+	}
+	if name == "" {
+		return past, scripts, nil
 	}
 	var names []string
-	for _, algorithm := range past.release.AlgorithmsUnder(past.Policy) {
-		if algorithm.Name == name {
-			return past, []*engine.Algorithm{algorithm}, nil
+	for _, script := range scripts {
+		if script.Name == name {
+			return past, []*engine.Algorithm{script}, nil
 		}
-		names = append(names, algorithm.Name)
+		names = append(names, script.Name)
 	}
 	return past, nil, fault.NotFound.Errorf("no algorithm %q was live for this evaluation%s",
 		name, score.DidYouMean(name, names))
@@ -155,6 +173,9 @@ func (a *Algorithms) pastAlgorithms(
 
 // explain gives a trace only of a run that replays as it was stored: any other would explain a decision never made.
 func (p pastDecision) explain(who auth.Identity, algorithm *engine.Algorithm) (*Explanation, error) {
+	if algorithm.IsPolicy() {
+		return p.explainPolicy(who, algorithm)
+	}
 	stored, trace := p.Run(algorithm.Name), &sandbox.Trace{}
 	alone := *p.Evaluation
 	alone.Runs, alone.NotSelected, alone.Ruling = nil, []score.AlgorithmVersion{algorithm.ID()}, score.Ruling{}

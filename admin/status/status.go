@@ -36,6 +36,7 @@ type Status struct {
 
 	Totals     store.Totals    `json:"totals"`
 	Algorithms []VersionStatus `json:"algorithms"` // the live versions
+	Policies   []VersionStatus `json:"policies"`   // likewise
 	Sources    []source.Health `json:"sources"`    // summed over the live processes, with the worst of their breakers
 	Processes  []store.Process `json:"processes"`
 }
@@ -66,7 +67,7 @@ func (s *Statistics) Status(ctx context.Context) (*Status, error) {
 	if status.Totals, err = s.store.Totals(ctx); err != nil {
 		return nil, err
 	}
-	if status.Algorithms, err = s.liveVersions(ctx, processes); err != nil {
+	if err := s.addLiveVersions(ctx, status); err != nil {
 		return nil, err
 	}
 	if status.Backlog, err = s.store.Backlog(ctx); err != nil {
@@ -114,24 +115,32 @@ func (s *Statistics) Versions(ctx context.Context, name string) ([]VersionStatus
 // catchUp lets a caller see what this process has just done for it. A Redis too full to be told can still be read.
 func (s *Statistics) catchUp(ctx context.Context) { _ = s.queue.Report(ctx) }
 
-func (s *Statistics) liveVersions(ctx context.Context, processes []store.Process) ([]VersionStatus, error) {
-	release, err := catalog.CurrentRelease(ctx, s.queue.DB)
+func (s *Statistics) addLiveVersions(ctx context.Context, status *Status) error {
+	stored, err := catalog.CurrentRelease(ctx, s.queue.DB)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	names := slices.Sorted(maps.Keys(release.Algorithms))
-	counted, err := s.store.VersionStatistics(ctx, names...)
-	versions := make([]VersionStatus, len(names))
-	for i, name := range names {
-		var live store.VersionStatistics
-		live.Name, live.Version = name, release.Algorithms[name]
-		isLive := func(v store.VersionStatistics) bool { return v.AlgorithmVersion == live.AlgorithmVersion }
+	release, err := s.queue.Catalog.BareRelease(ctx, stored.Number)
+	if err != nil {
+		return err
+	}
+	counted, err := s.store.VersionStatistics(ctx, slices.Sorted(maps.Keys(stored.Algorithms))...)
+	if err != nil {
+		return err
+	}
+	for _, script := range release.Scripts() {
+		live := store.VersionStatistics{AlgorithmVersion: script.ID()}
+		isLive := func(v store.VersionStatistics) bool { return v.AlgorithmVersion == script.ID() }
 		if at := slices.IndexFunc(counted, isLive); at >= 0 {
 			live = counted[at]
 		}
-		versions[i] = statusOf(live, processes)
+		if script.IsPolicy() {
+			status.Policies = append(status.Policies, statusOf(live, status.Processes))
+		} else {
+			status.Algorithms = append(status.Algorithms, statusOf(live, status.Processes))
+		}
 	}
-	return versions, err
+	return nil
 }
 
 func statusOf(version store.VersionStatistics, processes []store.Process) VersionStatus {

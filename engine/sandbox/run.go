@@ -79,8 +79,8 @@ func (p *Program) run(key string, trace *Trace, phase func(*vm.Machine, *lua.LFu
 	return outcome
 }
 
-// maxPoints keeps every sum finite, with weights of up to [maxWeight].
-const maxPoints = 1e12
+// MaxPoints keeps every sum finite, whatever the weights.
+const MaxPoints = 1e12
 
 var results = []score.Result{score.Positive, score.Negative, score.Inconclusive}
 
@@ -90,7 +90,7 @@ func resultOf(m *vm.Machine, value vm.Value) (score.Result, *float64) {
 	}
 	number, isNumber := value.(lua.LNumber)
 	points := float64(number)
-	switch inRange := math.Abs(points) <= maxPoints; {
+	switch inRange := math.Abs(points) <= MaxPoints; {
 	case m.Runtime() < policiesSince:
 		m.Fail(`evaluate_context must return "positive", "negative" or "inconclusive", but it returned %s`,
 			notOneOf(value, results))
@@ -98,11 +98,9 @@ func resultOf(m *vm.Machine, value vm.Value) (score.Result, *float64) {
 		m.Fail(`evaluate_context must return "positive", "negative", "inconclusive" or a number, but it returned %s`,
 			notOneOf(value, results))
 	case !inRange:
-		m.Fail("the points that evaluate_context returns must be a finite number from %g to %g", -maxPoints, maxPoints)
-	case points < 0:
-		return score.Negative, &points
+		m.Fail("the points that evaluate_context returns must be a finite number from %g to %g", -MaxPoints, MaxPoints)
 	}
-	return score.Positive, new(math.Abs(points)) // never -0
+	return score.ResultOf(points), new(points + 0) // never -0
 }
 
 func oneOf[T ~string](value vm.Value, words []T) (T, bool) {

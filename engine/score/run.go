@@ -16,6 +16,14 @@ const (
 	Inconclusive Result = "inconclusive"
 )
 
+// ResultOf is the result of a script that returns points.
+func ResultOf(points float64) Result {
+	if points < 0 {
+		return Negative
+	}
+	return Positive
+}
+
 // Concluded reports whether the result counts toward a score.
 func (r Result) Concluded() bool { return r == Positive || r == Negative }
 

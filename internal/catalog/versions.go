@@ -68,9 +68,15 @@ func Versions(ctx context.Context, q db.Querier, name string, paging db.Paging) 
 		name, before)
 }
 
-// AlgorithmNames gives every name that has a version, in order.
+// AlgorithmNames gives every name that an algorithm has had, in order.
 func AlgorithmNames(ctx context.Context, q db.Querier) ([]string, error) {
-	return db.All[string](ctx, q, "SELECT DISTINCT name FROM algorithm_versions ORDER BY name")
+	return db.All[string](ctx, q, "SELECT DISTINCT name FROM algorithm_versions WHERE kind = $1 ORDER BY name",
+		score.KindAlgorithm)
+}
+
+// AnyPolicy reports whether a policy has ever been uploaded.
+func AnyPolicy(ctx context.Context, q db.Querier) (bool, error) {
+	return db.One[bool](ctx, q, "SELECT 1 FROM algorithm_versions WHERE kind = $1 LIMIT 1", score.KindPolicy)
 }
 
 // CheckPolicyName refuses a name that no policy has ever had, unless it is the default one.

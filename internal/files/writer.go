@@ -27,6 +27,7 @@ const (
 type Writer struct {
 	format     string
 	algorithms []string
+	decisions  bool
 }
 
 // NewWriter takes the algorithms that get columns in [CSV].
@@ -34,21 +35,30 @@ func NewWriter(format string, algorithms []string) (*Writer, error) {
 	if format != Table && format != JSONLines && format != CSV {
 		return nil, score.Invalid("format", "must be %s, %s or %s", Table, JSONLines, CSV)
 	}
-	return &Writer{format, algorithms}, nil
+	return &Writer{format: format, algorithms: algorithms}, nil
 }
+
+// ShowDecisions adds the columns that a policy calls for: its decision, and the points of each algorithm.
+func (w *Writer) ShowDecisions() { w.decisions = true }
 
 // Header is what goes before the first evaluation. It may be empty.
 func (w *Writer) Header() []byte {
 	switch w.format {
 	case Table:
-		return appendTableRow(nil, "NAME", "NATIONAL ID", "SCORE", "COMPLETE", "FINDINGS")
+		return w.appendTableRow(nil, "NAME", "NATIONAL ID", "DECISION", "SCORE", "COMPLETE", "FINDINGS")
 	case CSV:
 		cells := []string{
 			"id", "name", "national_id", "country", "status", "created_at", "trust_score", "positive_score", "negative_score",
 			"complete",
 		}
+		if w.decisions {
+			cells = append(cells, "policy", "decision", "decision_reason")
+		}
 		for _, algorithm := range w.algorithms {
 			cells = append(cells, inert(algorithm+"_result"), inert(algorithm+"_reason"))
+			if w.decisions {
+				cells = append(cells, inert(algorithm+"_points"))
+			}
 		}
 		return appendCSVRow(nil, cells)
 	default:
@@ -69,8 +79,8 @@ func (w *Writer) Append(buf []byte, e *score.Evaluation, company score.Subject) 
 	if e.Complete {
 		complete = "yes"
 	}
-	return appendTableRow(buf, cmp.Or(company.Name, "(erased)"), company.NationalID, decimal(e.TrustScore), complete,
-		findings(e)), nil
+	return w.appendTableRow(buf, cmp.Or(company.Name, "(erased)"), company.NationalID, string(e.Decision),
+		decimal(e.TrustScore), complete, findings(e)), nil
 }
 
 func (w *Writer) cells(e *score.Evaluation, company score.Subject) []string {
@@ -78,11 +88,16 @@ func (w *Writer) cells(e *score.Evaluation, company score.Subject) []string {
 		inert(e.ID), inert(company.Name), inert(company.NationalID), inert(company.Country), inert(string(e.Status)), e.CreatedAt.Format(time.RFC3339),
 		decimal(e.TrustScore), decimal(e.PositiveScore), decimal(e.NegativeScore), strconv.FormatBool(e.Complete),
 	}
+	if w.decisions {
+		cells = append(cells, inert(e.Policy), string(e.Decision), inert(e.DecisionReason))
+	}
 	for _, algorithm := range w.algorithms {
+		var result, reason, points string
 		if run := e.Run(algorithm); run != nil {
-			cells = append(cells, inert(run.Verdict()), inert(run.Explanation()))
-		} else {
-			cells = append(cells, "", "")
+			result, reason, points = inert(run.Verdict()), inert(run.Explanation()), run.PointsText()
+		}
+		if cells = append(cells, result, reason); w.decisions {
+			cells = append(cells, points)
 		}
 	}
 	return cells
@@ -110,10 +125,13 @@ func appendCSVRow(buf []byte, cells []string) []byte {
 // findings names every run that was not positive, as in "negative: age, filings; failed: registry (line 3: no reply)".
 func findings(e *score.Evaluation) string {
 	var parts []string
+	if e.PolicyError != nil {
+		parts = append(parts, runewidth.Truncate(e.DecisionReason, 100, "…"))
+	}
 	if e.Status != score.Processed {
 		parts = append(parts, string(e.Status))
 	} else if len(e.Runs) == 0 {
-		return "no algorithm was selected"
+		parts = append(parts, "no algorithm was selected")
 	}
 	for _, wanted := range [...]string{string(score.Negative), string(score.Failed), string(score.TimedOut), string(score.Inconclusive)} {
 		var names []string
@@ -136,9 +154,12 @@ func finding(run *score.Run) string {
 	return run.Name + " (" + runewidth.Truncate(run.Explanation(), 100, "…") + ")"
 }
 
-func appendTableRow(buf []byte, name, nationalID, trustScore, complete, findings string) []byte {
-	line := fmt.Sprintf("%s  %s  %6s  %-8s  %s", fitted(name, 36), fitted(nationalID, 20), trustScore, complete,
-		Printable(findings))
+func (w *Writer) appendTableRow(buf []byte, name, nationalID, decision, trustScore, complete, findings string) []byte {
+	line := fitted(name, 36) + "  " + fitted(nationalID, 20)
+	if w.decisions {
+		line += "  " + fitted(decision, 8)
+	}
+	line += fmt.Sprintf("  %6s  %-8s  %s", trustScore, complete, Printable(findings))
 	return append(append(buf, strings.TrimRight(line, " ")...), '\n')
 }
 

@@ -110,8 +110,11 @@ func (h *History) Company(
 	return scoreOf(company, summary), nil
 }
 
-// PoliciesOf names, in order, the policies under which a company has a filed evaluation.
+// PoliciesOf names, in order, the policies under which a company has a finished evaluation.
 func (h *History) PoliciesOf(ctx context.Context, company record.CompanyRef) ([]string, error) {
+	if err := h.CatchUp(ctx); err != nil {
+		return nil, err
+	}
 	return db.All[string](ctx, h.db, "SELECT policy FROM current_evaluations WHERE company = $1 ORDER BY policy", company)
 }
 

@@ -33,7 +33,7 @@ type Minute struct {
 	Backlog int64 `json:"backlog"` // the highest that was seen
 }
 
-// VersionStatistics counts the runs of one version in finished evaluations.
+// VersionStatistics counts the runs of one version in finished evaluations, or for a policy its decisions.
 type VersionStatistics struct {
 	score.AlgorithmVersion
 	Positive     int64 `json:"positive"`
@@ -41,6 +41,11 @@ type VersionStatistics struct {
 	Inconclusive int64 `json:"inconclusive"`
 	Failed       int64 `json:"failed"`
 	TimedOut     int64 `json:"timed_out"`
+
+	// A policy that fails counts among both the failed and the reviews.
+	Approve int64 `json:"approve,omitzero"`
+	Review  int64 `json:"review,omitzero"`
+	Decline int64 `json:"decline,omitzero"`
 
 	// These two are among the failed.
 	Backstops  int64 `json:"backstops"`   // ended by the clock, or by a fault of the interpreter
@@ -53,6 +58,9 @@ type VersionStatistics struct {
 func (v VersionStatistics) Runs() int64 {
 	return v.Positive + v.Negative + v.Inconclusive + v.Failed + v.TimedOut
 }
+
+// Decisions is the number of a policy's decisions.
+func (v VersionStatistics) Decisions() int64 { return v.Approve + v.Review + v.Decline }
 
 // counters names the numbers of a struct as the fields of a hash, for both writing and reading.
 type counters map[string]*int64
@@ -67,6 +75,7 @@ func (v *VersionStatistics) counters() counters {
 	return v.Latency.with(counters{
 		"positive": &v.Positive, "negative": &v.Negative, "inconclusive": &v.Inconclusive, "failed": &v.Failed,
 		"timed_out": &v.TimedOut, "backstops": &v.Backstops, "over_budget": &v.OverBudget,
+		"approve": &v.Approve, "review": &v.Review, "decline": &v.Decline,
 	})
 }
 

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"reflect"
@@ -17,6 +18,7 @@ import (
 type expectation struct {
 	selected bool
 	result   string
+	points   *float64
 	reason   *string
 	failure  string         // a part of the error
 	context  map[string]any // some of its fields
@@ -29,8 +31,9 @@ func (r *reader) expectation(test, v *value) expectation {
 		r.fault(test, "expect", "is required: a test that expects nothing cannot fail")
 		return expectation{}
 	}
-	fields := r.fields(v, "expect", "selected", "result", "reason", "error", "context")
+	fields := r.fields(v, "expect", "selected", "result", "points", "reason", "error", "context")
 	e := expectation{selected: true, result: r.text(fields["result"], "result"), failure: r.text(fields["error"], "error")}
+	e.points = r.number(fields["points"], "points")
 	if r.is(boolean, fields["selected"], "selected") {
 		e.selected = fields["selected"].isTrue()
 	}
@@ -50,7 +53,7 @@ func (r *reader) expectation(test, v *value) expectation {
 		r.fault(fields["error"], "error", "must be a part of the error's message")
 	case !e.selected && len(fields) > 1:
 		r.fault(v, "expect", "an algorithm that is not selected gives nothing else to expect")
-	case e.failure != "" && (e.result != "" || e.reason != nil):
+	case e.failure != "" && (e.result != "" || e.points != nil || e.reason != nil):
 		r.fault(v, "expect", "a run that fails has no result or reason")
 	}
 	return e
@@ -99,6 +102,9 @@ func (e expectation) check(run *score.Run) (found failures) {
 	}
 	if e.result != "" && e.result != run.Verdict() {
 		found.add("result", e.result, run.Verdict())
+	}
+	if e.points != nil && (run.Points == nil || *run.Points != *e.points) {
+		found.add("points", asJSON(*e.points), cmp.Or(run.PointsText(), "none"))
 	}
 	if e.reason != nil && *e.reason != run.Reason {
 		found.add("reason", strconv.Quote(*e.reason), strconv.Quote(run.Reason))

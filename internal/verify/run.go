@@ -41,6 +41,16 @@ func (s *Suite) Run(ctx context.Context, algorithm *engine.Algorithm) (*Report, 
 }
 
 func (t test) run(algorithm *engine.Algorithm, trace *sandbox.Trace) (found failures) {
+	switch {
+	case algorithm.IsPolicy() && t.policy != nil:
+		return t.policy.run(algorithm, t.company, trace)
+	case algorithm.IsPolicy():
+		found.add("expect", "a decision, since the script is a policy", "an algorithm's test")
+		return found
+	case t.policy != nil:
+		found.add("expect", "a result, since the script is an algorithm", "a policy's test, with runs or a decision")
+		return found
+	}
 	player := player{world: t.world, used: map[*call]bool{}}
 	run := algorithm.Try(t.company, t.now, player.answer, trace)
 	// Even if the script caught the error: an outage must be asked for, not stumbled into.

@@ -15,18 +15,23 @@ import (
 	"github.com/assay-engine/assay/engine/score"
 )
 
-// Save writes what an algorithm did in a finished evaluation as a test. That is a YAML document of its own,
-// so it can be appended to any test file, and takes nothing from what the file's other tests share.
+// Save writes what an algorithm or the policy did in a finished evaluation as a test. That is a YAML document of its
+// own, so it can be appended to any test file, and takes nothing from what the file's other tests share.
 func Save(evaluation *score.Evaluation, algorithm, name string) (string, error) {
 	test := mapping("name", name, "now", evaluation.FixedTime().Format(time.RFC3339Nano), "company", evaluation.Company)
 	switch run := evaluation.Run(algorithm); {
+	case algorithm == evaluation.Policy && evaluation.Decision != "":
+		if err := addRuling(test, evaluation); err != nil {
+			return "", err
+		}
 	case run == nil:
 		add(test, "expect", mapping("selected", jsontext.Value("false")))
 	case slices.ContainsFunc(run.Calls, func(call score.Call) bool { return call.Kind == score.Links && call.Error != "" }):
 		return "", errors.New("world.links() failed in the run, and a test cannot make it fail")
 	case run.Status == score.Processed:
 		addCalls(test, run.Calls)
-		add(test, "expect", mapping("result", string(run.Result), "reason", run.Reason))
+		add(test, "expect", mapping("result", string(run.Result), "points", jsontext.Value(run.PointsText()),
+			"reason", run.Reason))
 	case run.Error != nil && run.Error.Repeatable():
 		addCalls(test, run.Calls)
 		add(test, "expect", mapping("error", cmp.Or(run.Error.Message, run.Error.Error())))

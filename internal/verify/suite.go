@@ -4,6 +4,7 @@
 //   - [Parse] reads a file: yaml.go reads it into the values of value.go, as they were typed, and suite.go gives
 //     them their meaning.
 //   - world.go is what a test cans for the script to ask, and expect.go what it expects of the run.
+//     policy.go has both for a policy.
 //   - [Suite.Run] gives a [Report], with coverage.
 //   - [Save] writes a stored run as a test.
 package verify
@@ -35,16 +36,18 @@ type test struct {
 	now     time.Time
 	world   world
 	expect  expectation
+	policy  *policyTest // nil in an algorithm's test
 }
 
 // given is what a test may state for itself, or a document for all of its tests.
 type given struct {
 	company, now *value
 	canned       canned
+	runs         map[string]*score.Run // for a policy
 }
 
 var (
-	givenKeys    = []string{"company", "now", "calls", "lists", "links"}
+	givenKeys    = []string{"company", "now", "runs", "calls", "lists", "links"}
 	documentKeys = append([]string{"tests"}, givenKeys...)
 	testKeys     = append([]string{"name", "expect"}, givenKeys...)
 )
@@ -78,7 +81,7 @@ func Parse(text string) (*Suite, error) {
 func (s *Suite) Len() int { return len(s.tests) }
 
 func (r *reader) given(fields map[string]*value) given {
-	return given{company: fields["company"], now: fields["now"], canned: r.canned(fields)}
+	return given{company: fields["company"], now: fields["now"], canned: r.canned(fields), runs: r.runs(fields["runs"])}
 }
 
 func (r *reader) test(item *value, shared given) test {
@@ -95,6 +98,10 @@ func (r *reader) test(item *value, shared given) test {
 	}
 	r.names[t.name] = t.line
 	t.company = r.company(item, shared.company, own.company)
+	if isPolicyTest(shared, own, fields["expect"]) {
+		t.policy = r.policyTest(item, shared, own, fields["expect"])
+		return t
+	}
 	t.now = r.time(item, cmp.Or(own.now, shared.now))
 	t.expect = r.expectation(item, fields["expect"])
 	return t

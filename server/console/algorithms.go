@@ -41,7 +41,8 @@ func (c *console) algorithmsPage(r *request) error {
 			}
 			row.Description = version.Description
 		}
-		row.Runs = find(state.Algorithms, func(live status.VersionStatus) bool { return live.Name == algorithm.Name })
+		row.Runs = find(slices.Concat(state.Algorithms, state.Policies),
+			func(live status.VersionStatus) bool { return live.Name == algorithm.Name })
 		for _, asked := range requests.Items {
 			if asked.Name == algorithm.Name {
 				row.Awaiting = append(row.Awaiting, asked.Version)

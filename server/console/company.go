@@ -17,15 +17,24 @@ import (
 
 type companyPage struct {
 	*history.CompanyScore
-	History db.Page[evaluation]
-	Chart   chart
-	Changes *history.CompanyChanges // nil if there is no evaluation before
-	Links   *links.Links
+	Policies []string // under which the company has been evaluated
+	History  db.Page[evaluation]
+	Chart    chart
+	Changes  *history.CompanyChanges // nil if there is no evaluation before
+	Links    *links.Links
 }
 
 func (c *console) companyPage(r *request) error {
 	key := score.ParseKey(r.param("company"))
-	latest, err := c.history.Company(r.ctx, key, r.query("policy"), time.Time{})
+	policies, err := c.history.PoliciesOf(r.ctx, record.RefOf(key))
+	if err != nil {
+		return err
+	}
+	policy := r.query("policy")
+	if policy == "" && len(policies) > 0 && !slices.Contains(policies, score.DefaultPolicy) {
+		policy = policies[0]
+	}
+	latest, err := c.history.Company(r.ctx, key, policy, time.Time{})
 	if err != nil {
 		return err
 	}
@@ -42,7 +51,9 @@ func (c *console) companyPage(r *request) error {
 	if err != nil {
 		return err
 	}
-	page := companyPage{CompanyScore: latest, History: evaluations, Chart: scoreChart(evaluations.Items), Links: linked}
+	page := companyPage{
+		CompanyScore: latest, Policies: policies, History: evaluations, Chart: scoreChart(evaluations.Items), Links: linked,
+	}
 	changes, err := c.history.Between(r.ctx, key, latest.Policy, "", r.query("to"))
 	if page.Changes = changes; err != nil && !fault.NotFound.Is(err) && !errors.Is(err, engine.ErrErased) {
 		return err

@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"crypto/rand"
+	"math"
 	"slices"
 
 	"github.com/assay-engine/assay/engine/score"
@@ -19,7 +20,6 @@ type evaluationPage struct {
 // scoredRun is a run with its place in the score and on the timeline.
 type scoredRun struct {
 	*score.Run
-	Points  float64
 	StartMS float64
 }
 
@@ -45,19 +45,24 @@ func (c *console) evaluationPage(r *request) error {
 	}
 	slices.SortStableFunc(page.Scored, func(a, b scoredRun) int {
 		return cmp.Or(slices.Index(verdictOrder, a.Verdict())-slices.Index(verdictOrder, b.Verdict()),
-			cmp.Compare(b.Weight, a.Weight))
+			cmp.Compare(math.Abs(b.Trust()), math.Abs(a.Trust())), cmp.Compare(b.Weight, a.Weight))
 	})
 	return r.page("evaluation", shown.Title(), page)
 }
 
 func scoreRun(evaluation *score.Evaluation, run *score.Run) scoredRun {
-	alone := score.Evaluation{Runs: []score.Run{*run}}
-	alone.Tally()
-	placed := scoredRun{Run: run, Points: alone.TrustScore}
+	placed := scoredRun{Run: run}
 	if run.StartedAt != nil && evaluation.StartedAt != nil {
 		placed.StartMS = score.Milliseconds(run.StartedAt.Sub(*evaluation.StartedAt))
 	}
 	return placed
+}
+
+// Effect is what the run adds to the score, rounded as the score is.
+func (s scoredRun) Effect() float64 {
+	alone := score.Evaluation{Runs: []score.Run{*s.Run}}
+	alone.Tally()
+	return alone.TrustScore
 }
 
 // Timeline gives the runs in the order in which they began.

@@ -42,6 +42,9 @@ var functions = template.FuncMap{
 	"json":     indentJSON,
 	"plain":    plain,
 	"facts":    factsOf,
+
+	"decisionTone": decisionTone,
+	"decisionIcon": decisionIcon,
 }
 
 func icon(name string) template.HTML {

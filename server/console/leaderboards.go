@@ -25,7 +25,7 @@ func (c *console) leaderboardPage(r *request) error {
 func (c *console) createLeaderboard(r *request) error {
 	board, err := c.admin.Leaderboards.Create(r.ctx, r.who, leaderboards.NewLeaderboard{
 		Name: r.field("name"), Size: whole(r.field("size")), Where: r.field("where"), RankBy: r.field("rank_by"),
-		Order: leaderboards.Order(r.form("order")), Keep: leaderboards.Keep(r.form("keep")),
+		Order: leaderboards.Order(r.form("order")), Keep: leaderboards.Keep(r.form("keep")), Policy: r.field("policy"),
 	})
 	if err != nil {
 		return err

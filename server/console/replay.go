@@ -29,7 +29,7 @@ func scriptOf(explanation *algorithms.Explanation, source string) (script []scri
 	for _, line := range explanation.Lines {
 		classes[line.Number] = "ran"
 	}
-	if fault := explanation.Run.Error; fault != nil {
+	if fault := explanation.Fault(); fault != nil {
 		classes[fault.Line] = "faulty"
 	}
 	for i, line := range highlight(source) {

@@ -49,7 +49,13 @@ func New(
 	if err != nil {
 		return nil, err
 	}
-	e.csv, err = files.NewWriter(format, names)
+	decided, err := catalog.AnyPolicy(ctx, d)
+	if err != nil {
+		return nil, err
+	}
+	if e.csv, err = files.NewWriter(format, names); err == nil && decided {
+		e.csv.ShowDecisions()
+	}
 	return e, err
 }
 
