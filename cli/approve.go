@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"github.com/assay-engine/assay/admin/review"
+	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/internal/files"
 )
 
@@ -35,8 +36,17 @@ func groundsOf(approval *review.Approval) string {
 	if seen.Shadow {
 		kind = "shadow"
 	}
-	return fmt.Sprintf("%s, having seen %s %s (%d examined, %d flipped)%s",
-		grounds, kind, seen.ID, seen.Examined, seen.Flipped, partialNote(seen.Shortfall, seen.Where))
+	return fmt.Sprintf("%s, having seen %s %s (%s)%s",
+		grounds, kind, seen.ID, briefly(seen.Examined, seen.Counts), partialNote(seen.Shortfall, seen.Where))
+}
+
+// briefly sums up a backtest within a line.
+func briefly(examined int, counts engine.Counts) string {
+	text := fmt.Sprintf("%d examined, %d flipped", examined, counts.Flipped)
+	if counts.DecisionsChanged > 0 {
+		return plural(counts.DecisionsChanged, "decision") + " changed, " + text
+	}
+	return text
 }
 
 // partialNote follows the counts of a backtest, and is empty for one of all stored decisions.

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,19 +12,18 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
-	"github.com/assay-engine/assay/admin/algorithms"
 	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/cli/client"
 	"github.com/assay-engine/assay/internal/pause"
 )
 
 type backtestCommand struct {
-	What    string        `arg:"" name:"name-or-id" help:"An algorithm's name, to start a backtest; or a backtest's id, to read it."`
-	Version versionNumber `arg:"" optional:"" help:"The version: the newest unless told."`
-	From    string        `placeholder:"TIME" help:"Only evaluations from this date or time on."`
-	To      string        `placeholder:"TIME" help:"Only evaluations before this date or time."`
-	Where   string        `placeholder:"EXPR" help:"Only evaluations for which this is true, such as 'trust_score < 0'."`
-	Cancel  bool          `help:"End the backtest with this id."`
+	What []string `arg:"" optional:"" help:"NAME [VERSION], several NAME=VERSION, or a backtest's id to read it."`
+	changeFlags
+	From   string `placeholder:"TIME" help:"Only evaluations from this date or time on."`
+	To     string `placeholder:"TIME" help:"Only evaluations before this date or time."`
+	Where  string `placeholder:"EXPR" help:"Only evaluations for which this is true, such as 'trust_score < 0'."`
+	Cancel bool   `help:"End the backtest with this id."`
 	reportFlags
 	remote
 }
@@ -35,13 +33,15 @@ func (c *backtestCommand) Help() string {
 }
 
 func (c *backtestCommand) Validate() error {
-	switch isID := uuid.Validate(c.What) == nil; {
+	switch isID := len(c.What) > 0 && uuid.Validate(c.What[0]) == nil; {
+	case len(c.What) == 0 && !c.given():
+		return errors.New("say what to backtest: NAME [VERSION], NAME=VERSION, --retire or --list")
 	case c.Cancel && !isID:
 		return errors.New("--cancel takes a backtest's id")
-	case isID && (c.Version != 0 || c.From+c.To+c.Where != ""):
-		return errors.New("a version, --from, --to and --where start a backtest, so they take an algorithm's name and not an id")
+	case isID && (len(c.What) > 1 || c.given() || c.From+c.To+c.Where != ""):
+		return errors.New("a change, --from, --to and --where start a backtest, so they do not go with an id")
 	}
-	return nil
+	return c.checkKind()
 }
 
 func (c *backtestCommand) Run(ctx context.Context) error {
@@ -52,9 +52,9 @@ func (c *backtestCommand) Run(ctx context.Context) error {
 	var backtest backtests.Backtest
 	switch {
 	case c.Cancel:
-		err = api.Send(ctx, http.MethodPost, backtestPath(c.What)+"/cancel", nil, &backtest)
-	case uuid.Validate(c.What) == nil:
-		err = api.Get(ctx, backtestPath(c.What), &backtest)
+		err = api.Send(ctx, http.MethodPost, backtestPath(c.What[0])+"/cancel", nil, &backtest)
+	case len(c.What) > 0 && uuid.Validate(c.What[0]) == nil:
+		err = api.Get(ctx, backtestPath(c.What[0]), &backtest)
 	default:
 		err = c.start(ctx, api, &backtest)
 	}
@@ -65,12 +65,13 @@ func (c *backtestCommand) Run(ctx context.Context) error {
 }
 
 func (c *backtestCommand) start(ctx context.Context, api client.Client, backtest *backtests.Backtest) error {
-	var algorithm algorithms.Algorithm
-	if err := api.Get(ctx, algorithmPath(c.What), &algorithm); err != nil {
+	change, err := c.resolve(ctx, api, c.What)
+	if err != nil {
 		return err
 	}
-	version := versionArgs{c.What, cmp.Or(c.Version, versionNumber(algorithm.LatestVersion))}
-	return api.Send(ctx, http.MethodPost, version.path("/backtests"), backtests.NewBacktest{From: c.From, To: c.To, Where: c.Where}, backtest)
+	scope := backtests.NewBacktest{From: c.From, To: c.To, Where: c.Where}
+	request := backtests.ChangeBacktest{Changeset: change, NewBacktest: scope}
+	return api.Send(ctx, http.MethodPost, "/admin/backtests", request, backtest)
 }
 
 func backtestPath(id string) string { return "/admin/backtests/" + id }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/url"
@@ -21,9 +22,16 @@ import (
 
 // reportFlags is how a command prints a backtest or a shadow.
 type reportFlags struct {
-	Kind  string `enum:"changed,flipped,newly_selected,dropped,reweighted,failed,needs_live_data" default:"changed" help:"Which evaluations to list: changed, flipped, newly_selected, dropped, reweighted, failed or needs_live_data."`
-	Limit uint   `default:"10" help:"How many of them to list."`
-	JSON  bool   `help:"Print the report as the API gives it."`
+	Kind  engine.ChangeKind `placeholder:"COUNT" help:"Which evaluations to list, as the name of a count: decisions_changed, hit, freed, flipped, failed…"`
+	Limit *uint             `placeholder:"10" help:"How many of them to list."`
+	JSON  bool              `help:"Print the report as the API gives it."`
+}
+
+func (f reportFlags) checkKind() error {
+	if f.Kind != "" && !slices.Contains(engine.ChangeKinds, f.Kind) {
+		return fmt.Errorf("--kind must be one of %v", engine.ChangeKinds)
+	}
+	return nil
 }
 
 func (f reportFlags) report(ctx context.Context, api client.Client, backtest *backtests.Backtest) error {
@@ -44,13 +52,24 @@ func (f reportFlags) print(ctx context.Context, api client.Client, backtest *bac
 		defer fmt.Println()
 		return json.MarshalWrite(os.Stdout, backtest, jsontext.Multiline(true))
 	}
-	printBacktestCounts(backtest)
+	fmt.Printf("%s of %s: %s\n", backtestTitle(backtest), backtest.Change, backtest.Status)
+	if shortfall := backtest.Shortfall(); shortfall != "" {
+		fmt.Printf("This is not the whole picture: %s.\n", shortfall)
+	}
+	fmt.Printf("%s.\n%s\n%s\n", backtest.Summary, examinedText(backtest), countsText(backtest))
+	if backtest.Skipped.FilterFailed > 0 {
+		fmt.Println("A filter fails where a field is missing or of another type. " +
+			"Guard it, as in: company.age != nil && company.age > 1")
+	}
+	for _, rows := range tablesOf(backtest) {
+		fmt.Println()
+		printTable(rows)
+	}
 	if backtest.Examined > 0 {
-		printBeforeAndAfter(&backtest.Report)
-		printTrustShift(backtest)
+		fmt.Printf("\n%s\n", trustShiftText(backtest))
 	}
 	if backtest.Status == backtests.Failed {
-		return nil // listing the changes runs the version again, which may be what failed
+		return nil // listing the changes tries the change again, which may be what failed
 	}
 	return f.printChanges(ctx, api, backtest)
 }
@@ -62,12 +81,8 @@ func backtestTitle(backtest *backtests.Backtest) string {
 	return "Backtest " + backtest.ID
 }
 
-func printBacktestCounts(backtest *backtests.Backtest) {
-	fmt.Printf("%s of %s v%d: %s\n", backtestTitle(backtest), backtest.Name, backtest.Version, backtest.Status)
-	if shortfall := backtest.Shortfall(); shortfall != "" {
-		fmt.Printf("This is not the whole picture: %s.\n", shortfall)
-	}
-	fmt.Printf("%d of %s examined", backtest.Examined, plural(backtest.Total, "evaluation"))
+func examinedText(backtest *backtests.Backtest) string {
+	text := fmt.Sprintf("%d of %s examined", backtest.Examined, plural(backtest.Total, "evaluation"))
 	skipped := backtest.Skipped
 	for _, cause := range []struct {
 		count int
@@ -77,73 +92,86 @@ func printBacktestCounts(backtest *backtests.Backtest) {
 		{skipped.Unfinished, "unfinished"}, {skipped.Erased, "erased"}, {skipped.Damaged, "damaged"},
 	} {
 		if cause.count > 0 {
-			fmt.Printf(", %d %s", cause.count, cause.text)
+			text += fmt.Sprintf(", %d %s", cause.count, cause.text)
 		}
 	}
-	var counts []string
-	for _, kind := range engine.ChangeKinds[1:] {
-		counts = append(counts, fmt.Sprintf("%d %s", backtest.Of(kind), spaced(kind)))
-	}
-	fmt.Printf("\n%s\n", strings.Join(counts, ", "))
-	if skipped.FilterFailed > 0 {
-		fmt.Println("A filter fails where a field is missing or of another type. Guard it, as in: company.age != nil && company.age > 1")
-	}
+	return text
 }
 
-// printBeforeAndAfter leaves out the rows and columns that are empty.
-func printBeforeAndAfter(report *engine.Report) {
-	var befores, afters []engine.Outcome
-	header := []string{`before \ after`}
-	for _, outcome := range engine.Outcomes {
-		if slices.ContainsFunc(report.Table, func(cell engine.Cell) bool { return cell.Before == outcome }) {
-			befores = append(befores, outcome)
-		}
-		if slices.ContainsFunc(report.Table, func(cell engine.Cell) bool { return cell.After == outcome }) {
-			afters, header = append(afters, outcome), append(header, spaced(outcome))
-		}
+// countsText has the counts that are about runs.
+func countsText(backtest *backtests.Backtest) string {
+	kinds := []engine.ChangeKind{
+		engine.KindFlipped, engine.KindNewlySelected, engine.KindDropped, engine.KindReweighted,
+		engine.KindFailed, engine.KindNeedsLiveData,
+	}
+	if len(backtest.Change.Lists)+backtest.Hit+backtest.Freed > 0 {
+		kinds = slices.Insert(kinds, 0, engine.KindHit, engine.KindFreed)
+	}
+	counts := make([]string, len(kinds))
+	for i, kind := range kinds {
+		counts[i] = fmt.Sprintf("%d %s", backtest.Of(kind), spaced(kind))
+	}
+	return strings.Join(counts, ", ")
+}
+
+// tablesOf gives the decisions before and after, and then each algorithm's outcomes.
+func tablesOf(backtest *backtests.Backtest) (tables [][][]string) {
+	if backtest.Decided() {
+		tables = append(tables, rowsOf("decision", backtest.Decisions))
+	}
+	for _, algorithm := range backtest.Algorithms {
+		tables = append(tables, rowsOf(algorithm.Name, algorithm.Table))
+	}
+	return tables
+}
+
+func rowsOf(title string, table engine.Table) [][]string {
+	header := []string{title + ": before ↓ after →"}
+	for _, after := range table.Afters() {
+		header = append(header, spaced(after))
 	}
 	rows := [][]string{header}
-	for _, before := range befores {
+	for _, before := range table.Befores() {
 		row := []string{spaced(before)}
-		for _, after := range afters {
-			row = append(row, strconv.Itoa(report.Cell(before, after)))
+		for _, after := range table.Afters() {
+			row = append(row, strconv.Itoa(table.Cell(before, after)))
 		}
 		rows = append(rows, row)
 	}
-	fmt.Println()
-	printTable(rows)
+	return rows
 }
 
-func printTrustShift(backtest *backtests.Backtest) {
-	shift := backtest.TrustShift
+func trustShiftText(backtest *backtests.Backtest) string {
 	var parts []string
-	for _, each := range shift.Distribution {
-		if each.Shift != 0 {
-			parts = append(parts, fmt.Sprintf("%d by %+g", each.Count, each.Shift))
+	for _, band := range backtest.ShiftBands() {
+		if band.From == band.To {
+			parts = append(parts, fmt.Sprintf("%d by %+g", band.Count, band.From))
+		} else {
+			parts = append(parts, fmt.Sprintf("%d by %+g to %+g", band.Count, band.From, band.To))
 		}
 	}
 	if parts == nil {
-		fmt.Printf("\nNo trust score is known to move, of the %d examined.\n", backtest.Examined)
-		return
+		return fmt.Sprintf("No trust score is known to move, of the %d examined.", backtest.Examined)
 	}
-	fmt.Printf("\nTrust scores move by %+.3g on average: %s.\n", shift.Mean, strings.Join(parts, ", "))
+	return fmt.Sprintf("Trust scores move by %+.3g on average: %s.", backtest.TrustShift.Mean, strings.Join(parts, ", "))
 }
 
 func (f reportFlags) printChanges(ctx context.Context, api client.Client, backtest *backtests.Backtest) error {
-	total := backtest.Of(engine.ChangeKind(f.Kind))
-	left := min(int(f.Limit), total)
+	kind := cmp.Or(f.Kind, backtest.FirstKind())
+	total := backtest.Of(kind)
+	left := min(int(*cmp.Or(f.Limit, new(uint(10)))), total)
 	if left == 0 {
 		return nil
 	}
-	fmt.Printf("\n%d of %d %s:\n", left, total, spaced(f.Kind))
-	for query := (url.Values{"kind": {f.Kind}}); left > 0; {
+	fmt.Printf("\n%d of %d %s:\n", left, total, spaced(kind))
+	for query := (url.Values{"kind": {string(kind)}}); left > 0; {
 		query.Set("limit", strconv.Itoa(left))
 		var page db.Page[backtests.Change]
 		if err := api.Get(ctx, backtestPath(backtest.ID)+"/changes?"+query.Encode(), &page); err != nil {
 			return err
 		}
 		for _, change := range page.Items {
-			printChange(&change)
+			printChange(&change, backtest.Name == "")
 		}
 		if left -= len(page.Items); page.Next == nil {
 			break
@@ -153,7 +181,8 @@ func (f reportFlags) printChanges(ctx context.Context, api client.Client, backte
 	return nil
 }
 
-func printChange(change *backtests.Change) {
+// printChange leaves out the algorithm's name where it goes without saying.
+func printChange(change *backtests.Change, named bool) {
 	company := "(erased)"
 	if !change.Erased {
 		company = fmt.Sprintf("%s (%s), trust %g", change.Name, change.NationalID, change.TrustBefore)
@@ -161,11 +190,23 @@ func printChange(change *backtests.Change) {
 	if change.TrustShift != 0 {
 		company += fmt.Sprintf(" → %.12g", change.TrustBefore+change.TrustShift)
 	}
-	outcome := func(outcome engine.Outcome, reason string) string {
-		return files.Printable(strings.TrimSuffix(spaced(outcome)+": "+reason, ": "))
+	fmt.Printf("  %s  %s\n", change.EvaluationID, files.Printable(company))
+	line := func(label string, outcome engine.Outcome, reason string) {
+		fmt.Printf("    %s  %s\n", label, files.Printable(strings.TrimSuffix(spaced(outcome)+": "+reason, ": ")))
 	}
-	fmt.Printf("  %s  %s\n    was  %s\n    now  %s\n",
-		change.EvaluationID, files.Printable(company), outcome(change.Before, change.ReasonBefore), outcome(change.After, change.ReasonAfter))
+	was, now := "was", "now"
+	if decision := change.Decision; decision.Before != engine.Undecided || decision.After != engine.Undecided {
+		line(was, decision.Before, change.DecisionReasonBefore)
+		line(now, decision.After, change.DecisionReasonAfter)
+		named = true
+	}
+	if named && change.Algorithm != "" {
+		was, now = change.Algorithm+" was", change.Algorithm+" now"
+	}
+	if change.Before != "" {
+		line(was, change.Before, change.ReasonBefore)
+		line(now, change.After, change.ReasonAfter)
+	}
 }
 
 // spaced spells a name of the API for people.

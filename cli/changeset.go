@@ -1,9 +1,12 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
+	"github.com/assay-engine/assay/admin/algorithms"
+	"github.com/assay-engine/assay/cli/client"
 	"github.com/assay-engine/assay/internal/catalog"
 )
 
@@ -23,6 +26,22 @@ func (f changeFlags) changeset(versions []string) (change catalog.Changeset, err
 	}
 	change.Lists, err = parseVersions(f.List)
 	return change, err
+}
+
+// resolve is [changeFlags.changeset] that also takes one algorithm as NAME VERSION, or as NAME for its newest.
+func (f changeFlags) resolve(ctx context.Context, api client.Client, args []string) (catalog.Changeset, error) {
+	switch {
+	case len(args) == 0 || strings.Contains(strings.Join(args, ""), "="):
+	case len(args) == 2:
+		args = []string{args[0] + "=" + args[1]}
+	case len(args) == 1:
+		var algorithm algorithms.Algorithm
+		if err := api.Get(ctx, algorithmPath(args[0]), &algorithm); err != nil {
+			return catalog.Changeset{}, err
+		}
+		args = []string{fmt.Sprintf("%s=%d", args[0], algorithm.LatestVersion)}
+	}
+	return f.changeset(args)
 }
 
 func parseVersions(pairs []string) (map[string]int, error) {

@@ -72,8 +72,8 @@ func (c *reviewShowCommand) Run(ctx context.Context) error {
 	printLines("  ", version.Message)
 	printReviewStatus(&status)
 	for _, backtest := range reports.Items {
-		fmt.Printf("%s: %s, %d examined, %d flipped.\n",
-			backtestTitle(&backtest), backtest.Status, backtest.Examined, backtest.Flipped)
+		fmt.Printf("%s: %s, %s.\n",
+			backtestTitle(&backtest), backtest.Status, briefly(backtest.Examined, backtest.Counts))
 		if shortfall := backtest.Shortfall(); shortfall != "" {
 			fmt.Printf("  Not the whole picture: %s.\n", shortfall)
 		}

@@ -1,24 +1,31 @@
 package engine
 
 import (
+	"cmp"
+	"maps"
 	"math"
+	"slices"
 
 	"github.com/assay-engine/assay/engine/score"
 )
 
-// Outcome is what one algorithm made of one company: a [score.Run.Verdict], or one of the two below.
+// Outcome is what one algorithm or one policy made of one company: a [score.Run.Verdict], a [score.Decision], or
+// one of those below.
 type Outcome string
 
-// The outcomes that no stored run has.
+// The outcomes that no stored run or decision has.
 const (
 	NotSelected   Outcome = "not_selected"
 	NeedsLiveData Outcome = "needs_live_data" // the run asked something that was never recorded
+	Undecided     Outcome = "undecided"       // no policy applies
+	Unknown       Outcome = "unknown"         // the policy would read a run that needs live data, or was erased
 )
 
 // Outcomes is every outcome, in the order in which reports show them. Stored reports refer to it by place: only append.
 var Outcomes = []Outcome{
 	NotSelected, Outcome(score.Positive), Outcome(score.Negative), Outcome(score.Inconclusive),
 	Outcome(score.Failed), Outcome(score.TimedOut), NeedsLiveData,
+	Outcome(score.Approve), Outcome(score.Review), Outcome(score.Decline), Undecided, Unknown,
 }
 
 // result is the outcome as a run's resulting_score.
@@ -29,83 +36,182 @@ func (o Outcome) result() score.Result {
 	return ""
 }
 
-// Transition is the outcome that was stored, with the one that another version gives.
-type Transition struct {
-	Before Outcome `json:"before"`
-	After  Outcome `json:"after"`
+func outcomeOf(run *score.Run) Outcome {
+	if run == nil {
+		return NotSelected
+	}
+	return Outcome(run.Verdict())
 }
 
-// Comparison sets a version's run against what was decided.
-type Comparison struct {
-	Transition
+func decisionOf(evaluation *score.Evaluation) Outcome {
+	return cmp.Or(Outcome(evaluation.Decision), Undecided)
+}
 
-	// Shift is what the version adds to the trust score. It is 0 when the run needs live data.
+// Transition is the outcome that was stored, with the one that a change gives.
+type Transition struct {
+	Before Outcome `json:"before,omitempty"`
+	After  Outcome `json:"after,omitempty"`
+}
+
+// Comparison sets what another release makes of an evaluation against what was decided.
+type Comparison struct {
+	Decision Transition
+
+	// Runs has each algorithm that was asked for, ran again or no longer runs, in order of name.
+	Runs []RunComparison
+
+	// Shift is how far the trust score moves. It is 0 when a run needs live data.
 	Shift float64
 
-	Stored *score.Run // nil unless selected
-	Rerun  Rerun
+	Kinds ChangeKindSet
+	After *Reevaluation
 }
 
-// Compare puts this version through a finished evaluation, in place of whichever version ran.
-// The lists are those of the evaluation's own release.
-func (a *Algorithm) Compare(evaluation *score.Evaluation, company *score.Company, lists map[string]List) Comparison {
-	recording := RecordingOf(evaluation, company, a.Name)
-	recording.Lists = lists
-	c := Comparison{
-		Transition: Transition{NotSelected, NotSelected}, Stored: evaluation.Run(a.Name), Rerun: a.Rerun(recording, nil),
+// RunComparison is one algorithm's part in a [Comparison].
+type RunComparison struct {
+	Algorithm string `json:"algorithm"`
+	Transition
+	RunBefore *score.Run `json:"run_before" doc:"Null unless selected."`
+	RunAfter  *score.Run `json:"run_after" doc:"Null unless selected, and if it needs live data."`
+
+	Unrecorded *score.Request `json:"unrecorded" doc:"The request for which the new run needs live data."`
+}
+
+// Compare puts a finished evaluation through this release, as [Release.Reevaluate] does, and tells what differs.
+// The algorithms that are asked for are among its runs even where they are not selected or stay as they were.
+func (r *Release) Compare(stored *score.Evaluation, company *score.Company, asked ...string) Comparison {
+	var c Comparison
+	if r.CheckPolicy(stored.Policy) == nil {
+		c.After = r.Reevaluate(stored, company)
+	} else { // with its policy retired, the submission would be refused, and not run under another
+		c.After = &Reevaluation{Evaluation: new(*stored)}
+		c.After.Ruling = score.Ruling{Policy: stored.Policy}
 	}
-	if c.Stored != nil {
-		c.Before = Outcome(c.Stored.Verdict())
+	c.Decision = Transition{decisionOf(stored), decisionOf(c.After.Evaluation)}
+	if c.After.Unknown && c.Decision.After != Undecided {
+		c.Decision.After = Unknown
 	}
-	if c.Rerun.Unrecorded != nil {
-		c.After = NeedsLiveData
-		return c
+	if c.After.Unrecorded == nil {
+		c.Shift = sixDecimals(c.After.TrustScore - stored.TrustScore)
 	}
-	if c.Rerun.Selected {
-		c.After = Outcome(c.Rerun.Run.Verdict())
+	for _, name := range touched(stored, c.After, asked) {
+		c.Runs = append(c.Runs, compareRun(name, stored, c.After))
 	}
-	c.Shift = sixDecimals(c.Rerun.Run.Trust() - c.Stored.Trust())
+	c.Kinds = c.kinds()
 	return c
 }
+
+func touched(stored *score.Evaluation, after *Reevaluation, asked []string) []string {
+	names := slices.Concat(asked, after.Rerun)
+	for i := range stored.Runs {
+		if name := stored.Runs[i].Name; after.Run(name) == nil {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func compareRun(name string, stored *score.Evaluation, after *Reevaluation) RunComparison {
+	c := RunComparison{Algorithm: name, RunBefore: stored.Run(name), RunAfter: after.Run(name)}
+	c.Transition = Transition{outcomeOf(c.RunBefore), outcomeOf(c.RunAfter)}
+	if request, lacking := after.Unrecorded[name]; lacking {
+		c.After, c.RunAfter, c.Unrecorded = NeedsLiveData, nil, new(request)
+	}
+	return c
+}
+
+// Lead is the run that best tells what changed: one that needs live data, or else the one that differs most.
+// It is nil if there is none, as when only a policy changes.
+func (c *Comparison) Lead() *RunComparison {
+	var lead *RunComparison
+	for i := range c.Runs {
+		switch run := &c.Runs[i]; {
+		case run.Unrecorded != nil:
+			return run
+		case lead == nil, run.difference() > lead.difference():
+			lead = run
+		}
+	}
+	return lead
+}
+
+// difference ranks another outcome above any move of the score alone.
+func (c *RunComparison) difference() float64 {
+	if c.Before != c.After {
+		return math.Inf(1)
+	}
+	return math.Abs(c.shift())
+}
+
+// ReasonBefore explains the stored run, if there is one.
+func (c *RunComparison) ReasonBefore() string {
+	if c.RunBefore == nil {
+		return ""
+	}
+	return c.RunBefore.Explanation()
+}
+
+// ReasonAfter explains the new run, or says what it lacks.
+func (c *RunComparison) ReasonAfter() string {
+	switch request := c.Unrecorded; {
+	case c.RunAfter != nil:
+		return c.RunAfter.Explanation()
+	case request == nil:
+		return ""
+	case request.Target == "":
+		return "no recorded answer to world." + string(request.Kind)
+	default:
+		return "no recorded answer to world." + string(request.Kind) + " on " + request.Target
+	}
+}
+
+func (c *RunComparison) shift() float64 { return sixDecimals(c.RunAfter.Trust() - c.RunBefore.Trust()) }
 
 // sixDecimals rounds as scores are rounded.
 func sixDecimals(value float64) float64 { return math.Round(value*1e6)/1e6 + 0 }
 
-// ChangeKind is a reason for a reviewer to look at an evaluation. One evaluation may have several.
-type ChangeKind string
-
-// Each kind has its count in [Counts].
-const (
-	KindChanged       ChangeKind = "changed"         // another outcome or another trust score
-	KindFlipped       ChangeKind = "flipped"         // selected before and after, with another resulting_score
-	KindNewlySelected ChangeKind = "newly_selected"  // selected only after
-	KindDropped       ChangeKind = "dropped"         // selected only before
-	KindReweighted    ChangeKind = "reweighted"      // the same result at another weight
-	KindFailed        ChangeKind = "failed"          // the new run fails, whatever the old one did
-	KindNeedsLiveData ChangeKind = "needs_live_data" // the new run's result cannot be known
-)
-
-// ChangeKinds is every kind.
-var ChangeKinds = []ChangeKind{
-	KindChanged, KindFlipped, KindNewlySelected, KindDropped, KindReweighted, KindFailed, KindNeedsLiveData,
+func (c *Comparison) kinds() (kinds ChangeKindSet) {
+	for i := range c.Runs {
+		kinds |= c.Runs[i].kinds()
+	}
+	moved := c.Decision.Before != c.Decision.After
+	kinds.add(KindChanged, moved)
+	kinds.add(KindDecisionsChanged, moved)
+	kinds.add(KindDecisionsUnknown, c.Decision.After == Unknown)
+	kinds.add(KindUndecidedChanged, !moved && c.Decision.After == Undecided && kinds.Has(KindChanged))
+	return kinds
 }
 
-// Is reports whether the comparison is of a kind.
-func (c *Comparison) Is(kind ChangeKind) bool {
-	wasSelected, isSelected := c.Before != NotSelected, c.After != NotSelected
-	switch kind {
-	case KindFlipped:
-		return wasSelected && isSelected && c.After != NeedsLiveData && c.Before.result() != c.After.result()
-	case KindNewlySelected:
-		return !wasSelected && isSelected
-	case KindDropped:
-		return wasSelected && !isSelected
-	case KindReweighted:
-		return c.Before == c.After && c.Shift != 0
-	case KindFailed:
-		return c.After == Outcome(score.Failed)
-	case KindNeedsLiveData:
-		return c.After == NeedsLiveData
+func (c *RunComparison) kinds() (kinds ChangeKindSet) {
+	kinds.add(KindFailed, c.After == Outcome(score.Failed))
+	if c.Before == c.After && c.shift() == 0 {
+		return kinds
 	}
-	return c.Before != c.After || c.Shift != 0
+	kinds.add(KindChanged, true)
+	kinds.add(KindNewlySelected, c.Before == NotSelected)
+	kinds.add(KindDropped, c.After == NotSelected)
+	kinds.add(KindReweighted, c.Before == c.After)
+	kinds.add(KindNeedsLiveData, c.After == NeedsLiveData)
+	if c.RunBefore == nil || c.RunAfter == nil {
+		return kinds
+	}
+	kinds.add(KindFlipped, c.Before.result() != c.After.result())
+	if c.After.result() != "" && !maps.Equal(c.RunBefore.ListVersions, c.RunAfter.ListVersions) {
+		better := cmp.Or(cmp.Compare(favour(c.After), favour(c.Before)), cmp.Compare(c.shift(), 0))
+		kinds.add(KindHit, better < 0)
+		kinds.add(KindFreed, better > 0 && c.Before.result() != "")
+	}
+	return kinds
+}
+
+// favour orders outcomes from the worst for a company to the best.
+func favour(outcome Outcome) int {
+	switch outcome.result() {
+	case score.Negative:
+		return -1
+	case score.Positive:
+		return 1
+	}
+	return 0
 }

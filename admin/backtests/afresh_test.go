@@ -39,12 +39,13 @@ func kindsBetween(old, fresh *score.Evaluation) map[engine.ChangeKind]bool {
 	before, was := outcomeIn(old)
 	after, is := outcomeIn(fresh)
 	return map[engine.ChangeKind]bool{
-		engine.KindChanged:       before != after || old.TrustScore != fresh.TrustScore,
-		engine.KindFlipped:       was.Name != "" && is.Name != "" && was.Result != is.Result,
-		engine.KindNewlySelected: was.Name == "" && is.Name != "",
-		engine.KindDropped:       was.Name != "" && is.Name == "",
-		engine.KindReweighted:    before == after && old.TrustScore != fresh.TrustScore,
-		engine.KindFailed:        is.Status == score.Failed,
+		engine.KindChanged:          before != after || old.TrustScore != fresh.TrustScore,
+		engine.KindUndecidedChanged: before != after || old.TrustScore != fresh.TrustScore,
+		engine.KindFlipped:          was.Name != "" && is.Name != "" && was.Result != is.Result,
+		engine.KindNewlySelected:    was.Name == "" && is.Name != "",
+		engine.KindDropped:          was.Name != "" && is.Name == "",
+		engine.KindReweighted:       before == after && old.TrustScore != fresh.TrustScore,
+		engine.KindFailed:           is.Status == score.Failed,
 	}
 }
 

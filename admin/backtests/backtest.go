@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/assay-engine/assay/engine"
+	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/fault"
 )
@@ -26,10 +27,14 @@ const (
 // Finished reports whether the status is final.
 func (s Status) Finished() bool { return s != Waiting && s != Processing }
 
-// Backtest compares a version with stored decisions. A shadow is a backtest of the decisions yet to come.
+// Backtest compares a change with stored decisions. A shadow is a backtest of the decisions yet to come.
 type Backtest struct {
-	ID      string `json:"id"`
-	Name    string `json:"name"`
+	ID      string            `json:"id"`
+	Summary string            `json:"summary" doc:"What the report so far says of decisions, in words."`
+	Change  catalog.Changeset `json:"change"`
+	Release int               `json:"release" doc:"The one that was live when it began."`
+
+	Name    string `json:"name" doc:"Of a change that is one version; otherwise empty."`
 	Version int    `json:"version"`
 	Number  int64  `json:"-"` // orders those of one version
 	Shadow  bool   `json:"shadow"`
@@ -124,11 +129,14 @@ func Add(ctx context.Context, tx *db.Tx, backtest *Backtest) error {
 	if err != nil {
 		return err
 	}
-	backtest.Number = last + 1
+	backtest.Number, backtest.Summary = last+1, backtest.summarize()
 	return tx.Insert("backtests", backtest)
 }
 
-func put(tx *db.Tx, backtest *Backtest) error { return tx.Put("backtests", "id", backtest) }
+func put(tx *db.Tx, backtest *Backtest) error {
+	backtest.Summary = backtest.summarize()
+	return tx.Put("backtests", "id", backtest)
+}
 
 func finish(tx *db.Tx, backtest *Backtest, status Status) error {
 	backtest.Status, backtest.FinishedAt = status, new(tx.Now)

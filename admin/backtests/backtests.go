@@ -1,12 +1,15 @@
-// Package backtests judges a version of an algorithm by the decisions that it would change.
+// Package backtests judges a change to algorithms, policies and lists by the decisions that it would alter.
 //
 //   - [Backtests] starts, cancels and reads them, and [Shadows] does so for those that follow live traffic.
 //   - A [Backtest] is the stored row with its report. [Backtest.Shortfall] says what the report leaves out.
+//     summary.go puts its decisions in words.
 //   - job.go takes one step through history or the feed, and examine.go judges each evaluation on the way.
-//   - entries.go stores which evaluations would change, and changes.go shows them, by running the version again.
+//     releases.go makes the change in the release that the evaluation was decided under.
+//   - entries.go stores which evaluations would change, and changes.go shows them, by trying the change again.
 package backtests
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 
@@ -14,6 +17,7 @@ import (
 
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/filter"
 	"github.com/assay-engine/assay/internal/record"
@@ -56,21 +60,31 @@ func (n NewBacktest) parse() (scope Scope, err error) {
 	return scope, err
 }
 
-// Start queues a backtest over the evaluations that are stored by now.
+// ChangeBacktest asks for a backtest of a whole change.
+type ChangeBacktest struct {
+	catalog.Changeset
+	NewBacktest
+}
+
+// Start is [Backtests.StartChange] for one version.
 func (b *Backtests) Start(
 	ctx context.Context, who auth.Identity, name string, number int, request NewBacktest,
 ) (*Backtest, error) {
+	return b.StartChange(ctx, who, ChangeBacktest{catalog.OneVersion(name, number), request})
+}
+
+// StartChange queues a backtest over the evaluations that are stored by now.
+func (b *Backtests) StartChange(ctx context.Context, who auth.Identity, request ChangeBacktest) (*Backtest, error) {
 	if err := who.RequireStaff(); err != nil {
 		return nil, err
 	}
-	if _, err := b.queue.Catalog.Algorithm(ctx, name, number); err != nil {
-		return nil, err
-	}
-	scope, err := request.parse()
+	backtest, err := newBacktest(ctx, b.queue.DB, request.Changeset)
 	if err != nil {
 		return nil, err
 	}
-	backtest := &Backtest{Name: name, Version: number, Scope: scope, CreatedAt: score.Now()}
+	if backtest.Scope, err = request.parse(); err != nil {
+		return nil, err
+	}
 	span, err := b.measure(ctx, backtest)
 	if err != nil {
 		return nil, err
@@ -78,6 +92,23 @@ func (b *Backtests) Start(
 	return backtest, b.queue.DB.Change(ctx, who.Actor(), func(tx *db.Tx) error {
 		return start(ctx, tx, b.queue, "backtest.start", backtest, Checkpoint{Span: span})
 	})
+}
+
+// newBacktest refuses a change that could not go live as it stands, since its report would mean nothing.
+func newBacktest(ctx context.Context, q db.Querier, change catalog.Changeset) (*Backtest, error) {
+	if err := change.Validate(ctx, q); err != nil {
+		return nil, err
+	}
+	live, err := catalog.CurrentRelease(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	if err := change.After(live).Check(ctx, q); err != nil {
+		return nil, err
+	}
+	backtest := &Backtest{Change: change, Release: live.Number, CreatedAt: score.Now()}
+	backtest.Name, backtest.Version = change.Only()
+	return backtest, nil
 }
 
 // measure gives the span that a new backtest is to scan, and sets its end and its total.
@@ -109,8 +140,13 @@ func start(ctx context.Context, tx *db.Tx, q *queue.Queue, action string, backte
 
 // audit leaves out the filter, which may name a company.
 func audit(tx *db.Tx, action string, backtest *Backtest) {
-	details := map[string]string{"version": strconv.Itoa(backtest.Version), "backtest": backtest.ID}
-	tx.Audit(action, backtest.Name, details)
+	details := map[string]string{"backtest": backtest.ID}
+	if backtest.Name != "" {
+		details["version"] = strconv.Itoa(backtest.Version)
+	} else {
+		details["change"] = backtest.Change.String()
+	}
+	tx.Audit(action, cmp.Or(backtest.Name, backtest.ID), details)
 }
 
 // Cancel ends a backtest or a shadow at once, with the report that it has so far. A finished one stays as it is.
@@ -134,6 +170,13 @@ func (b *Backtests) Cancel(ctx context.Context, who auth.Identity, id string) (b
 // Get gives a backtest or a shadow, with its report so far.
 func (b *Backtests) Get(ctx context.Context, id string) (*Backtest, error) {
 	return get(ctx, b.queue.DB, id)
+}
+
+// All gives the backtests and shadows of every change, newest first.
+func (b *Backtests) All(ctx context.Context, paging db.Paging) (db.Page[Backtest], error) {
+	id := func(backtest *Backtest) string { return backtest.ID } // which begins with its time
+	const query = "SELECT * FROM backtests WHERE id < $1 ORDER BY id DESC"
+	return db.PageOf(ctx, b.queue.DB, paging, id, query, cmp.Or(paging.Cursor, uuid.Max.String()))
 }
 
 // List gives a version's backtests and shadows, newest first.

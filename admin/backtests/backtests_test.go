@@ -101,6 +101,7 @@ func TestABacktestSaysWhatItSkipped(t *testing.T) {
 	rewrite(s, &early[0], func(e *score.Evaluation) { e.Company, e.Runs, e.ErasedAt = nil, nil, score.Now() })
 	s.Call("GET /admin/backtests/"+all.ID+"/changes/"+early[0].ID, nil).Want(http.StatusGone)
 	want := backtests.Change{EvaluationID: early[0].ID, Transition: engine.Transition{Before: "positive", After: "negative"}, Erased: true}
+	want.Decision = engine.Transition{Before: engine.Undecided, After: engine.Undecided}
 	want.CreatedAt = record.IDOf(&early[0]).Time()
 	if got := changesOf(s.Caller, all.ID, "")[0]; got != want {
 		t.Errorf("got %+v", got)
@@ -185,7 +186,7 @@ func TestWhatWasNotRecordedIsNeverFetched(t *testing.T) {
 
 	shadow := Decode[backtests.Backtest](s.Call("DELETE "+versionPath("age", 2)+"/shadow", nil).Want(http.StatusOK))
 	for _, report := range []backtests.Backtest{runBacktest(s.Caller, version, nil), awaitBacktest(s.Caller, shadow.ID, hasFinished)} {
-		if want := (engine.Counts{Changed: 5, Flipped: 2, NeedsLiveData: 3}); report.Counts != want || report.TrustShift.Mean != -2 {
+		if want := (engine.Counts{Changed: 5, UndecidedChanged: 5, Flipped: 2, NeedsLiveData: 3}); report.Counts != want || report.TrustShift.Mean != -2 {
 			t.Errorf("got %+v", report)
 		}
 		changes := "GET /admin/backtests/" + report.ID + "/changes/"
@@ -211,7 +212,7 @@ func TestABacktestReadsListsAsTheyWere(t *testing.T) {
 	  evaluate_context = function(context) return context.hits == 0 and "positive" or "negative" end }`)
 	report := runBacktest(s.Caller, version, nil)
 	for _, after := range []engine.Outcome{engine.NeedsLiveData, "negative", "positive"} {
-		if report.Cell(engine.NotSelected, after) != 1 {
+		if report.Table.Cell(engine.NotSelected, after) != 1 {
 			t.Errorf("no %s in %+v", after, report.Table)
 		}
 	}

@@ -14,24 +14,31 @@ import (
 	"github.com/assay-engine/assay/internal/record"
 )
 
-// Change is one evaluation that a version would change. Only its id and outcomes are stored. The rest comes of
-// running the version again when it is read, and is empty once the evaluation has been erased.
+// Change is one evaluation that would come out otherwise. Only its id and outcomes are stored. The rest comes of
+// trying the change again when it is read, and is empty once the evaluation has been erased.
 type Change struct {
-	EvaluationID string    `json:"evaluation_id"`
-	CreatedAt    time.Time `json:"created_at"`
-	engine.Transition
-	Erased bool `json:"erased"`
+	EvaluationID string            `json:"evaluation_id"`
+	CreatedAt    time.Time         `json:"created_at"`
+	Decision     engine.Transition `json:"decision"`
+	Erased       bool              `json:"erased"`
 
-	Name         string  `json:"name"`
-	NationalID   string  `json:"national_id"`
-	Country      string  `json:"country"`
-	ReasonBefore string  `json:"reason_before"`
-	ReasonAfter  string  `json:"reason_after"`
-	TrustBefore  float64 `json:"trust_before"`
-	TrustShift   float64 `json:"trust_shift"`
+	Name        string  `json:"name"`
+	NationalID  string  `json:"national_id"`
+	Country     string  `json:"country"`
+	TrustBefore float64 `json:"trust_before"`
+	TrustShift  float64 `json:"trust_shift"`
+
+	DecisionReasonBefore string `json:"decision_reason_before"`
+	DecisionReasonAfter  string `json:"decision_reason_after"`
+
+	// The rest is of the run that best tells what changed. There is none if only a policy did.
+	Algorithm string `json:"algorithm,omitempty"`
+	engine.Transition
+	ReasonBefore string `json:"reason_before"`
+	ReasonAfter  string `json:"reason_after"`
 }
 
-// ChangeDetail is a change with both runs whole. A run is null if its version did not select the company.
+// ChangeDetail is a change with its runs whole. A run is null if its version did not select the company.
 type ChangeDetail struct {
 	Change
 	RunBefore *score.Run `json:"run_before"`
@@ -39,6 +46,8 @@ type ChangeDetail struct {
 
 	// Unrecorded is the request for which the new run needs live data.
 	Unrecorded *score.Request `json:"unrecorded"`
+
+	Runs []engine.RunComparison `json:"runs" doc:"That one, and every other that the change touches."`
 }
 
 // Changes lists the evaluations of one kind in a backtest or shadow. The empty kind is [engine.KindChanged].
@@ -52,7 +61,7 @@ func (b *Backtests) Changes(
 	if err != nil {
 		return none, err
 	}
-	page, err := readEntries(ctx, b.queue.DB, id, KindBit(kind), paging)
+	page, err := readEntries(ctx, b.queue.DB, id, kind.Set(), paging)
 	if err != nil || len(page.Items) == 0 {
 		return none, err
 	}
@@ -60,27 +69,28 @@ func (b *Backtests) Changes(
 	if err != nil {
 		return none, err
 	}
-	return db.MapPage(page, func(entry *Entry) (Change, error) { return b.changeOf(ctx, examiner, entry) })
+	var known changedReleases
+	return db.MapPage(page, func(entry *Entry) (Change, error) { return b.changeOf(ctx, examiner, &known, entry) })
 }
 
-func (b *Backtests) changeOf(ctx context.Context, examiner *examiner, entry *Entry) (Change, error) {
+func (b *Backtests) changeOf(
+	ctx context.Context, examiner *examiner, known *changedReleases, entry *Entry,
+) (Change, error) {
 	rec, err := b.queue.History.Record(ctx, entry.ID.String())
 	if err != nil {
 		return Change{}, err
 	}
-	detail, err := examiner.detail(ctx, rec)
+	detail, err := examiner.detail(ctx, known, rec)
 	if errors.Is(err, engine.ErrErased) {
-		id := entry.ID
-		return Change{EvaluationID: id.String(), CreatedAt: id.Time(), Transition: entry.Transition, Erased: true}, nil
-	}
-	if err != nil {
+		detail = &ChangeDetail{Change: Change{EvaluationID: entry.ID.String(), CreatedAt: entry.ID.Time(), Erased: true}}
+	} else if err != nil {
 		return Change{}, err
 	}
-	detail.Transition = entry.Transition
+	detail.Transition, detail.Decision = entry.Transition, entry.Decision
 	return detail.Change, nil
 }
 
-// Change runs a backtest's version on one evaluation.
+// Change tries a backtest's change on one evaluation.
 func (b *Backtests) Change(ctx context.Context, id, evaluationID string) (*ChangeDetail, error) {
 	backtest, err := b.Get(ctx, id)
 	if err != nil {
@@ -94,10 +104,10 @@ func (b *Backtests) Change(ctx context.Context, id, evaluationID string) (*Chang
 	if err != nil {
 		return nil, err
 	}
-	return examiner.detail(ctx, rec)
+	return examiner.detail(ctx, new(changedReleases), rec)
 }
 
-func (e *examiner) detail(ctx context.Context, rec record.Record) (*ChangeDetail, error) {
+func (e *examiner) detail(ctx context.Context, known *changedReleases, rec record.Record) (*ChangeDetail, error) {
 	evaluation, company, err := open(rec)
 	switch {
 	case err != nil:
@@ -107,7 +117,7 @@ func (e *examiner) detail(ctx context.Context, rec record.Record) (*ChangeDetail
 	case !wasDecided(evaluation):
 		return nil, fault.Conflict.Errorf("the evaluation has no decision to compare with")
 	}
-	comparison, err := e.compare(ctx, evaluation, company)
+	comparison, err := e.compare(ctx, known, evaluation, company)
 	if err != nil {
 		return nil, err
 	}
@@ -115,24 +125,18 @@ func (e *examiner) detail(ctx context.Context, rec record.Record) (*ChangeDetail
 }
 
 func detailOf(evaluation *score.Evaluation, company *score.Company, comparison *engine.Comparison) *ChangeDetail {
-	detail := &ChangeDetail{
-		Change: Change{
-			EvaluationID: evaluation.ID, CreatedAt: evaluation.CreatedAt, Transition: comparison.Transition,
-			Name: company.Name, NationalID: company.NationalID, Country: company.Country,
-			TrustBefore: evaluation.TrustScore, TrustShift: comparison.Shift,
-		},
-		RunBefore: comparison.Stored, Unrecorded: comparison.Rerun.Unrecorded,
+	detail := &ChangeDetail{Runs: comparison.Runs, Change: Change{
+		EvaluationID: evaluation.ID, CreatedAt: evaluation.CreatedAt, Decision: comparison.Decision,
+		Name: company.Name, NationalID: company.NationalID, Country: company.Country,
+		TrustBefore: evaluation.TrustScore, TrustShift: comparison.Shift, DecisionReasonBefore: evaluation.DecisionReason,
+	}}
+	if comparison.Decision.After != engine.Unknown {
+		detail.DecisionReasonAfter = comparison.After.DecisionReason
 	}
-	if detail.RunBefore != nil {
-		detail.ReasonBefore = detail.RunBefore.Explanation()
-	}
-	if request := detail.Unrecorded; request != nil {
-		detail.ReasonAfter = "no recorded answer to world." + string(request.Kind)
-		if request.Target != "" {
-			detail.ReasonAfter += " on " + request.Target
-		}
-	} else if comparison.Rerun.Selected {
-		detail.RunAfter, detail.ReasonAfter = &comparison.Rerun.Run, comparison.Rerun.Run.Explanation()
+	if lead := comparison.Lead(); lead != nil {
+		detail.Algorithm, detail.Transition = lead.Algorithm, lead.Transition
+		detail.RunBefore, detail.RunAfter, detail.Unrecorded = lead.RunBefore, lead.RunAfter, lead.Unrecorded
+		detail.ReasonBefore, detail.ReasonAfter = lead.ReasonBefore(), lead.ReasonAfter()
 	}
 	return detail
 }

@@ -2,6 +2,7 @@ package backtests
 
 import (
 	"context"
+	"encoding/binary"
 	"slices"
 	"strconv"
 
@@ -12,41 +13,43 @@ import (
 
 // Entry is all that a backtest keeps of an evaluation that would change, so it holds no personal data.
 type Entry struct {
-	ID record.ID
-	engine.Transition
-	Kinds Kinds
+	ID                record.ID
+	engine.Transition // of the leading run, if there is one
+	Decision          engine.Transition
+	Kinds             engine.ChangeKindSet
 }
 
-// Kinds has a bit for each kind of change, by its place in [engine.ChangeKinds].
-type Kinds byte
-
-// KindBit is the set of one kind.
-func KindBit(kind engine.ChangeKind) Kinds { return 1 << slices.Index(engine.ChangeKinds, kind) }
-
-func kindsOf(comparison *engine.Comparison) (kinds Kinds) {
-	for place, kind := range engine.ChangeKinds {
-		if comparison.Is(kind) {
-			kinds |= 1 << place
-		}
+func entryFor(id record.ID, comparison *engine.Comparison) Entry {
+	entry := Entry{ID: id, Decision: comparison.Decision, Kinds: comparison.Kinds}
+	if lead := comparison.Lead(); lead != nil {
+		entry.Transition = lead.Transition
 	}
-	return kinds
+	return entry
 }
 
 const (
 	idSize        = len(record.ID{})
-	entrySize     = idSize + 3
-	entriesPerRow = 400 // about one page of the database
+	entrySize     = idSize + 6
+	entriesPerRow = 350 // about one page of the database
 )
 
+// outcomeCodes gives each outcome its byte, and 0 to none.
+var outcomeCodes = append([]engine.Outcome{""}, engine.Outcomes...)
+
 func (e Entry) appendTo(packed []byte) []byte {
-	before, after := slices.Index(engine.Outcomes, e.Before), slices.Index(engine.Outcomes, e.After)
-	return append(append(packed, e.ID[:]...), byte(before), byte(after), byte(e.Kinds))
+	packed = append(packed, e.ID[:]...)
+	for _, outcome := range [...]engine.Outcome{e.Before, e.After, e.Decision.Before, e.Decision.After} {
+		packed = append(packed, byte(slices.Index(outcomeCodes, outcome)))
+	}
+	return binary.BigEndian.AppendUint16(packed, uint16(e.Kinds))
 }
 
 func entryOf(packed []byte) Entry {
-	before, after, kinds := packed[idSize], packed[idSize+1], packed[idSize+2]
-	transition := engine.Transition{Before: engine.Outcomes[before], After: engine.Outcomes[after]}
-	return Entry{ID: record.ID(packed), Transition: transition, Kinds: Kinds(kinds)}
+	transition := func(at int) engine.Transition {
+		return engine.Transition{Before: outcomeCodes[packed[at]], After: outcomeCodes[packed[at+1]]}
+	}
+	kinds := engine.ChangeKindSet(binary.BigEndian.Uint16(packed[idSize+4:]))
+	return Entry{record.ID(packed), transition(idSize), transition(idSize + 2), kinds}
 }
 
 // AddEntries appends to a backtest's entries.
@@ -60,7 +63,7 @@ func AddEntries(ctx context.Context, tx *db.Tx, backtest string, entries []Entry
 	}
 	var rows [][]any
 	for some := range slices.Chunk(entries, entriesPerRow) {
-		packed, kinds := make([]byte, 0, len(some)*entrySize), Kinds(0)
+		packed, kinds := make([]byte, 0, len(some)*entrySize), engine.ChangeKindSet(0)
 		for _, entry := range some {
 			packed, kinds = entry.appendTo(packed), kinds|entry.Kinds
 		}
@@ -73,7 +76,7 @@ func AddEntries(ctx context.Context, tx *db.Tx, backtest string, entries []Entry
 
 // readEntries gives those of one kind, in the order in which they were found. The cursor is a place among all entries.
 func readEntries(
-	ctx context.Context, q db.Querier, backtest string, kind Kinds, paging db.Paging,
+	ctx context.Context, q db.Querier, backtest string, kind engine.ChangeKindSet, paging db.Paging,
 ) (page db.Page[Entry], err error) {
 	from, err := paging.Offset()
 	if err != nil {

@@ -24,8 +24,9 @@ func TestEveryEntryOfAKindIsOnOnePage(t *testing.T) {
 		entries := make([]Entry, size)
 		for i := range entries {
 			entries[i] = Entry{ID: record.NewID(0), Transition: engine.Transition{Before: outcome(), After: outcome()}}
+			entries[i].Decision = engine.Transition{Before: outcome(), After: outcome()}
 			for place := range engine.ChangeKinds {
-				if random.IntN(1<<(2*place)) == 0 { // each kind is rarer than the one before
+				if random.IntN(1<<place) == 0 { // each kind is rarer than the one before
 					entries[i].Kinds |= 1 << place
 				}
 			}
@@ -36,11 +37,11 @@ func TestEveryEntryOfAKindIsOnOnePage(t *testing.T) {
 		}
 	}
 	for _, kind := range engine.ChangeKinds {
-		want := slices.DeleteFunc(slices.Clone(all), func(e Entry) bool { return e.Kinds&KindBit(kind) == 0 })
+		want := slices.DeleteFunc(slices.Clone(all), func(e Entry) bool { return e.Kinds&kind.Set() == 0 })
 		for _, limit := range []int{1, 7, entriesPerRow, db.MaxPageSize} {
 			var got []Entry
 			for paging := (db.Paging{Limit: limit}); ; {
-				page, err := readEntries(t.Context(), database, "b", KindBit(kind), paging)
+				page, err := readEntries(t.Context(), database, "b", kind.Set(), paging)
 				if err != nil {
 					t.Fatal(err)
 				}

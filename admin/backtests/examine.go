@@ -2,7 +2,6 @@ package backtests
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
@@ -11,17 +10,16 @@ import (
 	"github.com/assay-engine/assay/internal/record"
 )
 
-// examiner puts a backtest's version through stored evaluations. It is safe for concurrent use.
+// examiner puts a backtest's change through stored evaluations. It is safe for concurrent use.
 type examiner struct {
-	catalog   *catalog.Catalog
-	algorithm *engine.Algorithm
-	where     *filter.Filter
+	*proposal
+	where *filter.Filter
 }
 
 func newExaminer(ctx context.Context, versions *catalog.Catalog, backtest *Backtest) (e *examiner, err error) {
-	e = &examiner{catalog: versions}
-	if e.algorithm, err = versions.Algorithm(ctx, backtest.Name, backtest.Version); err != nil {
-		return nil, &failure{fmt.Sprintf("version %d of %s cannot be loaded", backtest.Version, backtest.Name), err}
+	e = new(examiner)
+	if e.proposal, err = newProposal(ctx, versions, backtest); err != nil {
+		return nil, err
 	}
 	if e.where, err = filter.Compile(backtest.Where, ""); err != nil {
 		return nil, &failure{"its filter no longer compiles", err}
@@ -34,6 +32,8 @@ type findings struct {
 	report  engine.Report
 	skipped Skipped
 	changes []Entry
+
+	releases changedReleases
 }
 
 func (e *examiner) examine(ctx context.Context, rec record.Record, found *findings) error {
@@ -41,13 +41,13 @@ func (e *examiner) examine(ctx context.Context, rec record.Record, found *findin
 	if evaluation == nil {
 		return nil
 	}
-	comparison, err := e.compare(ctx, evaluation, company)
+	comparison, err := e.compare(ctx, &found.releases, evaluation, company)
 	if err != nil {
 		return err
 	}
 	found.report.Add(&comparison)
-	if kinds := kindsOf(&comparison); kinds != 0 {
-		found.changes = append(found.changes, Entry{ID: rec.ID, Transition: comparison.Transition, Kinds: kinds})
+	if comparison.Kinds != 0 {
+		found.changes = append(found.changes, entryFor(rec.ID, &comparison))
 	}
 	return nil
 }
@@ -75,7 +75,7 @@ func (e *examiner) admit(rec record.Record, skipped *Skipped) (*score.Evaluation
 	return nil, nil
 }
 
-// open gives the company as the version would meet it live: an old snapshot may spell its country otherwise.
+// open gives the company as a script would meet it live: an old snapshot may spell its country otherwise.
 func open(rec record.Record) (*score.Evaluation, *score.Company, error) {
 	evaluation, company, err := rec.Open()
 	return evaluation, company.Normalized(), err
@@ -84,16 +84,4 @@ func open(rec record.Record) (*score.Evaluation, *score.Company, error) {
 // wasDecided is false also for an evaluation that timed out in the queue, where no selector ever saw it.
 func wasDecided(evaluation *score.Evaluation) bool {
 	return evaluation.Status.Finished() && evaluation.StartedAt != nil
-}
-
-// compare gives the version the lists as they were when the evaluation was decided.
-func (e *examiner) compare(
-	ctx context.Context, evaluation *score.Evaluation, company *score.Company,
-) (engine.Comparison, error) {
-	lists, err := e.catalog.ListsFor(ctx, e.algorithm, evaluation.Release)
-	if err != nil {
-		reason := fmt.Sprintf("the lists of release %d cannot be loaded", evaluation.Release)
-		return engine.Comparison{}, &failure{reason, err}
-	}
-	return e.algorithm.Compare(evaluation, company, lists), nil
 }

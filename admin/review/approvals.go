@@ -11,6 +11,7 @@ import (
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/fault"
 )
@@ -34,8 +35,10 @@ type Approval struct {
 
 // SeenBacktest is a backtest as it stood when a reviewer approved.
 type SeenBacktest struct {
-	ID       string `json:"id"`
-	Examined int    `json:"examined"`
+	ID       string            `json:"id"`
+	Change   catalog.Changeset `json:"change"`
+	Summary  string            `json:"summary"`
+	Examined int               `json:"examined"`
 	engine.Counts
 
 	Shadow bool `json:"shadow"`
@@ -48,15 +51,15 @@ type SeenBacktest struct {
 // Seen is what an approval keeps of a backtest.
 func Seen(backtest *backtests.Backtest) *SeenBacktest {
 	return &SeenBacktest{
-		ID: backtest.ID, Examined: backtest.Examined, Counts: backtest.Counts,
-		Shadow: backtest.Shadow, Scope: backtest.Scope, Shortfall: backtest.Shortfall(),
+		ID: backtest.ID, Change: backtest.Change, Summary: backtest.Summary, Examined: backtest.Examined,
+		Counts: backtest.Counts, Shadow: backtest.Shadow, Scope: backtest.Scope, Shortfall: backtest.Shortfall(),
 	}
 }
 
 // NewApproval is what a reviewer saw. Every part is optional.
 type NewApproval struct {
 	SHA256   string `json:"sha256,omitempty"`
-	Backtest string `json:"backtest,omitempty"` // the id of a backtest or shadow of this version
+	Backtest string `json:"backtest,omitempty"` // the id of a backtest or shadow of a change with this version
 	Note     string `json:"note,omitempty"`
 	Expectation
 }
@@ -102,7 +105,7 @@ func (c *candidate) seenBacktest(ctx context.Context, tx *db.Tx, id string) (*Se
 	switch {
 	case err != nil:
 		return nil, err
-	case backtest == nil || backtest.Name != c.Name || backtest.Version != c.number():
+	case backtest == nil || backtest.Change.Versions[c.Name] != c.number():
 		return nil, score.Invalid("backtest", "is not a backtest of %s", c)
 	case !backtest.Shadow && !backtest.Status.Finished():
 		return nil, fault.Conflict.Errorf("the backtest is still running: wait for its report, or cancel it")
@@ -138,6 +141,10 @@ func (a *Approval) auditDetails() map[string]string {
 	if seen := a.Backtest; seen != nil {
 		details["backtest"] = seen.ID
 		details["examined"], details["flipped"] = strconv.Itoa(seen.Examined), strconv.Itoa(seen.Flipped)
+		details["decisions_changed"] = strconv.Itoa(seen.DecisionsChanged)
+		if seen.Change.Size() > 1 {
+			details["change"] = seen.Change.String()
+		}
 		if seen.Shadow {
 			details["shadow"] = "true"
 		}

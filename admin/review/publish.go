@@ -178,9 +178,9 @@ func (r *Reviews) tryPlan(ctx context.Context, who auth.Identity, in NewRelease)
 		return nil, err
 	}
 	plan := new(ReleasePlan)
-	var current *catalog.Release
-	err = r.db.Snapshot(ctx, func(tx *db.Tx) (err error) {
-		if current, err = catalog.CurrentRelease(ctx, tx); err != nil {
+	err = r.db.Snapshot(ctx, func(tx *db.Tx) error {
+		current, err := catalog.CurrentRelease(ctx, tx)
+		if err != nil {
 			return err
 		}
 		refusals := map[queue.Part]string{}
@@ -191,6 +191,11 @@ func (r *Reviews) tryPlan(ctx context.Context, who auth.Identity, in NewRelease)
 			case err != nil:
 				return err
 			}
+		}
+		if err := in.After(current).Check(ctx, tx); fault.IsPublic(err) {
+			plan.Refusals = append(plan.Refusals, err.Error())
+		} else if err != nil {
+			return err
 		}
 		plan.Replaces = current.Number
 		plan.Parts, err = p.describe(ctx, tx, current, refusals)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/engine"
+	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/record"
 	"github.com/assay-engine/assay/queue"
@@ -13,6 +14,7 @@ import (
 // copyBacktests lets a shadow go on where it was. A backtest under way begins again, since it went shard by shard.
 func (u *upgrade) copyBacktests(ctx context.Context, tx *db.Tx) error {
 	return each(ctx, u.old, "backtest", func(id string, backtest *backtests.Backtest) error {
+		completeBacktest(backtest)
 		restart := !backtest.Status.Finished() && !backtest.Shadow
 		if restart {
 			backtest.Status, backtest.Report, backtest.Skipped = backtests.Waiting, engine.Report{}, backtests.Skipped{}
@@ -34,6 +36,21 @@ func (u *upgrade) copyBacktests(ctx context.Context, tx *db.Tx) error {
 	})
 }
 
+// completeBacktest adds what format 1 had no need of: each was of one version, and no policy decided anything.
+func completeBacktest(backtest *backtests.Backtest) {
+	backtest.Change = catalog.OneVersion(backtest.Name, backtest.Version)
+	backtest.UndecidedChanged = backtest.Changed
+	if backtest.Examined > 0 {
+		backtest.Decisions = engine.Table{{Transition: undecided, Count: backtest.Examined}}
+		backtest.Algorithms = []engine.AlgorithmTable{{Name: backtest.Name, Table: backtest.Table}}
+	}
+	for _, each := range backtest.TrustShift.Distribution {
+		backtest.TrustShift.Sum += each.Shift * float64(each.Count)
+	}
+}
+
+var undecided = engine.Transition{Before: engine.Undecided, After: engine.Undecided}
+
 // copyChanges joins the lists of each kind, whose items were an ID and a byte for each outcome.
 func (u *upgrade) copyChanges(ctx context.Context, tx *db.Tx, backtest string) error {
 	var entries []backtests.Entry
@@ -44,9 +61,13 @@ func (u *upgrade) copyChanges(ctx context.Context, tx *db.Tx, backtest string) e
 				id, outcomes := idOf(item), item[len(record.ID{}):]
 				if _, met := places[id]; !met {
 					transition := engine.Transition{Before: engine.Outcomes[outcomes[0]], After: engine.Outcomes[outcomes[1]]}
-					places[id], entries = len(entries), append(entries, backtests.Entry{ID: id, Transition: transition})
+					entry := backtests.Entry{ID: id, Transition: transition, Decision: undecided}
+					places[id], entries = len(entries), append(entries, entry)
 				}
-				entries[places[id]].Kinds |= backtests.KindBit(kind)
+				entries[places[id]].Kinds |= kind.Set()
+				if kind == engine.KindChanged {
+					entries[places[id]].Kinds |= engine.KindUndecidedChanged.Set()
+				}
 			}
 			return nil
 		})

@@ -20,12 +20,12 @@ func (c *console) report(
 	r *request, backtest *backtests.Backtest, kind engine.ChangeKind, paging db.Paging,
 ) (*report, error) {
 	if kind == "" {
-		if kind = engine.KindChanged; backtest.Flipped > 0 {
+		if kind = backtest.FirstKind(); kind == engine.KindChanged && backtest.Flipped > 0 {
 			kind = engine.KindFlipped
 		}
 	}
 	if backtest.Status == backtests.Failed {
-		// Listing the changes runs the version again, which may be what failed.
+		// Listing the changes tries the change again, which may be what failed.
 		return &report{Backtest: backtest, Kind: kind}, nil
 	}
 	changes, err := c.admin.Backtests.Changes(r.ctx, backtest.ID, kind, paging)
@@ -35,19 +35,22 @@ func (c *console) report(
 // Running reports whether the report may yet grow.
 func (r *report) Running() bool { return !r.Status.Finished() }
 
-// Kinds are those worth a look: flips, and any other that occurred.
+// Kinds are those worth a look: any that occurred, and the one that is shown.
 func (r *report) Kinds() []engine.ChangeKind {
 	return slices.DeleteFunc(slices.Clone(engine.ChangeKinds), func(kind engine.ChangeKind) bool {
-		return kind != engine.KindFlipped && kind != r.Kind && r.Of(kind) == 0
+		repeats := kind == engine.KindUndecidedChanged && !r.Decided() // all that changed
+		return kind != r.Kind && (r.Of(kind) == 0 || repeats)
 	})
 }
 
-// Outcomes are the rows and the columns of the before-and-after table.
-func (r *report) Outcomes() []engine.Outcome {
-	return slices.DeleteFunc(slices.Clone(engine.Outcomes), func(outcome engine.Outcome) bool {
-		return !slices.ContainsFunc(r.Table,
-			func(cell engine.Cell) bool { return cell.Before == outcome || cell.After == outcome })
-	})
+// Home is the page, within the console, from which a backtest's change goes live.
+func (r *report) Home() string { return homeOf(r.Backtest) }
+
+func homeOf(backtest *backtests.Backtest) string {
+	if backtest.Name != "" {
+		return versionPath(backtest.Name, backtest.Version)
+	}
+	return proposalPath(backtest.Change)
 }
 
 func (c *console) backtestPage(r *request) error {
@@ -59,13 +62,13 @@ func (c *console) backtestPage(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.page("backtest", "Changes by "+backtest.Name, shown)
+	return r.page("backtest", "Changes by "+backtest.Change.String(), shown)
 }
 
 type changePage struct {
 	*backtests.ChangeDetail
-	Backtest *backtests.Backtest
-	Old, New *traced // the old is nil if no version was live
+	Backtest *report
+	Old, New *traced // of a change to one algorithm; the old is nil if no version was live
 }
 
 func (c *console) changePage(r *request) (err error) {
@@ -77,7 +80,10 @@ func (c *console) changePage(r *request) (err error) {
 	if err != nil {
 		return err
 	}
-	page := changePage{ChangeDetail: change, Backtest: backtest}
+	page := changePage{ChangeDetail: change, Backtest: &report{Backtest: backtest}}
+	if backtest.Name == "" || change.Algorithm != backtest.Name {
+		return r.page("change", change.Name, page)
+	}
 	if page.Old, err = c.trace(r, change.EvaluationID, backtest.Name); err != nil && !fault.NotFound.Is(err) {
 		return err
 	}
@@ -105,7 +111,7 @@ func (c *console) cancelBacktest(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.redirect(versionPath(backtest.Name, backtest.Version) + "#backtest")
+	return r.redirect(homeOf(backtest) + "#backtest")
 }
 
 func (c *console) startShadow(r *request) error {

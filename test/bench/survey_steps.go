@@ -125,6 +125,11 @@ GET /admin/backtests/$backtest/changes/$changed
 GET /admin/algorithms/long/versions/1/backtests
 POST /admin/algorithms/long/versions/$new/backtests => unwanted after "id"
 POST /admin/backtests/$unwanted/cancel
+POST /admin/backtests {"versions":{"long":$draft},"retire":["ownership"]} => whole after "id"
+GET /admin/backtests/$whole until "status":"processed"
+GET /admin/backtests
+POST /admin/shadows {"versions":{"long":$draft},"retire":["ownership"]} => shadow after "id"
+DELETE /admin/shadows/$shadow
 ana: POST /admin/algorithms/long/versions/$new/approve
 POST /admin/algorithms/long/versions/$new/activate
 POST /admin/algorithms/long/retirement_request
