@@ -81,7 +81,8 @@ func open(rec record.Record) (*score.Evaluation, *score.Company, error) {
 	return evaluation, company.Normalized(), err
 }
 
-// wasDecided is false also for an evaluation that timed out in the queue, where no selector ever saw it.
+// wasDecided is false also for an evaluation that timed out in the queue, where no selector ever saw it, and for
+// a re-check that was set aside.
 func wasDecided(evaluation *score.Evaluation) bool {
-	return evaluation.Status.Finished() && evaluation.StartedAt != nil
+	return evaluation.Status.Finished() && evaluation.StartedAt != nil && !evaluation.SetAside
 }

@@ -64,7 +64,7 @@ func (p *proposal) madeIn(ctx context.Context, from origin) (*engine.Release, er
 type origin struct{ scripts, lists int }
 
 func originOf(evaluation *score.Evaluation) origin {
-	return origin{evaluation.Release, evaluation.Release}
+	return origin{evaluation.Release, evaluation.ListsFrom()}
 }
 
 // listsFor gives the version of every list, and loads only those that an algorithm which runs again may read.
