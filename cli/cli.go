@@ -36,11 +36,13 @@ type commands struct {
 	Label   labelCommand   `cmd:"" group:"Outcomes" help:"Record from a file which companies turned out bad or good."`
 	Quality qualityCommand `cmd:"" group:"Outcomes" help:"Show what each algorithm and the policy caught, missed and flagged wrongly."`
 
+	Init     initCommand     `cmd:"" group:"Write" help:"Start a folder of scripts: examples, tests, and completion for your editor."`
 	Check    checkCommand    `cmd:"" group:"Write" help:"Compile algorithms and read their tests, with no server."`
 	Test     testCommand     `cmd:"" group:"Write" help:"Run the tests beside algorithms, with no server."`
 	SaveTest saveTestCommand `cmd:"" group:"Write" help:"Add a stored evaluation to an algorithm's tests."`
 	Try      tryCommand      `cmd:"" group:"Write" help:"Run a draft on one company with a trace, storing nothing."`
 	Push     pushCommand     `cmd:"" group:"Write" help:"Upload the algorithms that changed, with their tests."`
+	Module   moduleCommand   `cmd:"" group:"Write" help:"See the code that scripts share, and which of them need a new version."`
 
 	Review   reviewCommand   `cmd:"" group:"Review" help:"Ask for a review, and see what awaits one."`
 	Diff     diffCommand     `cmd:"" group:"Review" help:"Compare two versions."`

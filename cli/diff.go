@@ -51,7 +51,11 @@ func (c *diffCommand) Run(ctx context.Context) error {
 	if diff.Unified == "" {
 		fmt.Println("The source is the same.")
 	}
-	for _, unified := range []string{diff.Unified, diff.Tests} {
+	texts := []string{diff.Unified}
+	for _, module := range diff.Modules {
+		texts = append(texts, module.Unified)
+	}
+	for _, unified := range append(texts, diff.Tests) {
 		if unified != "" {
 			printLines("", "\n"+unified)
 		}

@@ -61,8 +61,7 @@ func printExplanation(title string, e algorithms.Explanation) {
 		return verify.Describe(call.Request) + " → " + verify.Shorten(cmp.Or(call.Error, string(call.Answer)))
 	})
 	printSection("Log", log, func(line string) string { return line })
-	printSection("Lines that ran", e.Lines,
-		func(line algorithms.Line) string { return fmt.Sprintf("%3d  %s", line.Number, line.Text) })
+	printSection("Lines that ran", e.Lines, lineText)
 	printSection(reads, e.Reads, func(read sandbox.Read) string { return read.Path + " = " + string(read.Value) })
 }
 
@@ -73,6 +72,13 @@ func printSection[T any](title string, items []T, text func(T) string) {
 	for _, item := range items {
 		fmt.Printf("    %s\n", strings.TrimRight(files.Printable(text(item)), " "))
 	}
+}
+
+func lineText(line algorithms.Line) string {
+	if line.Module != "" {
+		return fmt.Sprintf("%s:%-3d  %s", score.ModuleFile(line.Module), line.Number, line.Text)
+	}
+	return fmt.Sprintf("%3d  %s", line.Number, line.Text)
 }
 
 func clauseText(clause selector.Clause) string {

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 
@@ -57,6 +59,7 @@ func (c *pushCommand) Run(ctx context.Context) error {
 func (c *pushCommand) plan(
 	ctx context.Context, api client.Client, scripts []script,
 ) (changed []script, failed bool, err error) {
+	leftBehind := map[string]bool{}
 	for _, script := range scripts {
 		var plan algorithms.Plan
 		if err := c.send(ctx, api, "/admin/drafts/check", script, &plan); err != nil {
@@ -67,7 +70,14 @@ func (c *pushCommand) plan(
 		if failed = failed || plan.Report.Failed > 0; plan.Changed() {
 			changed = append(changed, script)
 		}
+		for _, name := range plan.NeedVersions {
+			leftBehind[name] = true
+		}
 	}
+	for _, script := range scripts {
+		delete(leftBehind, script.Name)
+	}
+	printNeedVersions(slices.Sorted(maps.Keys(leftBehind)))
 	return changed, failed, nil
 }
 
@@ -89,11 +99,14 @@ func contentOf(plan *algorithms.Plan) string {
 	case plan.TestsChanged && len(plan.Report.Results) == 0:
 		tests = "its tests are removed"
 	}
+	for _, name := range slices.Backward(plan.ModulesChanged) {
+		tests = "new " + score.ModuleFile(name) + "; " + tests
+	}
 	switch {
-	case !plan.TestsChanged:
-		return "new source; " + tests
 	case !plan.SourceChanged:
 		return "same source; " + tests
+	case !plan.TestsChanged:
+		return "new source; " + tests
 	}
 	return "new source and tests; " + tests
 }
@@ -112,9 +125,8 @@ func (c *pushCommand) upload(ctx context.Context, api client.Client, scripts []s
 
 // send may repeat itself, since the same upload twice makes one version.
 func (c *pushCommand) send(ctx context.Context, api client.Client, path string, s script, out any) error {
-	upload := algorithms.Upload{
-		Source: s.Source, Tests: &s.tests, Message: score.ValidText(c.Message), Base: (*int)(c.Base),
-	}
+	upload := s.upload()
+	upload.Message, upload.Base = score.ValidText(c.Message), (*int)(c.Base)
 	body, err := json.Marshal(upload)
 	if err == nil {
 		_, err = api.Persist(ctx, client.Request{Method: http.MethodPost, Path: path, Body: body}, out)

@@ -7,7 +7,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -66,7 +65,7 @@ func (c *replayCommand) replayFile(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	algorithms, err := engine.CompileOldFiles(paths, os.ReadFile)
+	algorithms, err := compileAll(paths, engine.CompileOldFiles)
 	if err != nil {
 		return uncompiled(err)
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/assay-engine/assay/admin/algorithms"
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/verify"
@@ -17,7 +18,7 @@ import (
 
 // scriptFiles is the arguments of a command that reads algorithms with their tests.
 type scriptFiles struct {
-	Paths []string `arg:"" name:"dir-or-file" help:"Lua files, or folders of them. The tests of NAME.lua are in NAME_test.yaml."`
+	Paths []string `arg:"" name:"dir-or-file" help:"Lua files, or folders of them. The tests of NAME.lua are in NAME_test.yaml, and modules in lib."`
 }
 
 // script is an algorithm on disk.
@@ -32,13 +33,18 @@ const testSuffix = "_test.yaml"
 
 func (s script) testPath() string { return strings.TrimSuffix(s.path, ".lua") + testSuffix }
 
+// upload has the script's modules too, so that what the server stores is what the folder holds.
+func (s script) upload() algorithms.Upload {
+	return algorithms.Upload{Source: s.Source, Tests: &s.tests, Modules: algorithms.Sources(s.Modules)}
+}
+
 // load gives every fault of every file.
 func (f scriptFiles) load() ([]script, error) {
 	paths, err := findScripts(f.Paths...)
 	if err != nil {
 		return nil, err
 	}
-	algorithms, err := engine.CompileFiles(paths, os.ReadFile)
+	compiled, err := compileAll(paths, engine.CompileFiles)
 	faults, faulty := errors.AsType[score.Diagnostics](err)
 	if err != nil && !faulty {
 		return nil, err
@@ -56,7 +62,7 @@ func (f scriptFiles) load() ([]script, error) {
 		return nil, uncompiled(faults)
 	}
 	for i := range scripts {
-		scripts[i].Algorithm = algorithms[i]
+		scripts[i].Algorithm = compiled[i]
 	}
 	return scripts, nil
 }
@@ -126,8 +132,38 @@ func compile(path string) ([]*engine.Algorithm, error) {
 	if err != nil {
 		return nil, err
 	}
-	algorithms, err := engine.CompileFiles(paths, os.ReadFile)
-	return algorithms, uncompiled(err)
+	compiled, err := compileAll(paths, engine.CompileFiles)
+	return compiled, uncompiled(err)
+}
+
+// filesCompiler is [engine.CompileFiles] or [engine.CompileOldFiles].
+type filesCompiler func([]string, func(string) ([]byte, error), ...score.Module) ([]*engine.Algorithm, error)
+
+// compileAll gives each script the modules of the folder that it is in. No two may have the same name.
+func compileAll(paths []string, compileFiles filesCompiler) (all []*engine.Algorithm, err error) {
+	var faults score.Diagnostics
+	modulesIn, pathOf := map[string][]score.Module{}, map[string]string{}
+	for _, path := range paths {
+		dir := filepath.Dir(path)
+		if _, read := modulesIn[dir]; !read {
+			if modulesIn[dir], err = engine.ModulesIn(os.DirFS(dir)); err != nil {
+				return nil, fmt.Errorf("%s: %w", dir, err)
+			}
+		}
+		compiled, err := compileFiles([]string{path}, os.ReadFile, modulesIn[dir]...)
+		switch found, faulty := errors.AsType[score.Diagnostics](err); {
+		case faulty:
+			faults = append(faults, found...)
+		case err != nil:
+			return nil, err
+		case pathOf[compiled[0].Name] != "":
+			message := fmt.Sprintf("the name %q is taken by %s", compiled[0].Name, pathOf[compiled[0].Name])
+			faults = append(faults, score.Diagnostic{File: path, Message: message})
+		default:
+			all, pathOf[compiled[0].Name] = append(all, compiled[0]), path
+		}
+	}
+	return all, faults.Distinct().Err()
 }
 
 // uncompiled gives the faults of a script their exit code.

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/assay-engine/assay/engine/sandbox"
+	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/files"
 	"github.com/assay-engine/assay/internal/verify"
 )
@@ -57,7 +59,11 @@ func printReport(s script, report *verify.Report) {
 	fmt.Printf("%-4s  %s: %s; %d of %d lines, %d of %d branches\n", verdict, s.path, testCount(report),
 		coverage.LinesCovered, coverage.Lines, coverage.BranchesCovered, coverage.Branches)
 	printFailures(s, report)
-	printMissed(s, coverage)
+	printMissed(s.path, "lines never run", coverage.Missed)
+	for _, module := range s.Modules {
+		path := filepath.Join(filepath.Dir(s.path), score.ModuleFile(module.Name))
+		printMissed(path, "lines of "+path+" never run", coverage.Modules[module.Name])
+	}
 }
 
 func testCount(report *verify.Report) string {
@@ -81,11 +87,11 @@ func printFailures(s script, report *verify.Report) {
 	}
 }
 
-func printMissed(s script, coverage sandbox.Coverage) {
-	if missed := coverage.MissedLines; len(missed) > 0 {
-		fmt.Printf("      lines never run: %s\n", strings.ReplaceAll(strings.Trim(fmt.Sprint(missed), "[]"), " ", ", "))
+func printMissed(path, title string, file sandbox.Missed) {
+	if missed := file.MissedLines; len(missed) > 0 {
+		fmt.Printf("      %s: %s\n", title, strings.ReplaceAll(strings.Trim(fmt.Sprint(missed), "[]"), " ", ", "))
 	}
-	for _, branch := range coverage.MissedBranches {
-		fmt.Printf("      %s:%d: the condition was never %t\n", s.path, branch.Line, branch.When)
+	for _, branch := range file.MissedBranches {
+		fmt.Printf("      %s:%d: the condition was never %t\n", path, branch.Line, branch.When)
 	}
 }

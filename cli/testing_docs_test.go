@@ -14,10 +14,13 @@ import (
 	. "github.com/assay-engine/assay/test/servertest"
 )
 
-// TestTheAuthorsPage saves each example of docs/testing.md under the name in its first line, and types each command.
-func TestTheAuthorsPage(t *testing.T) {
+func TestTheAuthorsPage(t *testing.T) { followPage(t, "../docs/testing.md") }
+func TestTheModulesPage(t *testing.T) { followPage(t, "../docs/modules.md") }
+
+// followPage saves each example of a page under the name in its first line, and types each command.
+func followPage(t *testing.T, path string) {
 	t.Parallel()
-	page, err := os.ReadFile("../docs/testing.md")
+	page, err := os.ReadFile(path)
 	Check(t, err)
 	server, dir, id, typed := Start(t, Options{}), t.TempDir(), "", 0
 	for _, block := range regexp.MustCompile("(?s)```(\\w+)\n(.*?)```").FindAllStringSubmatch(string(page), -1) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -32,13 +31,13 @@ func (c *tryCommand) Validate() error {
 }
 
 func (c *tryCommand) Run(ctx context.Context) error {
-	source, err := os.ReadFile(c.Script)
+	drafts, err := compileAll([]string{c.Script}, engine.CompileFiles)
 	if err != nil {
-		return err
+		return uncompiled(err)
 	}
-	trial := algorithms.Trial{Source: string(source), Now: c.Now, Live: c.Live, EvaluationID: c.Evaluation}
-	if _, err := engine.CompileNew(trial.Source, 0); err != nil {
-		return uncompiled(score.DiagnosticsOf(err).In(c.Script))
+	trial := algorithms.Trial{
+		Source: drafts[0].Source, Modules: algorithms.Sources(drafts[0].Modules),
+		Now: c.Now, Live: c.Live, EvaluationID: c.Evaluation,
 	}
 	if c.Company != "" {
 		if trial.Company, err = c.company(); err != nil {

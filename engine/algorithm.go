@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"strings"
 	"sync"
 	"time"
 
@@ -21,6 +20,7 @@ type Algorithm struct {
 	score.Declaration
 	Version int
 	Source  string
+	Modules []score.Module // those that it requires, directly or not, in order of name
 
 	program  *sandbox.Program
 	selector *selector.Expression // nil in a policy
@@ -30,29 +30,32 @@ type Algorithm struct {
 
 // Compile checks and compiles a Lua file as the given version. The error is [score.Diagnostics], with every fault.
 // It takes every version that was ever stored; a script that is new goes through [CompileNew].
-func Compile(source string, version int) (*Algorithm, error) {
-	algorithm, err := compileUnder(sandbox.Runtime, source, version)
+// The script may require any of the modules.
+func Compile(source string, version int, modules ...score.Module) (*Algorithm, error) {
+	algorithm, err := compileUnder(sandbox.Runtime, source, version, modules)
 	// A top level that depends on an earlier runtime's answers keeps that runtime, or its decisions would be lost.
 	for runtime := sandbox.Runtime - 1; err != nil && runtime > 0; runtime-- {
-		if earlier, err := compileUnder(runtime, source, version); err == nil {
+		if earlier, err := compileUnder(runtime, source, version, modules); err == nil {
 			return earlier, nil
 		}
 	}
 	return algorithm, err
 }
 
-func compileUnder(runtime int, source string, version int) (*Algorithm, error) {
+func compileUnder(runtime int, source string, version int, modules []score.Module) (*Algorithm, error) {
 	algorithm := &Algorithm{Version: version, Source: source}
 	program, err := sandbox.CompileUnder(runtime, source, func(text string) (err error) {
-		algorithm.selector, err = selector.Compile(text)
+		algorithm.selector, err = selector.CompileUnder(runtime, text)
 		return err
-	})
+	}, modules...)
 	if err != nil {
 		return nil, err
 	}
-	algorithm.Declaration, algorithm.program = program.Declaration, program
+	algorithm.Declaration, algorithm.Modules, algorithm.program = program.Declaration, program.Modules(), program
 	for i := range algorithm.under {
-		algorithm.under[i] = sync.OnceValues(func() (*Algorithm, error) { return compileUnder(i+1, source, version) })
+		algorithm.under[i] = sync.OnceValues(func() (*Algorithm, error) {
+			return compileUnder(i+1, source, version, algorithm.Modules)
+		})
 	}
 	return algorithm, nil
 }
@@ -69,26 +72,23 @@ func (a *Algorithm) Under(runtime int) (*Algorithm, error) {
 	}
 }
 
-// CompileDir compiles the scripts that [ScriptsIn] finds, as [CompileFiles] does.
+// CompileDir compiles the scripts that [ScriptsIn] finds, with the modules of [ModulesIn], as [CompileFiles] does.
 func CompileDir(dir fs.FS) ([]*Algorithm, error) {
 	files, err := ScriptsIn(dir)
 	if err != nil {
 		return nil, err
 	}
-	return CompileFiles(files, func(file string) ([]byte, error) { return fs.ReadFile(dir, file) })
+	modules, err := ModulesIn(dir)
+	if err != nil {
+		return nil, err
+	}
+	return CompileFiles(files, func(file string) ([]byte, error) { return fs.ReadFile(dir, file) }, modules...)
 }
 
 // ScriptsIn names the .lua files at the top of a folder. To find none is an error.
 func ScriptsIn(dir fs.FS) (files []string, err error) {
-	entries, err := fs.ReadDir(dir, ".")
-	if err != nil {
+	if files, err = luaFiles(dir, "."); err != nil {
 		return nil, err
-	}
-	for _, entry := range entries {
-		// Editors and macOS leave hidden copies.
-		if name := entry.Name(); !entry.IsDir() && name[0] != '.' && strings.HasSuffix(name, ".lua") {
-			files = append(files, name)
-		}
 	}
 	if files == nil {
 		return nil, errors.New("found no .lua file")
@@ -98,17 +98,18 @@ func ScriptsIn(dir fs.FS) (files []string, err error) {
 
 // CompileFiles gives an algorithm for each file, in their order and as version 1. No two may have the same name.
 // The error is that of read, or else [score.Diagnostics] with every fault of every file.
-func CompileFiles(files []string, read func(file string) ([]byte, error)) ([]*Algorithm, error) {
-	return compileFiles(files, read, CompileNew)
+func CompileFiles(files []string, read func(string) ([]byte, error), modules ...score.Module) ([]*Algorithm, error) {
+	return compileFiles(files, read, modules, CompileNew)
 }
 
 // CompileOldFiles is [CompileFiles] for scripts that only replay past decisions, with [Compile] for [CompileNew].
-func CompileOldFiles(files []string, read func(file string) ([]byte, error)) ([]*Algorithm, error) {
-	return compileFiles(files, read, Compile)
+func CompileOldFiles(files []string, read func(string) ([]byte, error), modules ...score.Module) ([]*Algorithm, error) {
+	return compileFiles(files, read, modules, Compile)
 }
 
 func compileFiles(
-	files []string, read func(string) ([]byte, error), compile func(string, int) (*Algorithm, error),
+	files []string, read func(string) ([]byte, error), modules []score.Module,
+	compile func(string, int, ...score.Module) (*Algorithm, error),
 ) ([]*Algorithm, error) {
 	var algorithms []*Algorithm
 	var faults score.Diagnostics
@@ -118,7 +119,7 @@ func compileFiles(
 		if err != nil {
 			return nil, err
 		}
-		algorithm, err := compile(string(source), 1)
+		algorithm, err := compile(string(source), 1, modules...)
 		if err == nil && fileOf[algorithm.Name] != "" {
 			err = fmt.Errorf("the name %q is taken by %s", algorithm.Name, fileOf[algorithm.Name])
 		}
@@ -130,7 +131,7 @@ func compileFiles(
 		algorithms = append(algorithms, algorithm)
 	}
 	if faults != nil {
-		return nil, faults
+		return nil, faults.Distinct() // each script that requires a module reports its faults
 	}
 	return algorithms, nil
 }

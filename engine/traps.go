@@ -8,8 +8,8 @@ import (
 
 // CompileNew is [Compile] for a script that has just been written. It must also pass [Algorithm.CheckCountries], and
 // return nothing after its reason. A stored version, which has past decisions to replay, need not.
-func CompileNew(source string, version int) (*Algorithm, error) {
-	algorithm, err := compileUnder(sandbox.Runtime, source, version)
+func CompileNew(source string, version int, modules ...score.Module) (*Algorithm, error) {
+	algorithm, err := compileUnder(sandbox.Runtime, source, version, modules)
 	if err != nil {
 		return nil, err
 	}
@@ -22,8 +22,8 @@ func CompileNew(source string, version int) (*Algorithm, error) {
 
 // CheckStored says why a stored version may not score new submissions. The error is [score.Diagnostics].
 // A third value is let pass: the version decides as it always has, and a rollback may need it.
-func CheckStored(source string) error {
-	algorithm, err := compileUnder(sandbox.Runtime, source, 0)
+func CheckStored(source string, modules ...score.Module) error {
+	algorithm, err := compileUnder(sandbox.Runtime, source, 0, modules)
 	if err != nil {
 		return err
 	}
@@ -36,7 +36,7 @@ func (a *Algorithm) CheckCountries() error { return a.traps().Countries.Sorted()
 
 // traps has those of the selector too.
 func (a *Algorithm) traps() sandbox.Traps {
-	traps := sandbox.FindTraps(a.Source)
+	traps := sandbox.FindTraps(a.Source, a.Modules)
 	if err := selector.CheckCountries(a.Selector); err != nil {
 		for _, fault := range score.DiagnosticsOf(err) {
 			fault.Field, fault.Line, fault.Column = "should_run_for", a.program.SelectorLine, 0

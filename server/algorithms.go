@@ -35,7 +35,7 @@ func (s *Server) algorithmRoutes() []route {
 type uploadInput struct {
 	Message string `query:"message" doc:"What this version changes, for its reviewer."`
 	Base    *int   `query:"base_version" doc:"The version that was edited, or 0 for none. It must still be the newest."`
-	Body    []byte `body:"text/plain" doc:"The Lua file, or a JSON object with source, tests, message and base_version."`
+	Body    []byte `body:"text/plain" doc:"The Lua file, or a JSON object with source, tests, modules, message and base_version."`
 }
 
 // parse goes by the body and not by its Content-Type, which clients seldom set with care. No Lua file starts with a brace.

@@ -22,6 +22,7 @@ func (s *Server) routes() []route {
 		s.eventRoutes(),
 		s.exportRoutes(),
 		s.algorithmRoutes(),
+		s.moduleRoutes(),
 		s.releaseRoutes(),
 		s.reviewRoutes(),
 		s.backtestRoutes(),

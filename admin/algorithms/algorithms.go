@@ -1,6 +1,7 @@
 // Package algorithms is the writing of algorithms. Nothing here changes a decision: package review makes versions live.
 //
 //   - algorithms.go reads versions, upload.go makes them, and tests.go keeps their test files.
+//   - modules.go keeps the code that they share.
 //   - diffs.go compares two versions.
 //   - drafts.go runs a script that has not been uploaded, and explanations.go replays a decision with a trace.
 package algorithms

@@ -15,15 +15,31 @@ import (
 
 // Diff is what changes from one version to another.
 type Diff struct {
-	Name    string          `json:"name"`
-	From    int             `json:"from"` // 0 stands for nothing, so that a first version has a diff too
-	To      int             `json:"to"`
-	Changes DeclaredChanges `json:"changes"`
-	Unified string          `json:"unified"`
-	Hunks   []Hunk          `json:"hunks"`
+	Name     string          `json:"name"`
+	From     int             `json:"from"` // 0 stands for nothing, so that a first version has a diff too
+	To       int             `json:"to"`
+	Changes  DeclaredChanges `json:"changes"`
+	TextDiff                 // of the script
 
 	// Tests is the unified diff of the test files, so that a test is not weakened unseen.
 	Tests string `json:"tests"`
+
+	// Modules has those whose text differs, and those that only one of the versions requires, in order of name.
+	Modules []ModuleDiff `json:"modules"`
+}
+
+// TextDiff is what changes in one file.
+type TextDiff struct {
+	Unified string `json:"unified"`
+	Hunks   []Hunk `json:"hunks"`
+}
+
+// ModuleDiff has the module's own version in each of the two, or 0 in one that does not require it.
+type ModuleDiff struct {
+	Name string `json:"name"`
+	From int    `json:"from"`
+	To   int    `json:"to"`
+	TextDiff
 }
 
 // DeclaredChanges has a field for each part of the declaration that differs.
@@ -81,14 +97,15 @@ func (a *Algorithms) Diff(ctx context.Context, name string, from *int, to int) (
 	if err != nil {
 		return nil, err
 	}
-	return diffOf(before.plain(), after.plain())
+	return diffOf(before, after)
 }
 
-// texts is a version with its tests. Those of version 0 are empty.
+// texts is a version with its tests and modules. Those of version 0 are empty.
 type texts struct {
 	score.Declaration
 	number               int
 	label, source, tests string
+	modules              catalog.ModuleVersions
 }
 
 func (a *Algorithms) texts(ctx context.Context, name string, number int) (texts, error) {
@@ -104,23 +121,52 @@ func (a *Algorithms) texts(ctx context.Context, name string, number int) (texts,
 	if err != nil {
 		return texts{}, err
 	}
-	return texts{version.Declaration, number, label, version.Source, tests.File}, nil
-}
-
-// plain evens out line endings, so that no editor's habit looks like a change.
-func (t texts) plain() texts {
-	t.source, t.tests = catalog.PlainText(t.source), catalog.PlainText(t.tests)
-	return t
+	return texts{version.Declaration, number, label, version.Source, tests.File, version.Modules}, nil
 }
 
 func diffOf(before, after texts) (*Diff, error) {
-	edits := udiff.Lines(before.source, after.source)
-	unified, err := udiff.ToUnifiedDiff(before.label, after.label, before.source, edits, udiff.DefaultContextLines)
-	diff := &Diff{
-		Name: after.Name, From: before.number, To: after.number,
-		Changes: declaredChanges(before.Declaration, after.Declaration), Unified: unified.String(),
-		Tests: udiff.Unified(before.label+" tests", after.label+" tests", before.tests, after.tests),
+	script, err := DiffTexts(before.label, after.label, before.source, after.source)
+	if err != nil {
+		return nil, err
 	}
+	tests, err := DiffTexts(before.label+" tests", after.label+" tests", before.tests, after.tests)
+	if err != nil {
+		return nil, err
+	}
+	modules, err := diffModules(before.modules, after.modules)
+	return &Diff{
+		Name: after.Name, From: before.number, To: after.number,
+		Changes:  declaredChanges(before.Declaration, after.Declaration),
+		TextDiff: script, Tests: tests.Unified, Modules: modules,
+	}, err
+}
+
+func diffModules(before, after catalog.ModuleVersions) (diffs []ModuleDiff, err error) {
+	var names []string
+	for _, module := range slices.Concat(before, after) {
+		names = append(names, module.Name)
+	}
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		from, to := before.Find(name), after.Find(name)
+		if from.SHA256 == to.SHA256 {
+			continue
+		}
+		label := func(version int) string { return fmt.Sprintf("%s v%d", score.ModuleFile(name), version) }
+		text, err := DiffTexts(label(from.Version), label(to.Version), from.Source, to.Source)
+		if err != nil {
+			return nil, err
+		}
+		diffs = append(diffs, ModuleDiff{name, from.Version, to.Version, text})
+	}
+	return diffs, nil
+}
+
+// DiffTexts evens out line endings, so that no editor's habit looks like a change.
+func DiffTexts(fromLabel, toLabel, from, to string) (TextDiff, error) {
+	from, to = catalog.PlainText(from), catalog.PlainText(to)
+	unified, err := udiff.ToUnifiedDiff(fromLabel, toLabel, from, udiff.Lines(from, to), udiff.DefaultContextLines)
+	diff := TextDiff{Unified: unified.String()}
 	for _, hunk := range unified.Hunks {
 		diff.Hunks = append(diff.Hunks, numbered(hunk))
 	}

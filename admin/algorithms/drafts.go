@@ -21,7 +21,8 @@ import (
 
 // Trial is a draft, and either a company or a stored evaluation to try it on.
 type Trial struct {
-	Source string `json:"source"`
+	Source  string            `json:"source"`
+	Modules map[string]string `json:"modules,omitempty"` // as in an [Upload]
 
 	Company jsontext.Value `json:"company,omitzero"`
 	Now     string         `json:"now,omitempty"` // a date or a time; the present if empty
@@ -45,7 +46,11 @@ func (a *Algorithms) Try(ctx context.Context, who auth.Identity, trial Trial) (*
 		return nil, fault.Forbidden.Errorf(
 			"only an admin may let a draft call live sources; try it on a stored evaluation, or in a test")
 	}
-	draft, err := engine.CompileNew(trial.Source, 0)
+	modules, err := a.available(ctx, trial.Modules)
+	if err != nil {
+		return nil, err
+	}
+	draft, err := engine.CompileNew(trial.Source, 0, modules.Code()...)
 	switch {
 	case err != nil:
 		return nil, err
@@ -70,7 +75,7 @@ func (a *Algorithms) tryRecording(
 		return a.tryPolicyOnRecording(ctx, who, draft, past)
 	}
 	recording, trace := engine.RecordingOf(past.Evaluation, past.company, draft.Name), &sandbox.Trace{}
-	if recording.Lists, err = a.queue.Catalog.ListsFor(ctx, draft, past.Release); err != nil {
+	if recording.Lists, err = a.queue.Catalog.ListsFor(ctx, draft, past.ListsFrom()); err != nil {
 		return nil, err
 	}
 	var run *score.Run

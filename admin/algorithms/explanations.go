@@ -45,6 +45,7 @@ func (e *Explanation) Fault() *score.Diagnostic {
 
 // Line is a line of a script. Only authors, reviewers and auditors are given its text.
 type Line struct {
+	Module string `json:"module,omitempty"` // empty in the script itself, whose lines come first
 	Number int    `json:"number"`
 	Text   string `json:"text,omitempty"`
 }
@@ -56,13 +57,15 @@ func explanationOf(
 		AlgorithmVersion: algorithm.ID(), Selected: run != nil, Selector: algorithm.Selector,
 		Clauses: algorithm.ExplainSelection(company), Run: run, Reads: trace.Reads(),
 	}
-	source := strings.Split(catalog.PlainText(algorithm.Source), "\n")
-	for _, number := range trace.Lines() {
-		line := Line{Number: number}
-		if who.Has(auth.Author, auth.Reviewer, auth.Auditor) {
-			line.Text = source[number-1]
+	for _, file := range slices.Concat([]score.Module{{Source: algorithm.Source}}, algorithm.Modules) {
+		source := strings.Split(catalog.PlainText(file.Source), "\n")
+		for _, number := range trace.ModuleLines(file.Name) {
+			line := Line{Module: file.Name, Number: number}
+			if who.Has(auth.Author, auth.Reviewer, auth.Auditor) {
+				line.Text = source[number-1]
+			}
+			explanation.Lines = append(explanation.Lines, line)
 		}
-		explanation.Lines = append(explanation.Lines, line)
 	}
 	return explanation
 }

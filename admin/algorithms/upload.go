@@ -20,6 +20,9 @@ import (
 type Upload struct {
 	Source string `json:"source"`
 
+	// Modules has sources by name. Any other module that the script requires is the server's newest.
+	Modules map[string]string `json:"modules,omitempty"`
+
 	// Tests is the test file. Nil keeps that of the newest version, so that no upload sheds its tests by accident;
 	// the empty text drops them.
 	Tests   *string `json:"tests,omitzero"`
@@ -60,13 +63,20 @@ type Plan struct {
 	TestsChanged  bool           `json:"tests_changed"`
 	Report        *verify.Report `json:"report"`
 
-	tests string
+	// ModulesChanged names the modules whose text the newest version does not have.
+	// NeedVersions names the other algorithms whose newest version has another text of one of those.
+	ModulesChanged []string `json:"modules_changed"`
+	NeedVersions   []string `json:"need_versions"`
+
+	tests   string
+	modules catalog.ModuleVersions
 }
 
 // Changed reports whether the upload would make a version.
-func (p *Plan) Changed() bool { return p.SourceChanged || p.TestsChanged }
+func (p *Plan) Changed() bool { return p.SourceChanged || p.TestsChanged || len(p.ModulesChanged) > 0 }
 
-// TestsFile is the File of a fault in an upload's tests. A fault in its source has none.
+// TestsFile is the File of a fault in an upload's tests. A fault in its source has none, and for one in a module
+// see [score.ModuleFile].
 const TestsFile = "tests"
 
 const (
@@ -79,11 +89,15 @@ func (a *Algorithms) Check(ctx context.Context, who auth.Identity, upload Upload
 	if err := who.Require(auth.Author); err != nil {
 		return nil, err
 	}
-	compiled, suite, err := upload.compile()
+	modules, err := a.available(ctx, upload.Modules)
 	if err != nil {
 		return nil, err
 	}
-	plan, err := a.compare(ctx, compiled, upload.Tests)
+	compiled, suite, err := upload.compile(modules)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := a.compare(ctx, compiled, upload.Tests, modules)
 	if err != nil {
 		return nil, err
 	}
@@ -105,9 +119,9 @@ func (a *Algorithms) Check(ctx context.Context, who auth.Identity, upload Upload
 }
 
 // compile gives every fault of every part. The suite is nil if the upload brings no tests.
-func (u Upload) compile() (compiled *engine.Algorithm, suite *verify.Suite, err error) {
+func (u Upload) compile(modules catalog.ModuleVersions) (compiled *engine.Algorithm, suite *verify.Suite, err error) {
 	var faults score.Diagnostics
-	if compiled, err = engine.CompileNew(u.Source, 0); err != nil {
+	if compiled, err = engine.CompileNew(u.Source, 0, modules.Code()...); err != nil {
 		faults = score.DiagnosticsOf(err)
 	}
 	if u.Tests != nil {
@@ -124,7 +138,9 @@ func (u Upload) compile() (compiled *engine.Algorithm, suite *verify.Suite, err 
 	return compiled, suite, faults.Err()
 }
 
-func (a *Algorithms) compare(ctx context.Context, compiled *engine.Algorithm, tests *string) (*Plan, error) {
+func (a *Algorithms) compare(
+	ctx context.Context, compiled *engine.Algorithm, tests *string, modules catalog.ModuleVersions,
+) (*Plan, error) {
 	latest, err := catalog.LatestVersion(ctx, a.queue.DB, compiled.Name)
 	if err != nil {
 		return nil, err
@@ -136,6 +152,9 @@ func (a *Algorithms) compare(ctx context.Context, compiled *engine.Algorithm, te
 	plan := &Plan{Declaration: compiled.Declaration, Version: latest, tests: *cmp.Or(tests, &before.tests)}
 	plan.SourceChanged = catalog.PlainText(compiled.Source) != catalog.PlainText(before.source)
 	plan.TestsChanged = catalog.PlainText(plan.tests) != catalog.PlainText(before.tests)
+	if err := a.planModules(ctx, plan, compiled.Modules, modules, before.modules); err != nil {
+		return nil, err
+	}
 	if plan.Changed() {
 		plan.Version++
 	}
@@ -165,7 +184,7 @@ func (a *Algorithms) checkBase(ctx context.Context, plan *Plan, upload Upload) e
 var errOvertaken = errors.New("another version came first")
 
 // Upload stores the next version of the algorithm that the source names, even if its tests fail.
-// The newest version's source and tests give that version again, and created is then false.
+// The newest version's source, tests and modules give that version again, and created is then false.
 func (a *Algorithms) Upload(
 	ctx context.Context, who auth.Identity, upload Upload,
 ) (version *catalog.Version, created bool, err error) {
@@ -197,9 +216,13 @@ func add(ctx context.Context, tx *db.Tx, plan *Plan, upload Upload) (*catalog.Ve
 	if latest+1 != plan.Version {
 		return nil, errOvertaken
 	}
+	modules, err := storeModules(ctx, tx, plan, upload.Message)
+	if err != nil {
+		return nil, err
+	}
 	version := &catalog.Version{
-		Declaration: plan.Declaration, Version: plan.Version,
-		Source: upload.Source, SHA256: contentDigest(upload.Source, plan.tests), Message: upload.Message,
+		Declaration: plan.Declaration, Version: plan.Version, Modules: modules,
+		Source: upload.Source, SHA256: Digest(upload.Source, plan.tests, modules.Code()), Message: upload.Message,
 		Tests:     catalog.TestCount{Passed: plan.Report.Passed, Failed: plan.Report.Failed},
 		CreatedAt: tx.Now, CreatedBy: tx.Actor,
 	}
@@ -211,11 +234,15 @@ func add(ctx context.Context, tx *db.Tx, plan *Plan, upload Upload) (*catalog.Ve
 	return version, PutTests(tx, &Tests{Name: plan.Name, Version: plan.Version, File: plan.tests, Report: *plan.Report})
 }
 
-// contentDigest covers all that an approval is about.
+// Digest is a version's SHA256, which covers all that an approval is about. The modules are in order of name.
 // Two digests side by side are no Lua, so the two forms cannot meet.
-func contentDigest(source, tests string) string {
-	if tests == "" {
+func Digest(source, tests string, modules []score.Module) string {
+	if tests == "" && len(modules) == 0 {
 		return auth.Digest([]byte(source))
 	}
-	return auth.Digest([]byte(auth.Digest([]byte(source)) + auth.Digest([]byte(tests))))
+	parts := auth.Digest([]byte(source)) + auth.Digest([]byte(tests))
+	for _, module := range modules {
+		parts += "\n" + module.Name + " " + moduleDigest(module.Source)
+	}
+	return auth.Digest([]byte(parts))
 }

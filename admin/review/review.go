@@ -38,7 +38,7 @@ type candidate struct {
 	*catalog.Version
 	strict      bool             // review is required
 	faults      error            // for which it may not score new submissions, such as a misspelt country
-	authors     []string         // see [catalog.Authors]
+	authors     []string         // see authorsOf
 	release     *catalog.Release // the current one
 	live        int              // the algorithm's live version, or 0
 	request     *Request         // nil unless one is open
@@ -54,10 +54,10 @@ func (r *Reviews) load(ctx context.Context, tx *db.Tx, name string, number int) 
 	if c.release, err = catalog.CurrentRelease(ctx, tx); err != nil {
 		return nil, err
 	}
-	if c.authors, err = catalog.Authors(ctx, tx, name, number); err != nil {
+	if c.authors, err = authorsOf(ctx, tx, name, number); err != nil {
 		return nil, err
 	}
-	c.faults = engine.CheckStored(c.Source)
+	c.faults = engine.CheckStored(c.Source, c.Modules.Code()...)
 	c.live = c.release.Algorithms[name]
 	c.request, err = db.Find[Request](ctx, tx, "SELECT * FROM review_requests"+ofVersion, name, number)
 	if err != nil {

@@ -175,7 +175,7 @@ func TestTrace(t *testing.T) {
 		t.Errorf("lines: %v", trace.Lines())
 	}
 	program.Evaluate(jsontext.Value(`{"late": 0}`), &trace)
-	want := Coverage{Lines: 7, LinesCovered: 5, MissedLines: []int{4, 10}, Branches: 4, BranchesCovered: 3, MissedBranches: []Branch{{9, true}}}
+	want := Coverage{Lines: 7, LinesCovered: 5, Branches: 4, BranchesCovered: 3, Missed: Missed{[]int{4, 10}, []Branch{{9, true}}}}
 	if diff := cmp.Diff(want, program.Coverage(&trace)); diff != "" {
 		t.Error(diff)
 	}

@@ -32,14 +32,22 @@ type Read struct {
 	Value jsontext.Value `json:"value"` // null if absent; a long one is replaced by a note
 }
 
-// Coverage says how much of a script ran. A line counts if a statement starts on it; each if and elseif has two branches.
+// Coverage says how much of a script and its modules ran. A line counts if a statement starts on it; each if and
+// elseif has two branches.
 type Coverage struct {
-	Lines           int      `json:"lines"`
-	LinesCovered    int      `json:"lines_covered"`
-	MissedLines     []int    `json:"missed_lines"`
-	Branches        int      `json:"branches"`
-	BranchesCovered int      `json:"branches_covered"`
-	MissedBranches  []Branch `json:"missed_branches"`
+	Lines           int `json:"lines"`
+	LinesCovered    int `json:"lines_covered"`
+	Branches        int `json:"branches"`
+	BranchesCovered int `json:"branches_covered"`
+
+	Missed                    // in the script itself
+	Modules map[string]Missed `json:"modules,omitempty"` // in each module that did not run whole
+}
+
+// Missed is what did not run in one file.
+type Missed struct {
+	MissedLines    []int    `json:"missed_lines"`
+	MissedBranches []Branch `json:"missed_branches"`
 }
 
 // Branch is the way that the if or elseif on a line goes when its condition is true, or false.
@@ -76,13 +84,21 @@ func (t *Trace) noteRead(path string, data any) {
 // Reads are the first 200 values read, in order and once each.
 func (t *Trace) Reads() []Read { return t.reads }
 
-// Lines are those on which a statement ran, in order.
-func (t *Trace) Lines() []int {
+// Lines are those of the script on which a statement ran, in order.
+func (t *Trace) Lines() []int { return t.ModuleLines("") }
+
+// ModuleLines is [Trace.Lines] for one of the script's modules.
+func (t *Trace) ModuleLines(name string) (lines []int) {
 	if t.script == nil {
 		return nil
 	}
 	ran, _ := t.splitLines(t.script)
-	return ran
+	for _, line := range ran {
+		if module, number := t.script.Modules.Locate(line); module == name {
+			lines = append(lines, number)
+		}
+	}
+	return lines
 }
 
 func (t *Trace) splitLines(script *compile.Script) (ran, missed []int) {
@@ -107,16 +123,24 @@ func (t *Trace) ranAny(script *compile.Script, instructions ...int) bool {
 // Coverage sums up a trace of this program.
 func (p *Program) Coverage(t *Trace) Coverage {
 	ran, missed := t.splitLines(p.script)
-	coverage := Coverage{
-		Lines: len(ran) + len(missed), LinesCovered: len(ran), MissedLines: missed, Branches: len(p.script.Branches),
+	coverage := Coverage{Lines: len(ran) + len(missed), LinesCovered: len(ran), Branches: len(p.script.Branches)}
+	files := map[string]Missed{}
+	for _, line := range missed {
+		module, number := p.script.Modules.Locate(line)
+		files[module] = Missed{MissedLines: append(files[module].MissedLines, number)}
 	}
-	for _, branch := range p.script.Branches {
+	byLine := func(a, b compile.Branch) int { return cmp.Compare(a.Line, b.Line) }
+	for _, branch := range slices.SortedStableFunc(slices.Values(p.script.Branches), byLine) {
 		if t.ranAny(p.script, branch.Instructions...) {
 			coverage.BranchesCovered++
-		} else {
-			coverage.MissedBranches = append(coverage.MissedBranches, Branch{branch.Line, branch.When})
+			continue
 		}
+		module, number := p.script.Modules.Locate(branch.Line)
+		files[module] = Missed{files[module].MissedLines, append(files[module].MissedBranches, Branch{number, branch.When})}
 	}
-	slices.SortStableFunc(coverage.MissedBranches, func(a, b Branch) int { return cmp.Compare(a.Line, b.Line) })
+	coverage.Missed = files[""]
+	if delete(files, ""); len(files) > 0 {
+		coverage.Modules = files
+	}
 	return coverage
 }

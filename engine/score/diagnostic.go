@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -77,10 +78,14 @@ func (d *Diagnostics) Add(field, format string, args ...any) {
 	}
 }
 
-// In places every fault in a file.
+// In places every fault in a file. One that is in a module stays there, in the folder of that file.
 func (d Diagnostics) In(file string) Diagnostics {
 	for i := range d {
-		d[i].File = file
+		if ModuleOf(d[i].File) != "" {
+			d[i].File = filepath.Join(filepath.Dir(file), d[i].File)
+		} else {
+			d[i].File = file
+		}
 	}
 	return d
 }
@@ -97,6 +102,16 @@ func (d Diagnostics) At(line int) Diagnostics {
 func (d Diagnostics) Sorted() Diagnostics {
 	slices.SortStableFunc(d, func(a, b Diagnostic) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line) })
 	return d
+}
+
+// Distinct leaves out the faults that repeat an earlier one.
+func (d Diagnostics) Distinct() Diagnostics {
+	seen := map[Diagnostic]bool{}
+	return slices.DeleteFunc(d, func(fault Diagnostic) bool {
+		repeated := seen[fault]
+		seen[fault] = true
+		return repeated
+	})
 }
 
 // Err is nil when there is no fault.

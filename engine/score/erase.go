@@ -42,5 +42,5 @@ func (d *Diagnostic) erased() *Diagnostic {
 	if d == nil {
 		return nil
 	}
-	return &Diagnostic{Message: "erased", Line: d.Line, Limit: d.Limit}
+	return &Diagnostic{Message: "erased", File: d.File, Line: d.Line, Limit: d.Limit}
 }

@@ -197,7 +197,7 @@ func (c *Catalog) Algorithm(ctx context.Context, name string, version int) (*eng
 		if err != nil {
 			return nil, err
 		}
-		algorithm, err := engine.Compile(stored.Source, version)
+		algorithm, err := engine.Compile(stored.Source, version, stored.Modules.Code()...)
 		if err != nil {
 			// Not wrapped: the fault is not in the request of whoever asked.
 			return nil, fmt.Errorf("stored version %d of %s does not compile: %s", version, name, err.Error())

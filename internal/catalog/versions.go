@@ -18,11 +18,14 @@ type Version struct {
 	score.Declaration
 	Version   int       `json:"version"`
 	Source    string    `json:"source,omitempty" db:",exact"` // left out of lists
-	SHA256    string    `json:"sha256"`                       // of the source and the tests
+	SHA256    string    `json:"sha256"`                       // of the source, the tests and the modules
 	Message   string    `json:"message"`
 	Tests     TestCount `json:"tests"`
 	CreatedAt time.Time `json:"created_at"`
 	CreatedBy string    `json:"created_by"`
+
+	// Modules are those that it requires, directly or not. They are left out of lists.
+	Modules ModuleVersions `json:"modules,omitempty" db:"-"`
 }
 
 // TestCount is how a version's tests came out when it was uploaded.
@@ -36,19 +39,26 @@ const versionSummary = `name, version, kind, description, selector, weight, sour
 
 // AddVersion stores a version.
 func AddVersion(tx *db.Tx, version *Version) error {
+	if err := linkModules(tx, version); err != nil {
+		return err
+	}
 	return tx.Insert("algorithm_versions", struct {
 		Version
 		Fingerprint string
-	}{*version, sandbox.Fingerprint(version.Source)})
+	}{*version, sandbox.Fingerprint(version.Source, version.Modules.Code()...)})
 }
 
-// GetVersion reads a version with its source. The error is a public one if there is none.
+// GetVersion reads a version with its source and modules. The error is a public one if there is none.
 func GetVersion(ctx context.Context, q db.Querier, name string, number int) (*Version, error) {
 	version, err := db.Find[Version](ctx, q,
 		"SELECT "+versionSummary+", source FROM algorithm_versions WHERE name = $1 AND version = $2", name, number)
-	if err == nil && version == nil {
+	if err != nil {
+		return nil, err
+	}
+	if version == nil {
 		return nil, fault.NotFound.Errorf("%q has no version %d", name, number)
 	}
+	version.Modules, err = modulesOf(ctx, q, name, number)
 	return version, err
 }
 

@@ -8,12 +8,33 @@ import (
 	"unicode/utf8"
 
 	"github.com/assay-engine/assay/admin/algorithms"
+	"github.com/assay-engine/assay/internal/catalog"
 )
 
 // sideBySide is two whole scripts, line against line.
 type sideBySide struct {
 	Rows           []diffRow
 	Added, Removed int
+	Aside          bool // it is folded even with no change, because the changes are in other files
+}
+
+// fileDiff is a file that takes no comments: a module, or the tests.
+type fileDiff struct {
+	Title, Note, Link string
+	Sides             sideBySide
+	Single            bool // there is no earlier text to set beside it
+	Brief             bool // what is folded is left out, because the file may be huge
+}
+
+func diffOfFiles(title, before, after string, lines func(string) []codeLine) (fileDiff, error) {
+	diff, err := algorithms.DiffTexts("", "", before, after)
+	linesOf := func(text string) []codeLine {
+		if text == "" {
+			return nil
+		}
+		return lines(catalog.PlainText(text))
+	}
+	return fileDiff{Title: title, Sides: align(diff.Hunks, linesOf(before), linesOf(after)), Single: before == ""}, err
 }
 
 type diffRow struct {
@@ -31,9 +52,9 @@ type side struct {
 
 func (r diffRow) notable() bool { return r.Old.Class != "" || r.New.Class != "" || r.Threads != nil }
 
-func align(diff *algorithms.Diff, before, after []codeLine) (sides sideBySide) {
+func align(hunks []algorithms.Hunk, before, after []codeLine) (sides sideBySide) {
 	removed, added := map[int]bool{}, map[int]bool{}
-	for _, hunk := range diff.Hunks {
+	for _, hunk := range hunks {
 		for _, line := range hunk.Lines {
 			removed[line.From], added[line.To] = line.To == 0, line.From == 0
 		}
@@ -89,12 +110,11 @@ func inWord(c byte) bool {
 	return c >= utf8.RuneSelf || c == '_' || unicode.IsLetter(rune(c)) || unicode.IsDigit(rune(c))
 }
 
-func (s *sideBySide) annotate(threads map[int][]thread, tests *algorithms.Tests) {
+func (s *sideBySide) annotate(threads map[int][]thread, untested []int) {
 	for i := range s.Rows {
 		if row := &s.Rows[i]; row.New.Number != 0 {
 			row.Threads = threads[row.New.Number]
-			_, missed := slices.BinarySearch(tests.Report.Coverage.MissedLines, row.New.Number)
-			row.Untested = missed && tests.File != ""
+			_, row.Untested = slices.BinarySearch(untested, row.New.Number)
 		}
 	}
 }
@@ -114,7 +134,7 @@ const (
 func (s sideBySide) Sections() (all []section) {
 	for i, row := range s.Rows {
 		near := s.Rows[max(i-diffContext, 0):min(i+diffContext+1, len(s.Rows))]
-		folded := s.Added+s.Removed > 0 && !slices.ContainsFunc(near, diffRow.notable)
+		folded := (s.Added+s.Removed > 0 || s.Aside) && !slices.ContainsFunc(near, diffRow.notable)
 		if i == 0 || all[len(all)-1].Folded != folded {
 			all = append(all, section{Folded: folded})
 		}

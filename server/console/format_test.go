@@ -87,7 +87,7 @@ func TestEachSideOfADiffIsItsWholeScript(t *testing.T) {
 	testkit.Property(t, func(t *rapid.T) {
 		scripts := [2]string{script.Draw(t, "before"), script.Draw(t, "after")}
 		var shown [2]string
-		for _, section := range align(diffOf(t, scripts[0], scripts[1]), highlight(scripts[0]), highlight(scripts[1])).Sections() {
+		for _, section := range align(diffOf(t, scripts[0], scripts[1]).Hunks, highlight(scripts[0]), highlight(scripts[1])).Sections() {
 			for _, row := range section.Rows {
 				var texts [2]string
 				for i, side := range []side{row.Old, row.New} {

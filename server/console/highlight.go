@@ -47,6 +47,14 @@ func highlight(source string) []codeLine {
 	return lines
 }
 
+// uncoloured is [highlight] for a text that is not Lua.
+func uncoloured(text string) (lines []codeLine) {
+	for line := range strings.Lines(text) {
+		lines = append(lines, codeLine{{Type: chroma.Text, Value: strings.TrimSuffix(line, "\n")}})
+	}
+	return lines
+}
+
 // luaTokens always add up to the source, so that a reviewer sees all of it whatever the lexer makes of it.
 func luaTokens(source string) (tokens []chroma.Token) {
 	next, err := luaLexer().Tokenise(&chroma.TokeniseOptions{State: "root"}, source)

@@ -1,8 +1,11 @@
 package console
 
 import (
+	"slices"
+
 	"github.com/assay-engine/assay/admin/algorithms"
 	"github.com/assay-engine/assay/engine"
+	"github.com/assay-engine/assay/engine/score"
 )
 
 type replayPage struct {
@@ -15,7 +18,13 @@ type replayPage struct {
 // traced is an explanation with its script, for those who may read scripts.
 type traced struct {
 	*algorithms.Explanation
-	Script []scriptLine
+	Script  []scriptLine
+	Modules []tracedModule // those of which a line ran
+}
+
+type tracedModule struct {
+	File  string
+	Lines []scriptLine
 }
 
 type scriptLine struct {
@@ -24,15 +33,18 @@ type scriptLine struct {
 	Class  string
 }
 
-func scriptOf(explanation *algorithms.Explanation, source string) (script []scriptLine) {
+// scriptOf takes the script itself as a module with no name.
+func scriptOf(explanation *algorithms.Explanation, file score.Module) (script []scriptLine) {
 	classes := map[int]string{}
 	for _, line := range explanation.Lines {
-		classes[line.Number] = "ran"
+		if line.Module == file.Name {
+			classes[line.Number] = "ran"
+		}
 	}
-	if fault := explanation.Fault(); fault != nil {
+	if fault := explanation.Fault(); fault != nil && score.ModuleOf(fault.File) == file.Name {
 		classes[fault.Line] = "faulty"
 	}
-	for i, line := range highlight(source) {
+	for i, line := range highlight(file.Source) {
 		script = append(script, scriptLine{line, i + 1, classes[i+1]})
 	}
 	return script
@@ -81,5 +93,11 @@ func (c *console) withScript(r *request, explanation *algorithms.Explanation) (*
 	if err != nil {
 		return nil, err
 	}
-	return &traced{explanation, scriptOf(explanation, version.Source)}, nil
+	shown := &traced{Explanation: explanation, Script: scriptOf(explanation, score.Module{Source: version.Source})}
+	for _, module := range version.Modules.Code() {
+		if slices.ContainsFunc(explanation.Lines, func(line algorithms.Line) bool { return line.Module == module.Name }) {
+			shown.Modules = append(shown.Modules, tracedModule{score.ModuleFile(module.Name), scriptOf(explanation, module)})
+		}
+	}
+	return shown, nil
 }

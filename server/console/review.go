@@ -6,8 +6,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"github.com/assay-engine/assay/admin/algorithms"
 	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/admin/comments"
@@ -32,10 +30,10 @@ type reviewPage struct {
 	ReviewStatus   *review.Status
 	Bases          []int // the versions that it can be compared with
 
-	Diff      *algorithms.Diff
-	Sides     sideBySide
-	Report    *algorithms.Tests
-	TestsDiff string
+	Diff   *algorithms.Diff
+	Sides  sideBySide
+	Report *algorithms.Tests
+	Files  []fileDiff // its modules, and its tests if they changed
 
 	// Backtest is the newest of all stored decisions, or failing that the newest. An approval records it.
 	// Later is a newer one that is partial or still running, and so does not take its place. Each may be nil.
@@ -96,22 +94,7 @@ func (c *console) compare(r *request, page *reviewPage) error {
 			page.Bases = append(page.Bases, base)
 		}
 	}
-	var before []codeLine
-	if base := page.Diff.From; base != 0 {
-		version, err := c.admin.Algorithms.Version(r.ctx, name, base)
-		if err != nil {
-			return err
-		}
-		tests, err := c.admin.Algorithms.Tests(r.ctx, name, base)
-		if err != nil {
-			return err
-		}
-		before = highlight(version.Source)
-		page.TestsDiff = udiff.Unified(fmt.Sprint("v", base), fmt.Sprint("v", number), tests.File, page.Report.File)
-	}
-	page.Sides = align(page.Diff, before, highlight(page.Source))
-	page.Sides.annotate(page.Discussion.Lines, page.Report)
-	return nil
+	return c.diffFiles(r, page)
 }
 
 func (c *console) addReports(r *request, page *reviewPage) error {

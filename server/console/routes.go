@@ -71,6 +71,10 @@ func (c *console) routes() []route {
 		{"POST /editor", authors, c.saveDraft},
 		{"POST /editor/check", authors, c.checkDraft},
 		{"POST /editor/try", authors, c.tryDraft},
+		{"GET /editor/module", authors, c.moduleEditorPage},
+		{"POST /editor/module", authors, c.saveModule},
+		{"GET /modules", staff, c.modulesPage},
+		{"GET /modules/:name", staff, c.modulePage},
 
 		{"GET " + version, staff, c.reviewPage},
 		{"POST " + version + "/request", staff, c.requestReview},

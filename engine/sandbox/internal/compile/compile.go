@@ -7,6 +7,7 @@
 //   - compile.go has [Source], the way in. parse.go words syntax errors.
 //   - function.go has registers, scopes and the format of instructions.
 //   - statement.go, loop.go, expression.go, condition.go and table.go generate the code. names.go resolves names.
+//   - modules.go compiles what a script requires into the same chunk.
 //   - country.go and country_values.go follow the company's country to the literals that it is compared with, and
 //     the result to any value that is returned after its reason (third_value.go).
 package compile
@@ -39,6 +40,7 @@ type Script struct {
 	vm.Chunk
 	Statements []Statement
 	Branches   []Branch
+	Required   []score.Module // in the order of the chunk's Modules
 
 	// KeyLines has the line on which the top level last sets each named field, and ReturnLine that of its last return.
 	KeyLines   map[string]int
@@ -56,22 +58,34 @@ type Branch struct {
 }
 
 type compiler struct {
+	linker
 	script  *Script
 	library map[string]vm.Value
-	globals map[string]*global
+	globals map[string]*global // of the file in hand: a script and its modules share none
 	faults  score.Diagnostics
 	nesting int
+
+	unlinked bool // a module could not be brought in
 }
 
-// Source compiles a script against the library's globals. The script is nil if the faults leave nothing to run.
-func Source(source string, library map[string]vm.Value) (script *Script, faults score.Diagnostics) {
+// Setting is all that a script is compiled against.
+type Setting struct {
+	Runtime int
+	Library map[string]vm.Value // the globals
+	Modules []score.Module      // that it may require
+}
+
+// Source compiles a script with the modules that it requires. The script is nil if the faults leave nothing to run.
+func Source(source string, setting Setting) (script *Script, faults score.Diagnostics) {
 	body, fault := parseSource(source)
 	if fault != nil {
 		return nil, score.Diagnostics{*fault}
 	}
 	c := &compiler{
-		script: &Script{KeyLines: map[string]int{}, ReturnLine: 1}, library: library, globals: map[string]*global{},
+		script: &Script{KeyLines: map[string]int{}, ReturnLine: 1}, library: setting.Library,
+		linker: linker{available: setting.Modules, loaders: map[string]vm.Value{}},
 	}
+	c.script.Runtime, c.script.Strings = setting.Runtime, setting.Library["string"].(*vm.Table)
 	c.script.Lines = []int{0} // instructions count from 1
 	defer func() {
 		switch thrown := recover().(type) {
@@ -81,13 +95,25 @@ func Source(source string, library map[string]vm.Value) (script *Script, faults 
 		default:
 			panic(thrown)
 		}
+		faults = c.script.Modules.PlaceAll(faults)
 	}()
-	main := c.compileFunction(nil, &ast.FunctionExpr{ParList: &ast.ParList{HasVargs: true}, Stmts: body})
-	c.checkGlobals()
-	c.script.Main = &lua.LFunction{Proto: main.proto}
-	c.script.Strings = library["string"].(*vm.Table)
-	c.script.Globals = len(c.globals)
+	if c.script.Main = c.compileFile(body, 1); c.unlinked {
+		return nil, c.faults
+	}
 	return c.script, c.faults
+}
+
+// compileFile compiles the script or a module.
+func (c *compiler) compileFile(body []ast.Stmt, firstLine int) *lua.LFunction {
+	outer := c.globals
+	c.globals = map[string]*global{}
+	file := &ast.FunctionExpr{ParList: &ast.ParList{HasVargs: true}, Stmts: body}
+	file.SetLine(firstLine)
+	file.SetLastLine(firstLine)
+	main := c.compileFunction(nil, file)
+	c.checkGlobals()
+	c.globals = outer
+	return &lua.LFunction{Proto: main.proto}
 }
 
 // report notes a fault and goes on.

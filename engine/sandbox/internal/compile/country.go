@@ -7,6 +7,7 @@ import (
 	"github.com/yuin/gopher-lua/ast"
 
 	"github.com/assay-engine/assay/engine/internal/countries"
+	"github.com/assay-engine/assay/engine/sandbox/internal/vm"
 	"github.com/assay-engine/assay/engine/score"
 )
 
@@ -16,22 +17,31 @@ type Traps struct {
 	ThirdValues score.Diagnostics // evaluate_context returns a value after its reason
 }
 
-// FindTraps takes a script that compiles.
+// FindTraps takes a script that compiles, and the modules that it requires.
 //
 // It reads the script as if running it, but takes every branch and each loop once, and knows of a value only whether
 // it may be the company, its country, a literal that names a country, a table or a function.
-func FindTraps(source string) Traps {
+func FindTraps(source string, modules []score.Module) Traps {
 	body, fault := parseSource(source)
 	if fault != nil {
 		return Traps{}
 	}
-	t := &tracer{globals: map[string]*traced{}, compared: countries.Comparisons{}, steps: maxTracingSteps}
-	script := t.call(traced{functions: []*tracedFunction{{body: body}}}, nil)
+	t := &tracer{
+		compared: countries.Comparisons{}, steps: maxTracingSteps, modules: modules, required: map[string]traced{},
+	}
+	script := t.file(body)
 	company := traced{company: true}
 	context := t.call(t.field(script, "generate_context"), []traced{company})
 	result := t.call(t.field(script, "evaluate_context"), []traced{context})
 	t.call(t.field(script, "decide"), []traced{{}, company})
-	return Traps{Countries: t.compared.Faults(), ThirdValues: thirdValueFaults(result.thirds)}
+	return Traps{
+		Countries: t.names.PlaceAll(t.compared.Faults()), ThirdValues: t.names.PlaceAll(thirdValueFaults(result.thirds)),
+	}
+}
+
+// file reads the script or a module, and gives what it returns.
+func (t *tracer) file(body []ast.Stmt) traced {
+	return t.call(traced{functions: []*tracedFunction{{body: body, globals: map[string]*traced{}}}}, nil)
 }
 
 // Past these, calls are no longer followed and values no longer joined, so that any script is checked quickly.
@@ -62,6 +72,7 @@ type tracedFunction struct {
 	parameters []string
 	body       []ast.Stmt
 	scope      *tracedLocal
+	globals    map[string]*traced // of its file
 	running    bool
 }
 
@@ -77,6 +88,10 @@ type tracer struct {
 	compared countries.Comparisons
 	scope    *tracedLocal
 	returned traced // so far, by the function being read
+
+	modules  []score.Module
+	required map[string]traced // what each module gave
+	names    vm.Modules
 
 	steps, depth, lists int
 }

@@ -31,7 +31,8 @@ func (t *tracer) expression(expression ast.Expr) traced {
 	case *ast.TableExpr:
 		return t.table(e)
 	case *ast.FunctionExpr:
-		return traced{functions: []*tracedFunction{{parameters: e.ParList.Names, body: e.Stmts, scope: t.scope}}}
+		function := &tracedFunction{parameters: e.ParList.Names, body: e.Stmts, scope: t.scope, globals: t.globals}
+		return traced{functions: []*tracedFunction{function}}
 	case *ast.FuncCallExpr:
 		return t.callExpression(e)
 	case *ast.LogicalOpExpr:
@@ -133,6 +134,9 @@ func (t *tracer) callExpression(e *ast.FuncCallExpr) traced {
 	if callee.functions != nil {
 		return t.call(callee, arguments)
 	}
+	if global, ok := e.Func.(*ast.IdentExpr); ok && global.Value == requireKeyword {
+		return t.require(e.Args)
+	}
 	return t.callLibrary(name, arguments)
 }
 
@@ -151,21 +155,21 @@ func lastName(function ast.Expr) string {
 
 // call reads a function afresh for each call, so that a helper's other uses are not taken for the country.
 func (t *tracer) call(callee traced, arguments []traced) traced {
-	scope, returned := t.scope, t.returned
+	scope, globals, returned := t.scope, t.globals, t.returned
 	t.returned = traced{}
 	for _, function := range callee.functions {
 		// The script's own entry points are always read.
 		if t.depth > 0 && (function.running || t.depth > maxTracingDepth || t.steps <= 0) {
 			continue
 		}
-		t.scope, function.running = function.scope, true
+		t.scope, t.globals, function.running = function.scope, function.globals, true
 		t.depth++
 		t.loop(function.parameters, arguments, function.body)
 		t.depth--
 		function.running = false
 	}
 	result := t.returned
-	t.scope, t.returned = scope, returned
+	t.scope, t.globals, t.returned = scope, globals, returned
 	return result
 }
 

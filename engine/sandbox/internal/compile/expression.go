@@ -189,6 +189,9 @@ func (f *function) pushMany(e ast.Expr, count int) {
 // prepareCall pushes the function and its arguments.
 func (f *function) prepareCall(e *ast.FuncCallExpr) (base int, open bool) {
 	base = f.top
+	if f.isRequire(e.Func) {
+		return f.load(f.loader(e.Args)), false
+	}
 	if e.Func != nil {
 		f.checkCallee(e.Func)
 		f.push(e.Func)

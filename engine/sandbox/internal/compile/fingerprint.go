@@ -8,17 +8,21 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/assay-engine/assay/engine/score"
 	"github.com/yuin/gopher-lua/ast"
 )
 
-// Fingerprint hashes a script's syntax tree, or its text if it has none. Fingerprints are stored, so a change to what
-// is hashed needs a migration.
-func Fingerprint(source string) string {
+// Fingerprint hashes a script's syntax tree, or its text if it has none, and then those of its modules.
+// Fingerprints are stored, so a change to what is hashed needs a migration.
+func Fingerprint(source string, modules ...score.Module) string {
 	f := fingerprinter{hash: sha256.New(), variables: map[string]int{}}
 	if body, fault := parseSource(source); fault == nil {
 		f.add(reflect.ValueOf(body))
 	} else {
 		fmt.Fprint(f.hash, source)
+	}
+	for _, module := range modules {
+		fmt.Fprint(f.hash, Fingerprint(module.Source))
 	}
 	return hex.EncodeToString(f.hash.Sum(nil))
 }

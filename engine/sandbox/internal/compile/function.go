@@ -84,6 +84,9 @@ func (f *function) emit(op, a, b, c int) int {
 	return len(f.proto.Code) - 1
 }
 
+// atTopLevel is true of the script's own top level, and not of a module's.
+func (f *function) atTopLevel() bool { return f.parent == nil && len(f.loading) == 0 }
+
 // here is the address of the next instruction.
 func (f *function) here() int { return len(f.proto.Code) }
 
@@ -173,7 +176,7 @@ func (f *function) endScope(base int) {
 
 func (f *function) closure(source *ast.FunctionExpr) {
 	inner := f.compileFunction(f, source)
-	if f.parent != nil || f.loop != nil { // the others are made once
+	if !f.atTopLevel() || f.loop != nil { // the others are made once
 		f.call(f.load(vm.Closure(len(inner.upvalues))), false, 0)
 	}
 	f.emit(lua.OP_CLOSURE, f.reserve(1), len(f.proto.FunctionPrototypes), 0)

@@ -27,7 +27,7 @@ const maxCandidates = 100
 var withheld = map[string]string{
 	"os": "; the time is world.now", "io": "; use world to reach outside", "math.random": "; a decision must be repeatable",
 	"_G": "", "collectgarbage": "", "coroutine": "", "debug": "", "dofile": "", "getfenv": "", "load": "", "loadfile": "",
-	"loadstring": "", "module": "", "newproxy": "", "package": "", "require": "", "setfenv": "", "string.dump": "",
+	"loadstring": "", "module": "", "newproxy": "", "package": "", "setfenv": "", "string.dump": "",
 }
 
 // misplaced are the names for which a likeness of spelling would give poor advice.
@@ -108,9 +108,14 @@ func unknown(kind, name string, suggest func() string) string {
 	return "undefined " + kind + ` "` + name + `"` + cmp.Or(misplaced[name], suggest())
 }
 
+func (c *compiler) newSlot() int {
+	c.script.Globals++
+	return c.script.Globals - 1
+}
+
 func (c *compiler) global(name string) *global {
 	if c.globals[name] == nil {
-		c.globals[name] = &global{slot: len(c.globals)}
+		c.globals[name] = &global{slot: c.newSlot()}
 	}
 	return c.globals[name]
 }
@@ -120,6 +125,10 @@ func (f *function) readName(name string) {
 		f.emit(lua.OP_MOVE, f.reserve(1), register, 0)
 	} else if index := f.findUpvalue(name); index >= 0 {
 		f.emit(lua.OP_GETUPVAL, f.reserve(1), index, 0)
+	} else if f.isRequire(&ast.IdentExpr{Value: name}) {
+		f.report(f.line, requireUsage)
+		f.load(lua.LNil)
+		f.unlinked = true
 	} else {
 		global := f.global(name)
 		if global.lines = append(global.lines, f.line); global.nearby == nil && global.slot < maxCandidates {
@@ -148,7 +157,7 @@ func (f *function) writeName(name string, from int) {
 	} else if index := f.findUpvalue(name); index >= 0 {
 		f.emit(lua.OP_SETUPVAL, from, index, 0)
 		f.script.SetsUpvalues = true
-	} else if f.library[name] != nil {
+	} else if f.library[name] != nil || f.isRequire(&ast.IdentExpr{Value: name}) {
 		f.report(f.line, "%q belongs to the library and is read-only; declare a local, or choose another name", name)
 	} else {
 		global := f.global(name)

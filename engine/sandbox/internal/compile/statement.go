@@ -116,7 +116,7 @@ func (f *function) hold(e ast.Expr, targets []ast.Expr) int {
 }
 
 func (f *function) returnStatement(values []ast.Expr) {
-	if f.parent == nil {
+	if f.atTopLevel() {
 		f.script.ReturnLine = f.line
 	}
 	base := f.top

@@ -51,7 +51,7 @@ func (f *function) literalOrPush(e ast.Expr) vm.Value {
 }
 
 func (f *function) noteKey(key ast.Expr) {
-	if name, ok := key.(*ast.StringExpr); ok && f.parent == nil {
+	if name, ok := key.(*ast.StringExpr); ok && f.atTopLevel() {
 		f.script.KeyLines[name.Value] = name.Line()
 	}
 }

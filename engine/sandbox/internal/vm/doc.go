@@ -10,5 +10,6 @@
 //   - view.go: read-only tables over JSON. encode.go: the way back to JSON.
 //   - index.go, operators.go, concat.go, constructor.go: the operations that compiled code calls.
 //   - call.go: how a library function takes its arguments. convert.go: between numbers, strings and the log's text.
+//   - modules.go: require, and how lines are numbered across files.
 //   - ask.go: the way out, to the world.
 package vm

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
@@ -17,7 +16,7 @@ const ChunkName = "script"
 
 const maxMessageBytes = 1000
 
-var placed = regexp.MustCompile(`^` + ChunkName + `:(\d{1,7}): `)
+var placed = regexp.MustCompile(`^([\w/.-]+):(\d{1,7}): `)
 
 // Fail raises an ordinary error at the running line.
 func (m *Machine) Fail(format string, args ...any) {
@@ -159,7 +158,7 @@ func (m *Machine) lineIn(state *lua.LState, level int) int {
 // Where is the prefix that places a message, as error() takes its level. It is empty when no script function is there.
 func (m *Machine) Where(level int) string {
 	if line := m.lineIn(m.state, level); line > 0 {
-		return ChunkName + ":" + strconv.Itoa(line) + ": "
+		return m.chunk.Modules.prefix(line)
 	}
 	return ""
 }
@@ -180,9 +179,8 @@ func (m *Machine) diagnose(thrown Value) *score.Diagnostic {
 		Line: m.raisedAt, Message: "the script raised a " + thrown.Type().String() + " as its error",
 	}
 	m.protect(func() { fault.Message = m.describe(thrown) })
-	if place := placed.FindStringSubmatch(fault.Message); place != nil {
-		fault.Line, _ = strconv.Atoi(place[1])
-		fault.Message = fault.Message[len(place[0]):]
+	if line, message, ok := m.chunk.Modules.cutPrefix(fault.Message); ok {
+		fault.Line, fault.Message = line, message
 	}
 	fault.Message = shortened(fault.Message)
 	return fault

@@ -18,8 +18,9 @@ type Value = lua.LValue
 type Chunk struct {
 	Main    *lua.LFunction
 	Strings *Table // the methods of strings
-	Globals int    // how many globals the script assigns
-	Runtime int    // the version of the script runtime whose answers and prices it gets
+	Modules Modules
+	Globals int // how many globals the script assigns, and one more for each module
+	Runtime int // the version of the script runtime whose answers and prices it gets
 
 	// Lines has the line of each instruction. A prototype's "source position" is an index into it,
 	// which lets a traced run tell instructions apart with no instrumented copy of the code.
@@ -106,7 +107,10 @@ func (m *Machine) Run(body func()) *score.Diagnostic {
 	if thrown := m.protect(body); thrown != nil && m.stopped == nil {
 		fault = m.diagnose(thrown) // which may run the script's __tostring, and be stopped
 	}
-	return cmp.Or(m.stopped, fault)
+	if fault = cmp.Or(m.stopped, fault); fault != nil {
+		m.chunk.Modules.Place(fault)
+	}
+	return fault
 }
 
 // Call1 calls a function, or a table with __call, and gives its first result.

@@ -13,7 +13,7 @@ CREATE TABLE algorithm_versions (
   optional           TEXT NOT NULL,
   recheck_after_days BIGINT NOT NULL,
   second_person      BIGINT NOT NULL,
-  sha256             TEXT NOT NULL, -- of the source and the tests
+  sha256             TEXT NOT NULL, -- of the source, the tests and the modules
   fingerprint        TEXT NOT NULL, -- of the script's logic, whatever its layout
   message            TEXT NOT NULL,
   tests              TEXT NOT NULL, -- {"passed", "failed"}
