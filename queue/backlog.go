@@ -26,8 +26,26 @@ type backlog struct {
 	jams            atomic.Pointer[[]jam]
 }
 
-// admit goes by the backlog that is there, never by the size of the submission, so an empty queue takes any batch.
-func (q *Queue) admit(ctx context.Context, submission *Submission) error {
+// admit refuses a submission that could not finish in time. Unbook is as for [Queue.book].
+func (q *Queue) admit(ctx context.Context, submission *Submission, release *engine.Release) (unbook func(), err error) {
+	if err = q.checkBacklog(submission, release); err == nil {
+		unbook, err = q.book(ctx, submission, release)
+	}
+	if err == nil || submission.Idempotency == nil || !fault.Throttled.Is(err) {
+		return unbook, err
+	}
+	// A repeat adds no work: its caller only wants to go on waiting. Redis is asked first, as receipts move from there.
+	if accepted, err := q.Store.Accepted(ctx, submission.Idempotency); accepted || err != nil {
+		return nil, err
+	}
+	if filed, err := q.History.Receipt(ctx, submission.Idempotency); filed != nil || err != nil {
+		return nil, err
+	}
+	return nil, err
+}
+
+// checkBacklog goes by the backlog that is there, never by the size of the submission.
+func (q *Queue) checkBacklog(submission *Submission, release *engine.Release) error {
 	if !q.backlog.asked.Load() {
 		q.backlog.asked.Store(true)
 	}
@@ -38,18 +56,9 @@ func (q *Queue) admit(ctx context.Context, submission *Submission) error {
 	if jams == nil {
 		return nil
 	}
-	i := slices.IndexFunc(*jams, func(j jam) bool { return submission.joins(j, q.Catalog.Current()) })
+	i := slices.IndexFunc(*jams, func(j jam) bool { return submission.joins(j, release) })
 	if i < 0 {
 		return nil
-	}
-	if submission.Idempotency != nil {
-		// A repeat adds no work: its caller only wants to go on waiting.
-		if filed, err := q.History.Receipt(ctx, submission.Idempotency); filed != nil || err != nil {
-			return err
-		}
-		if accepted, err := q.Store.Accepted(ctx, submission.Idempotency); accepted || err != nil {
-			return err
-		}
 	}
 	return (*jams)[i].refusal(q.Timeout)
 }
@@ -59,8 +68,9 @@ func (s *Submission) joins(j jam, release *engine.Release) bool {
 	if j.algorithm == anyWorker {
 		return s.Wait <= 0 || s.isBulk() // otherwise it is begun in place
 	}
-	algorithm := release.Algorithm(j.algorithm)
-	return algorithm != nil && slices.ContainsFunc(s.Companies, algorithm.WouldRun)
+	return slices.ContainsFunc(release.AlgorithmsUnder(s.Policy), func(algorithm *engine.Algorithm) bool {
+		return algorithm.Name == j.algorithm && slices.ContainsFunc(s.Companies, algorithm.WouldRun)
+	})
 }
 
 func (j jam) refusal(timeout time.Duration) error {
@@ -69,7 +79,7 @@ func (j jam) refusal(timeout time.Duration) error {
 		cause = fmt.Sprintf("the algorithm %q", j.algorithm)
 	}
 	return &fault.Error{
-		Kind: fault.Throttled,
+		Kind: fault.Throttled, Fits: new(0),
 		Message: fmt.Sprintf("about %.0f evaluations are waiting for %s, more than can finish within the deadline of %s",
 			j.size, cause, timeout),
 		RetryAfter: time.Duration(min(j.seconds-timeout.Seconds(), longestRetry.Seconds()) * float64(time.Second)),

@@ -31,6 +31,9 @@ const (
 	worthAWrite = 16
 )
 
+// largestJoiner keeps a host, which gains evaluations by count, from gaining too many bytes.
+const largestJoiner = 16 << 10
+
 type pendingWrite struct {
 	submission *store.Submission
 	outcome    store.Outcome
@@ -59,7 +62,7 @@ func (q *Queue) write(ctx context.Context, submission *store.Submission, bulk bo
 	write.done.Add(1)
 	if bulk {
 		q.batch.moves.Add(1)
-		q.writeShard(ctx, []*pendingWrite{write}, bulkQueue)
+		q.writeShard(ctx, []*pendingWrite{write}, true)
 		return write.outcome
 	}
 	q.batch.mu.Lock()
@@ -83,7 +86,7 @@ func (q *Queue) flush(ctx context.Context) {
 		var writing sync.WaitGroup
 		for _, group := range groups {
 			if group != nil {
-				writing.Go(func() { q.writeShard(ctx, group, liveQueue) })
+				writing.Go(func() { q.writeShard(ctx, group, false) })
 			}
 		}
 		writing.Wait()
@@ -105,7 +108,7 @@ func (b *batch) take() []*pendingWrite {
 func (w *pendingWrite) shard() record.Shard { return w.submission.Entries[0].ID.Shard() }
 
 // writeShard stores submissions with one set of jobs for all of them. A job skips any that were refused.
-func (q *Queue) writeShard(ctx context.Context, writes []*pendingWrite, queue string) {
+func (q *Queue) writeShard(ctx context.Context, writes []*pendingWrite, bulk bool) {
 	submissions := make([]*store.Submission, len(writes))
 	var open []*score.Evaluation
 	for i, write := range writes {
@@ -117,9 +120,10 @@ func (q *Queue) writeShard(ctx context.Context, writes []*pendingWrite, queue st
 		}
 	}
 	acceptance := store.Acceptance{
-		Shard: writes[0].shard(), Submissions: submissions, Timeout: q.Timeout, Jobs: jobsFor(open, queue),
+		Shard: writes[0].shard(), Submissions: submissions, Timeout: q.Timeout, Jobs: jobsFor(open, bulk),
 	}
-	mayJoin := queue == liveQueue && len(acceptance.Jobs) == 1 && acceptance.Jobs[0].Kind == beginKind
+	mayJoin := !bulk && len(acceptance.Jobs) == 1 && acceptance.Jobs[0].Kind == beginKind &&
+		acceptance.Jobs[0].Bytes <= len(open)*largestJoiner
 	if mayJoin {
 		acceptance.Host = q.batch.host.Load()
 	}

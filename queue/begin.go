@@ -13,25 +13,25 @@ import (
 const writeEvery = 250 * time.Millisecond
 
 // begin selects algorithms for waiting evaluations, runs those that do not call out, and fans out the rest.
-func (q *Queue) begin(ctx context.Context, job *store.Job) (err error) {
-	left := job.Evaluations
-	next := func(count int) error {
-		unreached, err := q.beginSome(ctx, left[:count], job.Queue)
-		left = append(unreached, left[count:]...)
-		return err
-	}
-	for len(left) > 0 && err == nil {
-		if job.Queue == bulkQueue {
-			err = q.paced(ctx, len(left), next)
-		} else {
-			err = next(len(left))
+func (q *Queue) begin(ctx context.Context, job *store.Job) error {
+	for left := job.Evaluations; len(left) > 0; {
+		count, started := len(left), time.Now()
+		if job.Bulk {
+			count = q.piece(count)
+		}
+		unreached, err := q.beginSome(ctx, left[:count], job.Bulk)
+		if err != nil {
+			return err
+		}
+		if left = append(unreached, left[count:]...); job.Bulk {
+			q.Yield(ctx, time.Since(started))
 		}
 	}
-	return err
+	return nil
 }
 
 // beginSome gives back the evaluations that it had no time for.
-func (q *Queue) beginSome(ctx context.Context, ids []record.ID, queue string) (unreached []record.ID, err error) {
+func (q *Queue) beginSome(ctx context.Context, ids []record.ID, bulk bool) (unreached []record.ID, err error) {
 	var started time.Time
 	err = q.update(ctx, store.Update{
 		IDs: ids,
@@ -51,7 +51,7 @@ func (q *Queue) beginSome(ctx context.Context, ids []record.ID, queue string) (u
 			}
 			return true, err
 		},
-		Jobs: func(begun []*score.Evaluation) []store.Job { return jobsFor(begun, queue) },
+		Jobs: func(begun []*score.Evaluation) []store.Job { return jobsFor(begun, bulk) },
 	})
 	return unreached, err
 }

@@ -2,7 +2,6 @@ package queue
 
 import (
 	"context"
-	"slices"
 
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/record"
@@ -15,44 +14,60 @@ const (
 	runKind   = "evaluations:run" // its subject is the algorithm
 )
 
-// A task costs far more than an evaluation, so each carries many.
+// A task costs far more than an evaluation, so each carries many, unless they are large.
 const (
 	evaluationsPerJob = 128
 	runsPerJob        = 32
+	bytesPerJob       = 1 << 20
 )
 
 // jobsFor gives the jobs that evaluations of one shard need next.
-func jobsFor(evaluations []*score.Evaluation, queue string) []store.Job {
-	var unbegun []record.ID
-	waitingRuns := map[string][]record.ID{}
+func jobsFor(evaluations []*score.Evaluation, bulk bool) []store.Job {
+	var unbegun []*score.Evaluation
+	waitingRuns := map[string][]*score.Evaluation{}
 	for _, evaluation := range evaluations {
 		if evaluation.Status == score.Waiting {
-			unbegun = append(unbegun, record.IDOf(evaluation))
+			unbegun = append(unbegun, evaluation)
 		}
 		for i := range evaluation.Runs {
 			if run := &evaluation.Runs[i]; run.Status == score.Waiting {
-				waitingRuns[run.Name] = append(waitingRuns[run.Name], record.IDOf(evaluation))
+				waitingRuns[run.Name] = append(waitingRuns[run.Name], evaluation)
 			}
 		}
 	}
-	jobs := split(store.Job{Queue: queue, Kind: beginKind}, unbegun, evaluationsPerJob)
-	for algorithm, ids := range waitingRuns {
-		jobs = append(jobs, split(store.Job{Queue: runsQueue, Kind: runKind, Subject: algorithm}, ids, runsPerJob)...)
+	begin := store.Job{Queue: liveQueue, Kind: beginKind, Bulk: bulk}
+	if bulk {
+		begin.Queue = bulkQueue
+	}
+	jobs := split(begin, unbegun, evaluationsPerJob)
+	for algorithm, waiting := range waitingRuns {
+		run := store.Job{Queue: runsQueue, Kind: runKind, Subject: algorithm, Bulk: bulk}
+		jobs = append(jobs, split(run, waiting, runsPerJob)...)
 	}
 	return jobs
 }
 
 // JobsToResume gives the jobs that open evaluations of one shard need when they come back from a backup.
-func JobsToResume(open []*score.Evaluation) []store.Job { return jobsFor(open, bulkQueue) }
+func JobsToResume(open []*score.Evaluation) []store.Job { return jobsFor(open, true) }
 
 // split makes jobs like the model, each with at most size of the evaluations.
-func split(model store.Job, ids []record.ID, size int) (jobs []store.Job) {
-	for some := range slices.Chunk(ids, size) {
-		job := store.NewJob(some[0].Shard(), model.Queue, model.Kind, model.Subject)
-		job.Evaluations = some
-		jobs = append(jobs, job)
+func split(model store.Job, evaluations []*score.Evaluation, size int) (jobs []store.Job) {
+	for _, evaluation := range evaluations {
+		id, bytes, last := record.IDOf(evaluation), len(evaluation.Company), len(jobs)-1
+		if last < 0 || len(jobs[last].Evaluations) == size || jobs[last].Bytes+bytes > bytesPerJob {
+			jobs = append(jobs, jobLike(model, id, bytes))
+		} else {
+			jobs[last].Evaluations, jobs[last].Bytes = append(jobs[last].Evaluations, id), jobs[last].Bytes+bytes
+		}
 	}
 	return jobs
+}
+
+// jobLike makes a job like the model, for one evaluation.
+func jobLike(model store.Job, id record.ID, bytes int) store.Job {
+	job := store.NewJob(id.Shard(), model.Queue, model.Kind, model.Subject)
+	job.Evaluations, job.Bulk, job.Bytes = []record.ID{id}, model.Bulk, bytes
+	return job
 }
 
 // maxAttempts is how many workers may die or fail on one job.
@@ -69,7 +84,10 @@ func (q *Queue) capAttempts(handle Handler) Handler {
 			q.Log.Error("giving up on an evaluation, which will time out", "evaluation", job.Evaluations[0], "kind", job.Kind)
 			return nil
 		}
-		singles := split(*job, job.Evaluations, 1)
+		var singles []store.Job
+		for _, id := range job.Evaluations {
+			singles = append(singles, jobLike(*job, id, job.Bytes/len(job.Evaluations)))
+		}
 		if err := q.Store.FinishJob(ctx, job.JobRef, singles...); err != nil {
 			return err
 		}

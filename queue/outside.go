@@ -2,7 +2,9 @@ package queue
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"reflect"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -11,6 +13,7 @@ import (
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/history/links"
+	"github.com/assay-engine/assay/internal/source"
 	"github.com/assay-engine/assay/internal/store"
 )
 
@@ -28,20 +31,34 @@ func (q *Queue) WithOutside(ctx context.Context, use func(context.Context, engin
 			}
 			return json.Marshal(linked)
 		}
-		config, err := q.Catalog.Source(ctx, request.Target)
-		if err != nil {
-			spoil(err)
-			return nil, err
+		for {
+			if answer, err := q.askSource(ctx, request, spoil); !errors.Is(err, source.ErrOutdated) {
+				return answer, err
+			}
 		}
-		if config == nil {
-			return nil, fmt.Errorf("the source %q has not been set up", request.Target)
-		}
-		asked := time.Now()
-		answer, err := q.Sources.Ask(ctx, config, request)
-		if err != nil && q.Store.FalteredSince(asked) {
-			spoil(store.ErrUnreachable) // the source's cache and rate limit are in Redis
-		}
-		return answer, err
 	})
 	return context.Cause(ctx)
+}
+
+func (q *Queue) askSource(ctx context.Context, request score.Request, spoil func(error)) (jsontext.Value, error) {
+	config, err := q.Catalog.Source(ctx, request.Target)
+	if err != nil {
+		spoil(err)
+		return nil, err
+	}
+	if config == nil {
+		return nil, fmt.Errorf("the source %q has not been set up", request.Target)
+	}
+	asked := time.Now()
+	answer, err := q.Sources.Ask(ctx, config, request)
+	if err != nil && q.Store.FalteredSince(asked) {
+		spoil(store.ErrUnreachable) // the source's cache and rate limit are in Redis
+	}
+	return answer, err
+}
+
+// isOutdated lets runs that wait for a source notice a new rate limit or key.
+func (q *Queue) isOutdated(ctx context.Context, config *source.Config) bool {
+	latest, err := q.Catalog.Source(ctx, config.Name)
+	return err == nil && !reflect.DeepEqual(latest, config)
 }

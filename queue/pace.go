@@ -2,64 +2,143 @@ package queue
 
 import (
 	"context"
+	"crypto/rand"
+	"fmt"
+	"math"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/semaphore"
+	"github.com/redis/go-redis/v9"
 
 	"github.com/assay-engine/assay/internal/pause"
+	"github.com/assay-engine/assay/internal/store"
 )
 
-// pace makes bulk and background work give way to small submissions.
+// This file is the one way in which bulk and background work gives way to live traffic, which is small submissions.
+// All such work in a process shares an allowance of busy time, which shrinks as live traffic grows. Traffic on every
+// process counts, because they all share Redis and the database.
+
+const (
+	// trafficMemory is how long a live submission takes to count for a third.
+	trafficMemory = time.Second
+	// quietRate, in submissions a second, is what one comes to after about five seconds. Below it nothing is paced.
+	quietRate = 0.01
+	// tellEvery is how often a process with live traffic tells the others of it.
+	tellEvery = 100 * time.Millisecond
+
+	// A timer wakes late, and work may make up for so much of that.
+	oversleep = 5 * time.Millisecond
+	// longestDebt keeps one long piece of work from stopping all the rest for longer.
+	longestDebt = 2 * time.Second
+)
+
 type pace struct {
-	lastLive atomic.Int64 // when this process last had one, in Unix milliseconds
-	turn     sync.Mutex
-	gap      *semaphore.Weighted
+	id         string // tells this process's messages from those of others
+	processors float64
+	client     redis.UniversalClient
+
+	// A live submission touches only these.
+	serving, untold atomic.Int64
+	telling         atomic.Bool
+
+	mu     sync.Mutex
+	rate   float64 // of live submissions a second, as of rateAt
+	rateAt time.Time
+	paidAt time.Time // when the work done so far is within the allowance again
 }
 
-// recent is how long after the last one clients are taken to be waiting.
-const recent = time.Second
-
-func (p *pace) noteLive() { p.lastLive.Store(time.Now().UnixMilli()) }
-
-func (p *pace) clientsAreWaiting() bool {
-	return time.Since(time.UnixMilli(p.lastLive.Load())) < recent
+func newPace(client redis.UniversalClient) *pace {
+	return &pace{id: rand.Text(), processors: float64(runtime.GOMAXPROCS(0)), client: client}
 }
 
-// Yield is called by background work after each batch of it. While clients are waiting on this process,
-// it rests long enough to leave them most of the processor.
+// Yield is called by bulk and background work after each short piece of it, with the time that the piece took.
+// It rests for as long as keeps all such work within the allowance.
 func (p *pace) Yield(ctx context.Context, worked time.Duration) {
-	const rest = 4 // times the work
-	if p.clientsAreWaiting() {
-		_ = pause.For(ctx, min(rest*worked, recent))
+	rest := p.charge(worked)
+	if p.serving.Load() > 0 {
+		rest = max(rest, min(worked, oversleep)) // a client is waiting at this very moment
+	}
+	if rest > 0 {
+		_ = pause.For(ctx, rest)
 	}
 }
 
-// paced is for bulk work that keeps Redis busy too, which serves nobody else meanwhile. While clients are waiting,
-// all of it together goes one short batch at a time, and rests as long. It tells work how many of the items to take.
-func (p *pace) paced(ctx context.Context, items int, work func(items int) error) error {
-	const short = 16
-	if !p.clientsAreWaiting() {
-		return work(items)
+// charge is [pace.Yield] for work whose caller is waiting for its reply. It gives the rest that is due.
+func (p *pace) charge(worked time.Duration) time.Duration {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	now := time.Now()
+	rate := p.rateAsOf(now)
+	if rate < quietRate {
+		return 0
 	}
-	p.turn.Lock()
-	defer p.turn.Unlock()
-	started := time.Now()
-	err := work(min(items, short))
-	_ = pause.For(ctx, min(time.Since(started), recent))
-	return err
+	owed := max(p.paidAt.Sub(now), -worked-oversleep) + time.Duration(float64(worked)/p.allowance(rate))
+	p.paidAt = now.Add(min(owed, longestDebt))
+	return min(owed, longestDebt)
 }
 
-// awaitGap keeps bulk submissions far apart while clients are waiting, because each is one long write that cannot be cut.
-// Call accepted once it is stored.
-func (p *pace) awaitGap(ctx context.Context) (accepted func()) {
-	const rest, longestWait = 20, 5 * time.Second
-	waiting, cancel := context.WithTimeout(ctx, longestWait)
-	defer cancel()
-	if !p.clientsAreWaiting() || p.gap.Acquire(waiting, 1) != nil {
-		return func() {}
+// allowance is how many pieces of work may be under way, on average. At one submission a second that still fills the
+// processors, since a piece partly waits for Redis. It never falls to nothing, because accepted work must finish.
+func (p *pace) allowance(rate float64) float64 {
+	return p.processors * max(1.5/math.Sqrt(rate), 0.2)
+}
+
+// piece is how many of some evaluations to take for one write, while which Redis serves nobody else.
+func (p *pace) piece(evaluations int) int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch rate := p.rateAsOf(time.Now()); {
+	case rate < quietRate:
+		return evaluations
+	case rate < 5:
+		return min(evaluations, 32)
 	}
-	started := time.Now()
-	return func() { time.AfterFunc(min(rest*time.Since(started), recent), func() { p.gap.Release(1) }) }
+	return min(evaluations, 16)
+}
+
+func (p *pace) rateAsOf(now time.Time) float64 {
+	return p.rate * math.Exp(-now.Sub(p.rateAt).Seconds()/trafficMemory.Seconds())
+}
+
+func (p *pace) count(submissions int64) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	now := time.Now()
+	p.rate, p.rateAt = p.rateAsOf(now)+float64(submissions)/trafficMemory.Seconds(), now
+}
+
+// beginLive is told of each live submission, and endLive once it is stored.
+func (p *pace) beginLive() {
+	p.serving.Add(1)
+	p.untold.Add(1)
+	if !p.telling.Load() && p.telling.CompareAndSwap(false, true) {
+		go p.tell()
+	}
+}
+
+func (p *pace) endLive() { p.serving.Add(-1) }
+
+// tell ends when the traffic does. A message that is lost costs only some fairness.
+func (p *pace) tell() {
+	defer p.telling.Store(false)
+	for submissions := p.untold.Swap(0); submissions > 0; submissions = p.untold.Swap(0) {
+		p.count(submissions)
+		p.client.Publish(context.Background(), store.TrafficChannel, fmt.Sprint(p.id, " ", submissions))
+		time.Sleep(tellEvery)
+	}
+}
+
+// hearTraffic counts the live submissions of other processes until ctx ends.
+func (p *pace) hearTraffic(ctx context.Context) {
+	subscription := p.client.Subscribe(ctx, store.TrafficChannel)
+	defer context.AfterFunc(ctx, func() { _ = subscription.Close() })()
+	for message := range subscription.Channel() {
+		var from string
+		var submissions int64
+		if _, err := fmt.Sscan(message.Payload, &from, &submissions); err == nil && from != p.id {
+			p.count(submissions)
+		}
+	}
 }

@@ -1,33 +1,76 @@
 package queue
 
 import (
+	"context"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"golang.org/x/sync/semaphore"
+	"github.com/redis/go-redis/v9"
+
+	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/test/testkit"
 )
 
-func TestBulkWorkGivesWayOnlyWhileClientsAreWaiting(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) { // whose clock moves only by sleeping
-		p := &pace{gap: semaphore.NewWeighted(1)}
-		observe := func() (gap time.Duration, batch int) {
-			accepted := p.awaitGap(t.Context())
-			time.Sleep(10 * time.Millisecond)
-			accepted()
-			since := time.Now()
-			p.awaitGap(t.Context())()
-			gap = time.Since(since)
-			_ = p.paced(t.Context(), 100, func(items int) error { batch = items; return nil })
-			return gap, batch
-		}
-		p.noteLive()
-		if gap, batch := observe(); gap == 0 || batch == 100 {
-			t.Errorf("with clients: a gap of %s, and a batch of %d", gap, batch)
-		}
-		time.Sleep(recent)
-		if gap, batch := observe(); gap != 0 || batch != 100 {
-			t.Errorf("without: a gap of %s, and a batch of %d", gap, batch)
-		}
+func TestBulkWorkGivesWayInStepWithLiveTraffic(t *testing.T) {
+	// The part of two processors that two loops of pure work get, on a clock that moves only by sleeping.
+	for _, c := range []struct {
+		perSecond   int64
+		weight      float64
+		least, most float64
+	}{
+		{0, 1, 1, 1}, {1, 1, 0.99, 1}, {1, 7.0 / 4, 0.8, 0.95}, {25, 1, 0.25, 0.4}, {5000, 1, 0.19, 0.22},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			const length, piece = time.Minute, 2 * time.Millisecond
+			p := &pace{processors: 2}
+			ctx, cancel := context.WithTimeout(t.Context(), length)
+			defer cancel()
+			var pieces atomic.Int64
+			var loops sync.WaitGroup
+			for range 2 {
+				loops.Go(func() {
+					for time.Sleep(piece); ctx.Err() == nil; time.Sleep(piece) {
+						pieces.Add(1)
+						p.Yield(ctx, time.Duration(c.weight*float64(piece)))
+					}
+				})
+			}
+			for ; ctx.Err() == nil; time.Sleep(time.Second) {
+				p.count(c.perSecond)
+			}
+			loops.Wait()
+			if share := float64(pieces.Load()) / float64(2*length/piece); share < c.least-0.001 || share > c.most {
+				t.Errorf("%+v: got %.3f", c, share)
+			}
+			if time.Sleep(15 * time.Second); p.piece(128) != 128 || p.charge(time.Second) != 0 {
+				t.Errorf("%+v: work is still paced when the traffic has ended", c)
+			}
+		})
+	}
+}
+
+func TestAWorkerHearsOfTheLiveTrafficOfAnotherProcess(t *testing.T) {
+	t.Parallel()
+	options, err := redis.ParseURL(testkit.Redis(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	client := redis.NewClient(options)
+	defer client.Close()
+	api, worker := newPace(client), newPace(client)
+	go worker.hearTraffic(t.Context())
+	testkit.Eventually(t, "the worker listens", func() bool {
+		return client.PubSubNumSub(t.Context(), store.TrafficChannel).Val()[store.TrafficChannel] == 1
+	})
+	if worker.piece(128) != 128 {
+		t.Error("it is paced with no traffic")
+	}
+	testkit.Eventually(t, "the worker is paced", func() bool {
+		api.beginLive()
+		api.endLive()
+		return worker.piece(128) < 128
 	})
 }

@@ -2,6 +2,8 @@
 // what is left to do, and an Asynq task only says where to look.
 //
 //   - [Queue.Submit] accepts companies. Submissions that arrive together share one write (batch.go).
+//     It refuses what could not finish in time, by the rate limits of sources (bookings.go) and by the measured
+//     backlog (backlog.go). A background job submits with [Queue.Feed], which waits for room instead (feeding.go).
 //   - [Queue.Work] runs jobs under leases (worker.go, leases.go): selecting and running in place (begin.go),
 //     runs that call out (runs.go), and the background jobs of features (background.go).
 //     Idle workers poll less often (polling.go), and bulk work gives way to live traffic (pace.go).
@@ -17,9 +19,9 @@ import (
 	"sync"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/hibiken/asynq"
 	"github.com/redis/go-redis/v9"
-	"golang.org/x/sync/semaphore"
 
 	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/db"
@@ -54,7 +56,9 @@ type Queue struct {
 	slots      slots
 	backlog    backlog
 	processors chan struct{} // shared by all scans, so that ten of them take no more from live traffic than one
-	pace
+	*pace
+	fed         senders
+	lastAskers  *lru.Cache[uint64, uint64] // by hashes: the company for which each recent question was asked
 	counts      counts
 	reporter    reporter
 	dispatching sync.WaitGroup
@@ -73,8 +77,9 @@ func New(config Config) *Queue {
 		client:     asynq.NewClientFromRedisClient(config.Tasks),
 		polling:    newPolling(config.Tasks, longestIdleWait),
 		processors: make(chan struct{}, runtime.GOMAXPROCS(0)),
-		pace:       pace{gap: semaphore.NewWeighted(1)},
+		pace:       newPace(config.Tasks),
 	}
+	q.lastAskers, _ = lru.New[uint64, uint64](4096) // it refuses only a size of 0
 	q.handlers = map[string]Handler{beginKind: q.capAttempts(q.begin), runKind: q.capAttempts(q.run)}
 	return q
 }

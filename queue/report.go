@@ -41,6 +41,7 @@ func (q *Queue) Announce(api, worker bool) (leave func()) {
 		}
 		_ = q.report(context.Background(), true)
 	})
+	reporting.Go(func() { q.hearTraffic(ctx) })
 	id := q.reporter.process.ID
 	reporting.Go(func() { q.keepListsReady(ctx, id, worker) })
 	return func() {

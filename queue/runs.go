@@ -4,19 +4,25 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/record"
+	"github.com/assay-engine/assay/internal/source"
 	"github.com/assay-engine/assay/internal/store"
 )
 
 // Each algorithm has its own allowance in each process, so one that is slow, or whose source hangs, holds up no other.
+// It has a second one for bulk work, so that a live run is not kept from the source's line by those waiting in it.
 const (
 	runsAtOnce = 256
 	jobsAtOnce = 2 * runsAtOnce // those that wait for their runs included, since each has one of the pool's workers
+
+	// bytesPerRun is the size of company for which a run counts twice, which bounds the memory of an allowance.
+	bytesPerRun = 64 << 10
 )
 
 // errCrowded hands a job back for later.
@@ -26,8 +32,12 @@ type allowance struct{ runs, jobs *semaphore.Weighted }
 
 type slots struct{ byAlgorithm sync.Map }
 
-func (s *slots) of(algorithm string) allowance {
-	found, _ := s.byAlgorithm.LoadOrStore(algorithm,
+func (s *slots) of(job *store.Job) allowance {
+	type lane struct {
+		algorithm string
+		bulk      bool
+	}
+	found, _ := s.byAlgorithm.LoadOrStore(lane{job.Subject, job.Bulk},
 		allowance{semaphore.NewWeighted(runsAtOnce), semaphore.NewWeighted(jobsAtOnce)})
 	return found.(allowance)
 }
@@ -36,27 +46,34 @@ type finishedRun struct {
 	id  record.ID
 	run *score.Run // nil if there was nothing to do, or if err is set
 	err error
+
+	due       time.Time
+	algorithm *engine.Algorithm
+	company   score.CompanyKey
 }
 
 // run does one algorithm's runs for some evaluations, side by side, and stores each as it ends.
 func (q *Queue) run(ctx context.Context, job *store.Job) error {
-	allowance := q.slots.of(job.Subject)
+	allowance := q.slots.of(job)
 	if !allowance.jobs.TryAcquire(1) {
 		return errCrowded
 	}
 	defer allowance.jobs.Release(1)
-	if err := allowance.runs.Acquire(ctx, int64(len(job.Evaluations))); err != nil {
+	forSize := int64(min(job.Bytes/bytesPerRun, runsAtOnce/2))
+	if err := allowance.runs.Acquire(ctx, int64(len(job.Evaluations))+forSize); err != nil {
 		return err
 	}
-	records, err := q.Store.Records(ctx, job.Evaluations)
+	defer allowance.runs.Release(forSize)
+	records, deadlines, err := q.readOpen(ctx, job.Evaluations)
 	allowance.runs.Release(int64(len(job.Evaluations) - len(records)))
 
 	ended := make(chan finishedRun, len(records))
 	for _, rec := range records {
 		go func() {
 			defer allowance.runs.Release(1)
-			run, err := q.runOne(ctx, rec, job.Subject)
-			ended <- finishedRun{rec.ID, run, err}
+			finished := finishedRun{id: rec.ID, due: deadlines[rec.ID]}
+			finished.err = q.runOne(ctx, rec, job, &finished)
+			ended <- finished
 		}()
 	}
 	for left := len(records); left > 0; {
@@ -65,27 +82,49 @@ func (q *Queue) run(ctx context.Context, job *store.Job) error {
 			runs = append(runs, <-ended)
 		}
 		left -= len(runs)
+		q.unbook(context.WithoutCancel(ctx), job, runs)
 		err = errors.Join(err, q.storeRuns(context.WithoutCancel(ctx), runs))
 	}
 	return err
 }
 
-func (q *Queue) runOne(ctx context.Context, rec record.Record, algorithm string) (*score.Run, error) {
+func (q *Queue) readOpen(ctx context.Context, ids []record.ID) ([]record.Record, map[record.ID]time.Time, error) {
+	deadlines, err := q.Store.Deadlines(ctx, ids)
+	if err != nil {
+		return nil, nil, err
+	}
+	records, err := q.Store.Records(ctx, ids)
+	return records, deadlines, err
+}
+
+// errOverdue ends a run whose result could no longer be stored.
+var errOverdue = errors.New("the evaluation is past its deadline")
+
+// runOne fills in finished, if there is a run to make.
+func (q *Queue) runOne(ctx context.Context, rec record.Record, job *store.Job, finished *finishedRun) error {
 	evaluation, company, err := rec.Open()
 	if err != nil || evaluation.Status.Finished() {
-		return nil, err
+		return err
 	}
-	run := evaluation.Run(algorithm)
+	run := evaluation.Run(job.Subject)
 	if run == nil || run.Status != score.Waiting {
-		return nil, nil
+		return nil
 	}
 	release, err := q.Catalog.Release(ctx, evaluation.Release)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return run, q.WithOutside(ctx, func(ctx context.Context, outside engine.Outside) {
+	ctx, cancel := context.WithDeadlineCause(ctx, finished.due, errOverdue)
+	defer cancel()
+	ctx = source.WithPlace(ctx, source.Place{Until: finished.due, Bulk: job.Bulk, Outdated: q.isOutdated})
+	err = q.WithOutside(ctx, func(ctx context.Context, outside engine.Outside) {
 		release.Run(ctx, run, company, evaluation.FixedTime(), outside)
 	})
+	if errors.Is(err, errOverdue) {
+		return nil // the sweep closes it
+	}
+	finished.run, finished.algorithm, finished.company = run, release.Algorithm(job.Subject), company.Key()
+	return err
 }
 
 func (q *Queue) storeRuns(ctx context.Context, runs []finishedRun) error {

@@ -91,7 +91,9 @@ func (e *examiner[T]) run(ctx context.Context, records []record.Record, found *T
 			return err
 		}
 		if worked := time.Since(began); worked > turnLength || i == len(records)-1 {
-			e.queue.Yield(ctx, worked)
+			// It counts for more than work that waits for Redis: while no processor falls idle,
+			// Go looks for new requests only every 10 ms.
+			e.queue.Yield(ctx, worked*7/4)
 			began = time.Now()
 		}
 	}

@@ -21,8 +21,9 @@ const (
 	// MaxWait is the longest that a caller is kept waiting for results.
 	MaxWait = time.Minute
 
-	// bulkSize is the size above which a submission yields to smaller ones.
-	bulkSize = 100
+	// A submission of more companies, or of several with more bytes, yields to smaller ones.
+	bulkSize  = 100
+	bulkBytes = 1 << 20
 	// bulkPatience is how many batches of a filer that is far behind such a submission waits for.
 	bulkPatience = 25
 )
@@ -35,8 +36,9 @@ type Submission struct {
 	Idempotency *store.Idempotency // may be nil
 	Wait        time.Duration      // how long to wait for the results
 
-	retryOf *score.Evaluation
-	facts   record.ID // of a retry: see [record.Summary]
+	fed, large bool
+	retryOf    *score.Evaluation
+	facts      record.ID // of a retry: see [record.Summary]
 }
 
 // Receipt is the stored evaluations, in the order of their companies.
@@ -58,19 +60,9 @@ func (q *Queue) Submit(ctx context.Context, submission Submission) (*Receipt, er
 	if submission.Idempotency != nil && submission.Policy != score.DefaultPolicy {
 		submission.Idempotency = submission.Idempotency.Under(submission.Policy)
 	}
-	if err := q.admit(ctx, &submission); err != nil {
-		return nil, err
-	}
-	patience, accepted := time.Now().Add(min(submission.Wait, MaxWait)), func() {}
-	if submission.isBulk() {
-		q.History.Admit(ctx, bulkPatience)
-		accepted = q.awaitGap(ctx)
-	} else {
-		q.History.Admit(ctx, 1)
-		q.noteLive()
-	}
-	receipt, err := q.accept(context.WithoutCancel(ctx), &submission, patience)
-	accepted()
+	submission.large = len(submission.Companies) > 1 && sizeOf(submission.Companies) > bulkBytes
+	patience := time.Now().Add(min(submission.Wait, MaxWait))
+	receipt, err := q.accept(ctx, &submission, patience)
 	if err != nil || receipt.Finished || submission.Wait <= 0 {
 		return receipt, err
 	}
@@ -107,16 +99,53 @@ func (q *Queue) Retry(
 	})
 }
 
-func (s *Submission) isBulk() bool { return len(s.Companies) > bulkSize }
+func (s *Submission) isBulk() bool { return len(s.Companies) > bulkSize || s.large || s.fed }
 
-func (q *Queue) accept(ctx context.Context, submission *Submission, patience time.Time) (*Receipt, error) {
-	for {
+func (s *Submission) urgency() store.Urgency {
+	switch {
+	case s.fed:
+		return store.Fed
+	case s.isBulk():
+		return store.Bulk
+	}
+	return store.Live
+}
+
+func sizeOf(companies []*score.Company) (bytes int) {
+	for _, company := range companies {
+		bytes += len(company.Snapshot)
+	}
+	return bytes
+}
+
+// keepsRunOf reports whether a retry has no need to run an algorithm again.
+func (s *Submission) keepsRunOf(algorithm *engine.Algorithm) bool {
+	if s.retryOf == nil {
+		return false
+	}
+	run := s.retryOf.Run(algorithm.Name)
+	return run != nil && run.Result.Concluded() && run.Version == algorithm.Version
+}
+
+// accept lets the end of waiting cut short only the waits before the write.
+func (q *Queue) accept(waiting context.Context, submission *Submission, patience time.Time) (*Receipt, error) {
+	for ctx := context.WithoutCancel(waiting); ; {
 		release, err := q.releaseWith(ctx, submission.Policy)
 		if err != nil {
 			return q.repeatOr(ctx, submission.Idempotency, err)
 		}
+		unbook, err := q.admit(ctx, submission, release)
+		if err != nil {
+			return nil, err
+		}
+		endTurn := q.awaitTurn(waiting, submission)
 		prepared := q.prepare(submission, release, patience)
-		switch outcome := q.writeOnce(ctx, prepared, submission.isBulk()); {
+		outcome := q.writeOnce(ctx, prepared, submission.isBulk())
+		endTurn()
+		if unbook != nil && (outcome.Err != nil || outcome.Earlier != nil) {
+			unbook()
+		}
+		switch {
 		case errors.Is(outcome.Err, store.ErrStaleRelease):
 			if err := q.Catalog.Refresh(ctx); err != nil {
 				return nil, err
@@ -129,6 +158,19 @@ func (q *Queue) accept(ctx context.Context, submission *Submission, patience tim
 			return receiptOf(prepared.Entries), nil
 		}
 	}
+}
+
+// awaitTurn holds a submission back for a filer that is behind, and a bulk one for live traffic too.
+func (q *Queue) awaitTurn(ctx context.Context, submission *Submission) (end func()) {
+	if !submission.isBulk() {
+		q.History.Admit(ctx, 1)
+		q.beginLive()
+		return q.endLive
+	}
+	q.History.Admit(ctx, bulkPatience)
+	q.Yield(ctx, 0) // for the work before it, since its own is one write that cannot be cut
+	started := time.Now()
+	return func() { q.charge(time.Since(started)) }
 }
 
 // releaseWith gives the current release, if it has the policy. Another process may have activated that just now.
@@ -221,6 +263,14 @@ func (r *Receipt) add(evaluation *score.Evaluation) {
 	r.Evaluations, r.Finished = append(r.Evaluations, evaluation), r.Finished && evaluation.Status.Finished()
 }
 
+func (r *Receipt) ids() []record.ID {
+	ids := make([]record.ID, len(r.Evaluations))
+	for i, evaluation := range r.Evaluations {
+		ids[i] = record.IDOf(evaluation)
+	}
+	return ids
+}
+
 // errLost meets a key that was filed, though some of its evaluations were still open when their Redis was lost.
 var errLost = fault.Gone.Errorf(
 	"evaluations made under this Idempotency-Key were lost with Redis: submit them again under a new key")
@@ -246,10 +296,7 @@ func (q *Queue) read(ctx context.Context, ids []record.ID) (*Receipt, error) {
 
 // await cannot fail: the work is accepted, so the caller must get its ids whatever happens to Redis meanwhile.
 func (q *Queue) await(ctx context.Context, accepted *Receipt, patience time.Time) *Receipt {
-	ids := make([]record.ID, len(accepted.Evaluations))
-	for i, evaluation := range accepted.Evaluations {
-		ids[i] = record.IDOf(evaluation)
-	}
+	ids := accepted.ids()
 	waiting, cancel := context.WithDeadline(ctx, patience)
 	defer cancel()
 	for delay := 2 * time.Millisecond; pause.For(waiting, delay) == nil; delay = min(delay*5/4, 50*time.Millisecond) {

@@ -29,6 +29,7 @@ type Error struct {
 	Kind       Kind
 	Message    string
 	RetryAfter time.Duration // for Throttled and Unavailable
+	Fits       *int          // for a Throttled submission: how many of its first companies there is room for
 }
 
 func (e *Error) Error() string { return e.Message }

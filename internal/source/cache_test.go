@@ -139,7 +139,8 @@ func (unreachable) TakeToken(context.Context, string, float64, int) (time.Durati
 	return 0, errDown
 }
 
-func (unreachable) Mark(context.Context, string, time.Duration) error { return errDown }
+func (unreachable) BucketFullIn(context.Context, string) (time.Duration, error) { return 0, errDown }
+func (unreachable) Mark(context.Context, string, time.Duration) error           { return errDown }
 func (unreachable) MarksLeft(context.Context, ...string) ([]time.Duration, error) {
 	return nil, errDown
 }

@@ -121,3 +121,6 @@ func (c *Config) clone() *Config {
 func (c *Config) Safe(request score.Request) bool {
 	return request.Kind != score.Post || slices.Contains(c.SafePosts, "/"+strings.TrimPrefix(request.Subject, "/"))
 }
+
+// Caches reports whether the answer to a request may be kept for others who ask the same.
+func (c *Config) Caches(request score.Request) bool { return c.Safe(request) && c.CacheTTL.value() > 0 }

@@ -114,6 +114,17 @@ func (l *Local) TakeToken(_ context.Context, bucket string, perSecond float64, b
 	return wait, nil
 }
 
+// BucketFullIn goes by the limit under which a token was last taken.
+func (l *Local) BucketFullIn(_ context.Context, bucket string) (time.Duration, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	limiter := l.buckets[bucket]
+	if limiter == nil {
+		return 0, nil
+	}
+	return time.Duration((float64(limiter.Burst()) - limiter.Tokens()) / float64(limiter.Limit()) * float64(time.Second)), nil
+}
+
 // Mark never shortens a mark.
 func (l *Local) Mark(_ context.Context, name string, ttl time.Duration) error {
 	l.mu.Lock()

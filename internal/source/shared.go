@@ -16,6 +16,8 @@ type Shared interface {
 
 	// TakeToken gives 0 if it took a token. Otherwise it takes nothing, and gives the time until one is free.
 	TakeToken(ctx context.Context, bucket string, perSecond float64, burst int) (wait time.Duration, err error)
+	// BucketFullIn is 0 for a bucket that is full.
+	BucketFullIn(ctx context.Context, bucket string) (time.Duration, error)
 
 	// Mark sets a mark that lapses after a time, unless one of that name lasts longer.
 	Mark(ctx context.Context, name string, ttl time.Duration) error

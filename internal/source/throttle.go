@@ -67,15 +67,6 @@ func untilReset(header http.Header) time.Duration {
 // pauseMark covers the settings, so that saving others, such as a new key, lifts a pause.
 func (c *Config) pauseMark() string { return "pause:" + c.Name + ":" + c.fingerprint() }
 
-// PauseLeft is how long a source has asked not to be called.
-func (p *Pool) PauseLeft(ctx context.Context, config *Config) (time.Duration, error) {
-	left, err := p.shared.MarksLeft(ctx, config.pauseMark())
-	if err != nil {
-		return 0, err
-	}
-	return max(0, left[0]-slowStart), nil
-}
-
 // heed pauses the source on every worker, if the outcome of a call asks for that.
 func (s *source) heed(ctx context.Context, noted *notes, outcome error) {
 	var length time.Duration

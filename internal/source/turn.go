@@ -144,7 +144,7 @@ func (s *source) takeToken(ctx context.Context, bulk bool) (wait, paused time.Du
 	if bulk && left[1] > 0 {
 		return left[1], 0, nil
 	}
-	wait, err = s.shared.TakeToken(ctx, "source:"+s.config.Name, limit.PerSecond, limit.Burst)
+	wait, err = s.shared.TakeToken(ctx, s.config.bucket(), limit.PerSecond, limit.Burst)
 	if err == nil && wait > 0 && !bulk {
 		err = s.shared.Mark(ctx, liveMark, wait+liveMargin) // so that the next token is its own, on whatever worker
 	}
@@ -158,6 +158,29 @@ func (r RateLimit) after(resumed time.Duration) RateLimit {
 		r.PerSecond = slow
 	}
 	return RateLimit{PerSecond: r.PerSecond, Burst: 1}
+}
+
+func (c *Config) bucket() string { return "source:" + c.Name }
+
+// Supply is the turns that a source with a rate limit has to give.
+type Supply struct {
+	PerSecond float64
+	Ready     float64       // what is left of its burst
+	Paused    time.Duration // before the first
+}
+
+// Supply reads how a source stands just now, on all workers.
+func (p *Pool) Supply(ctx context.Context, config *Config) (Supply, error) {
+	left, err := p.shared.MarksLeft(ctx, config.pauseMark())
+	if err != nil {
+		return Supply{}, err
+	}
+	limit := config.RateLimit
+	if left[0] > 0 {
+		return Supply{PerSecond: limit.PerSecond, Paused: max(0, left[0]-slowStart)}, nil
+	}
+	fullIn, err := p.shared.BucketFullIn(ctx, config.bucket())
+	return Supply{PerSecond: limit.PerSecond, Ready: max(0, float64(limit.Burst)-fullIn.Seconds()*limit.PerSecond)}, err
 }
 
 func (s *source) noTurn(paused time.Duration) *failure {

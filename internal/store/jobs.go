@@ -25,6 +25,8 @@ type Job struct {
 	Kind        string      `json:"kind"`
 	Subject     string      `json:"subject,omitempty"` // what its kind works on, such as an algorithm's name
 	Evaluations []record.ID `json:"evaluations,omitempty"`
+	Bulk        bool        `json:"bulk,omitzero"`  // it gives way to live traffic, in whatever queue
+	Bytes       int         `json:"bytes,omitzero"` // of the evaluations' snapshots
 
 	// Attempts counts the workers that took it and never gave it back, the present one included.
 	Attempts int `json:"-"`

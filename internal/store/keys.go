@@ -109,6 +109,9 @@ func awaitedKey(beside string) string {
 	return tag + "}:awaited"
 }
 
+// bookingsKey is an expiring hash: see book.lua. All share a slot, so that a submission books its sources at once.
+func bookingsKey(source string) string { return "assay:{bookings}:" + source }
+
 // Expiring keys, each in a slot of its own.
 
 func answerKey(source, hash string) string        { return "assay:answer:" + source + ":" + hash }
@@ -122,6 +125,9 @@ const cachePausedKey = "assay:cache_paused"
 
 // TasksChannel tells idle workers that a task has been sent.
 const TasksChannel = "assay:tasks"
+
+// TrafficChannel tells every process how many live submissions another has had.
+const TrafficChannel = "assay:traffic"
 
 // everyAnswer is a pattern for SCAN.
 const everyAnswer = "assay:answer:*"

@@ -60,6 +60,12 @@ func (s *Store) TakeToken(ctx context.Context, bucket string, perSecond float64,
 	return time.Duration(wait) * time.Millisecond, err
 }
 
+// BucketFullIn gives how long a bucket needs to fill, which is when its key lapses.
+func (s *Store) BucketFullIn(ctx context.Context, bucket string) (time.Duration, error) {
+	left, err := s.redis.PTTL(ctx, bucketKey(bucket)).Result()
+	return max(0, left), err
+}
+
 var returnTokenScript = script("return_token")
 
 // ReturnToken undoes a [Store.TakeToken] that took one.

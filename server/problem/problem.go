@@ -24,6 +24,7 @@ type Problem struct {
 	Detail    string            `json:"detail"`
 	Errors    score.Diagnostics `json:"errors,omitempty"`
 	Draft     int               `json:"draft,omitzero" doc:"With 409, the version of a list that is held back."`
+	Fits      *int              `json:"fits,omitzero" doc:"With 429, how many of a submission's first companies there is room for now."`
 	RequestID string            `json:"request_id,omitempty"`
 
 	RetryAfter time.Duration `json:"-"` // travels as a header
@@ -55,7 +56,7 @@ func Of(err error) *Problem {
 	}
 	if known, ok := errors.AsType[*fault.Error](err); ok {
 		problem := New(statuses[known.Kind], known.Message)
-		problem.RetryAfter = known.RetryAfter
+		problem.RetryAfter, problem.Fits = known.RetryAfter, known.Fits
 		return problem
 	}
 	switch {
