@@ -7,6 +7,7 @@ import (
 	"github.com/assay-engine/assay/admin/access"
 	"github.com/assay-engine/assay/admin/algorithms"
 	"github.com/assay-engine/assay/admin/backtests"
+	"github.com/assay-engine/assay/admin/cases"
 	"github.com/assay-engine/assay/admin/comments"
 	"github.com/assay-engine/assay/admin/labels"
 	"github.com/assay-engine/assay/admin/leaderboards"
@@ -37,6 +38,9 @@ type Admin struct {
 	Labels       *labels.Labels
 	Webhooks     *webhooks.Webhooks
 
+	// What people make of its decisions.
+	Cases *cases.Cases
+
 	// People, and their data.
 	access.Access
 	Privacy *privacy.Privacy
@@ -62,6 +66,7 @@ func New(q *queue.Queue, policy Policy) *Admin {
 		Shadows:       backtests.NewShadows(q),
 		Reviews:       review.New(q, watchLists, policy.RequireReview),
 		Comments:      comments.New(q),
+		Cases:         cases.New(q),
 		Notifications: notifications.New(q),
 		Lists:         watchLists,
 		Sources:       sources.New(q),

@@ -81,6 +81,9 @@ func OpenService(ctx context.Context, storage Storage, settings Settings, log *s
 	if err := q.Catalog.Refresh(ctx); err != nil {
 		return nil, errors.Join(err, service.Close())
 	}
+	if err := service.Admin.Cases.Start(ctx); err != nil {
+		return nil, errors.Join(err, service.Close())
+	}
 	return service, nil
 }
 

@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/assay-engine/assay/engine/score"
 )
@@ -16,7 +18,7 @@ func (r *Release) With(scripts []*Algorithm, retired []string, lists map[string]
 	maps.Copy(all, r.Lists)
 	maps.Copy(all, lists)
 	changed := NewRelease(append(kept, scripts...), all)
-	changed.Number = r.Number
+	changed.Number, changed.Clearings = r.Number, r.Clearings
 	return changed
 }
 
@@ -33,13 +35,42 @@ type Reevaluation struct {
 
 	// Unknown says that the decision means nothing: an answer was lacking, or the policy would read an erased run.
 	Unknown bool
+
+	cleared cleared // nil for those of the stored evaluation's time
+	afresh  bool    // the lists are asked again even where they are the same, because the clearings may not be
 }
 
 // Reevaluate takes a finished evaluation through this release, as of its own time and without calling out.
 // It keeps each run whose script and lists are the same here. The others get the recorded answers, but for those of
-// a list that has changed, which is asked afresh.
+// a list that has changed, which is asked afresh. What was cleared at the time stays cleared.
 func (r *Release) Reevaluate(stored *score.Evaluation, company *score.Company) *Reevaluation {
-	next := &Reevaluation{Evaluation: new(*stored)}
+	return r.reevaluate(&Reevaluation{}, stored, company)
+}
+
+// Rescreen is [Release.Reevaluate] with the clearings of today, for a result that is to be stored. Every list of the
+// release must be loaded. The only error is that the clearings could not be read.
+func (r *Release) Rescreen(
+	ctx context.Context, stored *score.Evaluation, company *score.Company,
+) (_ *Reevaluation, failure error) {
+	if r.Clearings == nil {
+		return r.Reevaluate(stored, company), nil
+	}
+	today := r.Clearings.of(ctx, company, time.Time{})
+	next := &Reevaluation{afresh: slices.ContainsFunc(stored.Runs, leftHitsOut)}
+	next.cleared = func() (ids map[string]bool, _ error) {
+		ids, failure = today()
+		return ids, failure
+	}
+	if slices.ContainsFunc(stored.Runs, hadHits) {
+		ids, _ := next.cleared()
+		next.afresh = next.afresh || len(ids) > 0
+	}
+	r.reevaluate(next, stored, company)
+	return next, failure
+}
+
+func (r *Release) reevaluate(next *Reevaluation, stored *score.Evaluation, company *score.Company) *Reevaluation {
+	next.Evaluation = new(*stored)
 	next.Runs, next.NotSelected = make([]score.Run, 0, len(stored.Runs)+1), nil
 	if !stored.NeverBegan() {
 		for _, algorithm := range r.AlgorithmsUnder(stored.Policy) {
@@ -63,7 +94,7 @@ func (r *Release) reevaluateOne(
 	own, versions := stored.Run(algorithm.Name), r.listVersions(algorithm)
 	sameScript := own != nil && own.Version == algorithm.Version
 	switch {
-	case sameScript && maps.Equal(own.ListVersions, versions):
+	case sameScript && maps.Equal(own.ListVersions, versions) && !(next.afresh && (hadHits(*own) || leftHitsOut(*own))):
 		next.Runs = append(next.Runs, *own)
 		return
 	case slices.Contains(stored.NotSelected, algorithm.ID()):
@@ -75,7 +106,14 @@ func (r *Release) reevaluateOne(
 		}
 	}
 	next.Rerun = append(next.Rerun, algorithm.Name)
-	rerun := algorithm.Rerun(r.Recording(stored, company, algorithm.Name), nil)
+	recording := r.Recording(stored, company, algorithm.Name)
+	if next.cleared != nil {
+		recording.cleared = next.cleared
+	}
+	if next.afresh {
+		recording.Calls = slices.DeleteFunc(recording.Calls, func(call score.Call) bool { return call.ReadsList() })
+	}
+	rerun := algorithm.Rerun(recording, nil)
 	if !rerun.Selected {
 		next.NotSelected = append(next.NotSelected, algorithm.ID())
 		return
@@ -96,5 +134,6 @@ func (r *Release) Recording(stored *score.Evaluation, company *score.Company, al
 		return !call.ReadsList() || run.ListVersions[call.Target] == r.Lists[call.Target].Version
 	})
 	recording.Lists = r.Lists
+	recording.cleared = r.Clearings.of(context.Background(), company, stored.CreatedAt).andRecorded(stored, company)
 	return recording
 }

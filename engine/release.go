@@ -23,6 +23,7 @@ type Release struct {
 	Algorithms []*Algorithm // in order of name
 	Policies   []*Algorithm // likewise
 	Lists      map[string]List
+	Clearings  Clearings // may be nil
 
 	named     map[string][]*Algorithm // for each policy that names its algorithms
 	throttles map[*Algorithm]*throttle
@@ -182,7 +183,8 @@ func (r *Release) Begin(evaluation *score.Evaluation, company *score.Company) {
 			continue
 		}
 		run.ListVersions = r.listVersions(algorithm)
-		if kept := evaluation.Run(run.Name); kept != nil && kept.Version == run.Version && maps.Equal(kept.ListVersions, run.ListVersions) {
+		if kept := evaluation.Run(run.Name); kept != nil && kept.Version == run.Version &&
+			maps.Equal(kept.ListVersions, run.ListVersions) && !leftHitsOut(*kept) { // its clearings may have been withdrawn
 			run = *kept
 		}
 		runs = append(runs, run)
@@ -197,7 +199,7 @@ func (r *Release) Begin(evaluation *score.Evaluation, company *score.Company) {
 }
 
 // Run ends a run that [Release.Begin] left waiting, for [Release.Settle] to add up.
-// It stays waiting if ctx ends before its turn comes.
+// It stays waiting if ctx ends before its turn comes, or if it has a hit and the clearings cannot be read.
 func (r *Release) Run(ctx context.Context, run *score.Run, company *score.Company, now time.Time, outside Outside) {
 	algorithm := r.Algorithm(run.Name)
 	throttle := r.throttles[algorithm]
@@ -226,10 +228,20 @@ func (r *Release) run(
 ) {
 	throttle := r.throttles[algorithm]
 	defer func() { turn.leave() }()
+	var screen *screening
+	if len(algorithm.Lists) > 0 {
+		waiting := *run
+		screen = &screening{company: company, cleared: r.Clearings.of(ctx, company, time.Time{})}
+		defer func() {
+			if screen.record(run); screen.err != nil {
+				*run = waiting
+			}
+		}()
+	}
 	algorithm.execute(run, company, now, func(request score.Request) (jsontext.Value, error) {
 		switch {
 		case request.ReadsList():
-			return r.readList(request)
+			return r.readList(screen, request)
 		case outside == nil:
 			return nil, errors.New("no sources or links are set up")
 		}
@@ -240,12 +252,12 @@ func (r *Release) run(
 	throttle.script.charge(run.Error)
 }
 
-func (r *Release) readList(request score.Request) (jsontext.Value, error) {
+func (r *Release) readList(screen *screening, request score.Request) (jsontext.Value, error) {
 	list, ok := r.Lists[request.Target]
 	if !ok {
 		return nil, fmt.Errorf("the list %q has not been uploaded", request.Target)
 	}
-	return list.Answer(request)
+	return screen.answer(list, request)
 }
 
 func (r *Release) listVersions(algorithm *Algorithm) map[string]int {

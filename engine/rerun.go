@@ -18,6 +18,8 @@ type Recording struct {
 
 	// Lists answer the look-ups that Calls lack. A list's version never changes, so its answer is no guess.
 	Lists map[string]List
+
+	cleared cleared // for those look-ups
 }
 
 // RecordingOf gives what an evaluation recorded for an algorithm: its own calls first, then those of the other runs.
@@ -29,6 +31,7 @@ func recordingOf(
 	evaluation *score.Evaluation, company *score.Company, algorithm string, holds func(*score.Run, *score.Call) bool,
 ) Recording {
 	recording := Recording{Company: company, Now: evaluation.FixedTime()}
+	recording.cleared = cleared(nil).andRecorded(evaluation, company)
 	for _, own := range [...]bool{true, false} {
 		for i := range evaluation.Runs {
 			run := &evaluation.Runs[i]
@@ -63,19 +66,23 @@ func (a *Algorithm) Rerun(recording Recording, trace *sandbox.Trace) Rerun {
 	if run.Status.Finished() {
 		return rerun
 	}
-	recorded := playerOf(recording.Calls)
+	recorded, screen := playerOf(recording.Calls), screening{company: recording.Company, cleared: recording.cleared}
 	a.execute(&rerun.Run, recording.Company, recording.Now, func(request score.Request) (jsontext.Value, error) {
 		if call := recorded.next(request); call != nil {
+			screen.note(request, call.Cleared)
 			return call.Outcome()
 		}
 		if list := recording.Lists[request.Target]; list.List != nil && request.ReadsList() {
-			return list.Answer(request)
+			if answer, err := screen.answer(list, request); screen.err == nil {
+				return answer, err
+			}
 		}
 		if rerun.Unrecorded == nil {
 			rerun.Unrecorded = &request
 		}
 		return nil, errUnrecorded
 	}, trace)
+	screen.record(&rerun.Run)
 	return rerun
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/record"
 	"github.com/assay-engine/assay/internal/source"
 	"github.com/assay-engine/assay/internal/store"
@@ -122,6 +123,9 @@ func (q *Queue) runOne(ctx context.Context, rec record.Record, job *store.Job, f
 	})
 	if errors.Is(err, errOverdue) {
 		return nil // the sweep closes it
+	}
+	if err == nil && run.Status == score.Waiting {
+		return db.ErrUnreachable // it has a hit, and waits for the clearings
 	}
 	finished.run, finished.algorithm, finished.company = run, release.Algorithm(job.Subject), company.Key()
 	return err

@@ -16,6 +16,7 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/assay-engine/assay/admin/backtests"
+	"github.com/assay-engine/assay/admin/cases"
 	"github.com/assay-engine/assay/admin/leaderboards"
 	"github.com/assay-engine/assay/admin/lists"
 	"github.com/assay-engine/assay/admin/notifications"
@@ -63,6 +64,9 @@ var enums = []openapi.Enum{
 	openapi.EnumOf(webhooks.Delivered, webhooks.Retrying, webhooks.Abandoned),
 	openapi.EnumOf(backtests.Waiting, backtests.Processing, backtests.Processed, backtests.Cancelled, backtests.Failed),
 	openapi.EnumOf(review.Stages...),
+	openapi.EnumOf(cases.Statuses...),
+	openapi.EnumOf(cases.Causes...),
+	openapi.EnumOf(cases.EventKinds...),
 	openapi.EnumOf(privacy.LearningNames, privacy.ErasingIndexed, privacy.Searching, privacy.Erasing, privacy.CatchingUp,
 		privacy.RewritingFiles, privacy.Done),
 }

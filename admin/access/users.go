@@ -8,6 +8,7 @@ import (
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/fault"
+	"github.com/assay-engine/assay/internal/history"
 )
 
 // Accounts is the people. Records name a person by their user, whichever key or session they acted through.
@@ -29,6 +30,9 @@ func (n NewUser) check() error {
 	}
 	if n.Name == db.System {
 		return score.Invalid("name", "is what the audit log calls Assay itself: choose another")
+	}
+	if n.Name == history.ByPolicy {
+		return score.Invalid("name", "is who decided a company that no analyst has: choose another")
 	}
 	return checkRoles("roles", n.Roles...)
 }

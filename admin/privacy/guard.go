@@ -3,6 +3,7 @@ package privacy
 import (
 	"context"
 
+	"github.com/assay-engine/assay/admin/cases"
 	"github.com/assay-engine/assay/admin/labels"
 	"github.com/assay-engine/assay/admin/leaderboards"
 	"github.com/assay-engine/assay/admin/privacy/mention"
@@ -25,6 +26,9 @@ func eraseEvaluations(
 		return err
 	}
 	if err := labels.Forget(tx, erased); err != nil {
+		return err
+	}
+	if err := cases.Erase(ctx, tx, erased); err != nil {
 		return err
 	}
 	if err := leaderboards.KeepVerdicts(ctx, tx, erased); err != nil {

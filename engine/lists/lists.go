@@ -160,21 +160,43 @@ func Size(lists ...*List) (bytes int) {
 
 // Answer serves [score.Lookup] and [score.Search] with a JSON list of entries.
 func (l *List) Answer(request score.Request) (jsontext.Value, error) {
+	answer, _, err := l.AnswerWithout(request, nil)
+	return answer, err
+}
+
+// AnswerWithout is [List.Answer] as if the list lacked the entries that are cleared, which it gives apart, or nil.
+func (l *List) AnswerWithout(request score.Request, cleared func(Entry) bool) (answer, left jsontext.Value, err error) {
 	switch request.Kind {
 	case score.Lookup:
-		return json.Marshal(l.Lookup(request.Subject))
+		var kept, leftOut []Entry
+		for _, entry := range l.Lookup(request.Subject) {
+			if cleared != nil && cleared(entry) {
+				leftOut = append(leftOut, entry)
+			} else {
+				kept = append(kept, entry)
+			}
+		}
+		return marshalHits(kept, leftOut)
 	case score.Search:
 		query, err := parseOptions(request.Params)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		query.Name = request.Subject
+		query.Name, query.Cleared = request.Subject, cleared
 		found, err := l.Search(query)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		return json.Marshal(found.Matches)
+		return marshalHits(found.Matches, found.Cleared)
 	default:
-		return nil, fmt.Errorf("a list answers lookup and search, not %s", request.Kind)
+		return nil, nil, fmt.Errorf("a list answers lookup and search, not %s", request.Kind)
 	}
+}
+
+func marshalHits[Hit any](kept, leftOut []Hit) (answer, left jsontext.Value, err error) {
+	if answer, err = json.Marshal(kept); err != nil || leftOut == nil {
+		return answer, nil, err
+	}
+	left, err = json.Marshal(leftOut)
+	return answer, left, err
 }

@@ -25,6 +25,9 @@ type Query struct {
 	Threshold float64
 	Limit     int
 	Offset    int // how many of the best matches to pass over
+
+	// Cleared, if set, tells which entries to set aside. They take up none of the limit.
+	Cleared func(Entry) bool
 }
 
 var (
@@ -54,8 +57,9 @@ func (q Query) check() error {
 // Found is one page of a search's matches.
 type Found struct {
 	Matches []Match
-	Total   int // on all pages
-	Next    int // the offset of the next page, or 0 after the last
+	Cleared []Match // whatever the page
+	Total   int     // on all pages
+	Next    int     // the offset of the next page, or 0 after the last
 }
 
 // Match is an entry that a search found.
@@ -90,15 +94,22 @@ func (l *List) Search(q Query) (Found, error) {
 	slices.SortFunc(candidates, func(a, b candidate) int {
 		return cmp.Or(cmp.Compare(b.hit.Score, a.hit.Score), byRank(a.place, b.place))
 	})
-	found := Found{Total: len(candidates)}
+	var found Found
+	candidates = slices.DeleteFunc(candidates, func(c candidate) bool {
+		cleared := q.Cleared != nil && q.Cleared(c.entry().withFields())
+		if cleared {
+			found.Cleared = append(found.Cleared, c.match(q))
+		}
+		return cleared
+	})
+	found.Total = len(candidates)
 	start := min(q.Offset, found.Total)
 	end := min(start+cmp.Or(q.Limit, defaultLimit), found.Total)
 	if end < found.Total {
 		found.Next = end
 	}
 	for _, c := range candidates[start:end] {
-		match := Match{Entry: c.entry().withFields(), Score: c.hit.Score, Matched: c.matched}
-		match.Why = c.why(q, match.Entry)
+		match := c.match(q)
 		if found.Next > 0 {
 			match.Truncated, match.Total = true, found.Total
 		}
@@ -129,6 +140,11 @@ func (l layer) search(q Query, candidates []candidate) []candidate {
 		}
 	}
 	return candidates
+}
+
+func (c candidate) match(q Query) Match {
+	entry := c.entry().withFields()
+	return Match{Entry: entry, Score: c.hit.Score, Matched: c.matched, Why: c.why(q, entry)}
 }
 
 // why is for people to read.

@@ -43,6 +43,7 @@ func (r Request) Question() Question {
 type Call struct {
 	Request
 	Answer     jsontext.Value `json:"answer,omitzero"`
+	Cleared    jsontext.Value `json:"cleared,omitzero"` // the hits of a list that were left out of the answer
 	Error      string         `json:"error,omitempty"`
 	DurationMS float64        `json:"duration_ms"`
 }

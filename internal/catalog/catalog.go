@@ -186,7 +186,7 @@ func (c *Catalog) build(ctx context.Context, stored *Release) (*engine.Release, 
 		pinned[name] = engine.List{Version: version}
 	}
 	release := engine.NewRelease(algorithms, pinned)
-	release.Number = stored.Number
+	release.Number, release.Clearings = stored.Number, c.Clearings
 	return release, nil
 }
 

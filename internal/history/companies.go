@@ -27,15 +27,23 @@ type CompanyScore struct {
 	FinishedAt time.Time    `json:"finished_at"`
 	ErasedAt   time.Time    `json:"erased_at,omitzero"` // of a tombstone, which keeps its scores
 	score.Scores
-	Policy   string         `json:"policy"`
-	Decision score.Decision `json:"decision"`
+	Policy         string         `json:"policy"`
+	PolicyDecision score.Decision `json:"policy_decision"` // the evaluation's own
+
+	// Decision is the one in force. It is by an analyst, in a case, or else [ByPolicy].
+	Decision  score.Decision `json:"decision"`
+	DecidedBy *string        `json:"decided_by"`
+	Case      int            `json:"case_id,omitzero"`
 }
 
 func scoreOf(company score.CompanyKey, summary record.Summary) *CompanyScore {
 	found := &CompanyScore{
 		Key: company, Evaluation: record.IDOf(summary.Evaluation), Status: summary.Status,
 		CreatedAt: summary.CreatedAt, FinishedAt: *summary.FinishedAt, ErasedAt: summary.ErasedAt, Scores: summary.Scores,
-		Policy: summary.Policy, Decision: summary.Decision,
+		Policy: summary.Policy, PolicyDecision: summary.Decision, Decision: summary.Decision,
+	}
+	if found.Decision != "" {
+		found.DecidedBy = new(ByPolicy)
 	}
 	if summary.Subject != nil {
 		found.Subject = *summary.Subject
@@ -107,7 +115,8 @@ func (h *History) Company(
 	if err != nil {
 		return nil, err
 	}
-	return scoreOf(company, summary), nil
+	current := scoreOf(company, summary)
+	return current, h.putInForce(ctx, asOf, current)
 }
 
 // PoliciesOf names, in order, the policies under which a company has a finished evaluation.

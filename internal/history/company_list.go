@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/db"
@@ -124,6 +125,10 @@ func (h *History) placeReader(
 	ctx context.Context, filter Filter, order scoreOrder,
 ) (func(after place, count int) ([]place, error), error) {
 	matches, few, err := h.fewMatching(ctx, filter)
+	var companies []record.CompanyRef
+	if err == nil && few && filter.Decision == score.Decline {
+		companies, few, err = h.declinedByAnalysts(ctx)
+	}
 	if err != nil || !few {
 		rest := "< ($1, $2) ORDER BY trust_score DESC, seq DESC"
 		if order.ascending {
@@ -135,9 +140,8 @@ func (h *History) placeReader(
 				after.TrustScore, after.Seq, count, filter.Policy)
 		}, err
 	}
-	companies := make([]record.CompanyRef, len(matches))
-	for i, match := range matches {
-		companies[i] = match.Company
+	for _, match := range matches {
+		companies = append(companies, match.Company)
 	}
 	places, err := h.placesOf(ctx, filter.Policy, companies)
 	sorted := slices.SortedFunc(maps.Values(places), order.compare)
@@ -183,10 +187,18 @@ func (h *History) scoresAt(ctx context.Context, places []place, filter Filter) (
 	}
 	var args db.Args
 	query := "SELECT id, record AS data, seq FROM evaluation_records WHERE seq IN " + db.List(&args, seqs)
-	return scores, db.Each(ctx, h.db, func(found row) bool {
+	inForce := filter.Decision
+	filter.Decision = ""
+	err := db.Each(ctx, h.db, func(found row) bool {
 		if summary, err := found.Summary(); err == nil && summary.Subject != nil && filter.admits(found.Record) {
 			scores[found.Seq] = scoreOf(summary.Subject.Key(), summary)
 		}
 		return true
 	}, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	err = h.putInForce(ctx, time.Time{}, slices.Collect(maps.Values(scores))...)
+	maps.DeleteFunc(scores, func(_ int64, found *CompanyScore) bool { return inForce != "" && found.Decision != inForce })
+	return scores, err
 }

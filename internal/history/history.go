@@ -7,6 +7,7 @@
 //     clients read their own writes: lists (list.go, with filter.go), scans and the feed (scan.go).
 //   - companies.go gives each company's current evaluation, search.go finds companies by name, and changes.go tells
 //     what changed between two evaluations (with values.go for JSON). Package links connects companies.
+//   - decisions.go is the decision in force, where analysts have had a say.
 //   - erase.go rewrites filed evaluations.
 package history
 
@@ -27,6 +28,9 @@ type History struct {
 	store *store.Store
 	db    *db.DB
 
+	// AwaitDecisions returns once all that had been filed has been set against analysts' decisions. Package cases sets it.
+	AwaitDecisions func(context.Context) error
+
 	turn     *semaphore.Weighted // to file; those who wait for it mostly find their work done
 	progress atomic.Pointer[progress]
 	failure  atomic.Pointer[fault.Error] // why the filer cannot go on
@@ -37,6 +41,7 @@ type History struct {
 // Open refuses a Redis and a database that do not belong together. Two empty ones become a pair.
 func Open(ctx context.Context, s *store.Store, d *db.DB) (*History, error) {
 	h := &History{store: s, db: d, turn: semaphore.NewWeighted(1)}
+	h.AwaitDecisions = func(context.Context) error { return nil }
 	h.progress.Store(new(progress))
 	if err := h.introduce(ctx); err != nil {
 		return nil, err

@@ -140,6 +140,10 @@ func (c *coder) call(call *score.Call) {
 	c.json(&call.Answer)
 	text(c, &call.Error)
 	c.duration(&call.DurationMS)
+	if c.upgraded {
+		return
+	}
+	c.json(&call.Cleared)
 }
 
 func (c *coder) listVersions(versions *map[string]int) {

@@ -56,7 +56,7 @@ func (s *Search) Possible(evaluation *score.Evaluation) bool {
 		}
 		for _, call := range run.Calls {
 			text = appendText(text, call.Target, call.Subject, call.Error)
-			text = append(append(append(text, call.Params...), call.Body...), call.Answer...)
+			text = append(append(append(append(text, call.Params...), call.Body...), call.Answer...), call.Cleared...)
 		}
 	}
 	return s.possibleIn(text)

@@ -1,25 +1,25 @@
 -- These tables hold ids, hashes and what analysts wrote. Names come from the evaluations, and go when those are erased.
 
 CREATE TABLE cases (
-  id          BIGINT PRIMARY KEY, -- in the order of opening
-  company     BLOB,               -- a hash; NULL once the company has been erased
-  policy      TEXT NOT NULL,
-  status      TEXT NOT NULL,
-  cause       TEXT NOT NULL,
-  opened_at   BIGINT NOT NULL,
-  evaluation  BLOB NOT NULL,      -- the newest, which the next five columns describe
-  precedence  BLOB NOT NULL,
-  country     TEXT NOT NULL,
-  trust_score DOUBLE PRECISION NOT NULL,
-  decision    TEXT NOT NULL,
-  flagged_by  TEXT NOT NULL,      -- the algorithms that were negative or did not conclude, as JSON
-  events      BIGINT NOT NULL,    -- the number of the last
-  holder      TEXT NOT NULL,      -- who has taken it
-  held_until  BIGINT,
-  proposed_by TEXT NOT NULL,      -- whose resolution awaits a second person
-  resolution  TEXT NOT NULL,      -- the decision that was proposed, or that closed the case
-  resolved_by TEXT NOT NULL,
-  resolved_at BIGINT
+  id              BIGINT PRIMARY KEY, -- in the order of opening
+  company         BLOB,               -- a hash; NULL once the company has been erased
+  policy          TEXT NOT NULL,
+  status          TEXT NOT NULL,
+  cause           TEXT NOT NULL,
+  opened_at       BIGINT NOT NULL,
+  evaluation      BLOB NOT NULL,      -- the newest, which the next five columns describe
+  precedence      BLOB NOT NULL,
+  country         TEXT NOT NULL,
+  trust_score     DOUBLE PRECISION NOT NULL,
+  policy_decision TEXT NOT NULL,
+  flagged_by      TEXT NOT NULL,      -- the algorithms that were negative or failed, as JSON
+  last_event      BIGINT NOT NULL,
+  holder          TEXT NOT NULL,      -- who has taken it
+  held_until      BIGINT,
+  proposed_by     TEXT NOT NULL,      -- whose resolution awaits a second person
+  decision        TEXT NOT NULL,      -- that closed it
+  resolved_by     TEXT NOT NULL,
+  resolved_at     BIGINT
 );
 CREATE UNIQUE INDEX cases_one_open ON cases (company, policy) WHERE status = 'open';
 CREATE INDEX cases_by_company ON cases (company, id);
@@ -51,6 +51,7 @@ CREATE TABLE standing_decisions (
   precedence BLOB NOT NULL, -- of the last evaluation that was set against it
   PRIMARY KEY (company, policy)
 );
+CREATE INDEX standing_declines ON standing_decisions (company) WHERE decision = 'decline';
 
 -- One row: how far the feed has been turned into cases.
 CREATE TABLE case_feed (
@@ -66,7 +67,8 @@ CREATE TABLE decisions (
   case_id    BIGINT NOT NULL,
   decision   TEXT NOT NULL,
   decided_by TEXT NOT NULL,
-  at         BIGINT NOT NULL
+  at         BIGINT NOT NULL,
+  carried    BIGINT NOT NULL -- the evaluation brought it about, and no person did
 );
 CREATE INDEX decisions_by_evaluation ON decisions (evaluation, seq);
 
@@ -83,3 +85,4 @@ CREATE TABLE clearings (
   PRIMARY KEY (company, match_id, cleared_at)
 );
 CREATE INDEX clearings_by_match ON clearings (match_id);
+CREATE INDEX clearings_by_evaluation ON clearings (evaluation);

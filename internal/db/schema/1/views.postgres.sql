@@ -18,6 +18,9 @@ FROM evaluation_records r LEFT JOIN releases ON releases.number = r.release, jso
 
 CREATE VIEW companies AS
 SELECT e.country, e.national_id, e.name, e.id AS evaluation_id, e.seq, e.status, e.complete,
-  c.trust_score, e.positive_score, e.negative_score, c.policy, c.decision, e.created_at, e.finished_at
+  c.trust_score, e.positive_score, e.negative_score, c.policy,
+  coalesce((SELECT d.decision FROM evaluation_records r JOIN decisions d ON d.evaluation = r.id
+    WHERE r.seq = c.seq ORDER BY d.seq DESC LIMIT 1), c.decision) AS decision, -- the one in force
+  e.created_at, e.finished_at
 FROM current_evaluations c JOIN evaluations e ON e.seq = c.seq
 WHERE e.national_id IS NOT NULL;

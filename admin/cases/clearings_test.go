@@ -1,0 +1,120 @@
+package cases_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/assay-engine/assay/admin/backtests"
+	"github.com/assay-engine/assay/admin/cases"
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/history"
+	. "github.com/assay-engine/assay/test/servertest"
+	"github.com/assay-engine/assay/test/testkit"
+)
+
+func TestAClearedMatchStaysClearedOnEveryProcessAndReplays(t *testing.T) {
+	d := newDesk(t, Options{})
+	other := Start(t, Options{Redis: d.Redis, NoWorkers: true})
+	first := other.Score(firm(1, 9))[0]
+	match := d.clear().Matches[0].ID
+
+	cleared := other.Score(firm(1, 10))[0]
+	if call := cleared.Run("screen").Calls[0]; cleared.Decision != score.Approve || string(call.Answer) != "[]" ||
+		!strings.Contains(string(call.Cleared), "Ivan Petrov") {
+		t.Fatalf("got %s, with the call %+v", cleared.Decision, call)
+	}
+	if queued := d.Await(d.Submit(firm(1, 11))[0].ID); queued.Decision != score.Approve {
+		t.Errorf("a worker decided %s", queued.Decision)
+	}
+	d.wantOpen(0)
+
+	withdraw := "POST /clearings/" + match + "/withdraw"
+	d.max.Call(withdraw, cases.Justification{Reason: "It is him"}).Want(http.StatusOK, `"status":"open"`)
+	d.max.Call(withdraw, cases.Justification{Reason: "It is him"}).Want(http.StatusNotFound)
+	d.Call("GET "+companyPath(1)+"/clearings", nil).Want(http.StatusOK, `"withdrawn_by":"max"`, "Ivan Petrov")
+	if again := other.Score(firm(1, 9))[0]; again.Decision != score.Review {
+		t.Errorf("after the withdrawal the policy decided %s", again.Decision)
+	}
+	d.wantInForce(1, score.Review, history.ByPolicy)
+	for _, e := range []score.Evaluation{first, cleared} {
+		d.Call("POST /score_evaluations/"+e.ID+"/replay", nil).Want(http.StatusOK, `{"matches":true`)
+	}
+	d.clear()
+	d.decide(firm(1, 9), score.Approve)
+}
+
+func TestWhatAClearingBinds(t *testing.T) {
+	d := newDesk(t, Options{})
+	d.decide(firm(1, 9), score.Review)
+	d.clear()
+	const member = `{"name":"Ivan Petrov","document":"P1"}`
+	for members, want := range map[string]score.Decision{
+		`{"name":"IVAN  PETROV","document":"p-1","share":50}`:           score.Approve,
+		member + `,{"name":"Ana Silva","document":"P2"}`:                score.Approve,
+		`{"name":"Ivan Petrov","document":"P2"}`:                        score.Review,
+		`{"name":"Petrov Ivan","document":"P1"}`:                        score.Review,
+		`{"name":"Ivan Petrov","document":"P1","birth_date":"1961"}`:    score.Review,
+		member + `,{"name":"Ivan Petrov","document":"a namesake's id"}`: score.Review,
+	} {
+		if got := d.Score(strings.Replace(firm(1, 9), member, members, 1))[0].Decision; got != want {
+			t.Errorf("with the members %s: got %s, want %s", members, got, want)
+		}
+	}
+	d.decide(firm(2, 9), score.Review)
+
+	d.list(`{"id":"9","name":"Somebody Else"}`, ivan)
+	d.decide(firm(1, 9), score.Approve)
+	d.list(`{"id":"9","name":"Somebody Else"}`, strings.Replace(ivan, "1961", "1985", 1))
+	d.decide(firm(1, 9), score.Review)
+}
+
+func TestAClearedMatchCrowdsNoOtherOut(t *testing.T) {
+	d := newDesk(t, Options{})
+	d.list(ivan, otherIvan)
+	d.decide(firm(1, 9), score.Review)
+	d.clear()
+	if e := d.decide(firm(1, 9), score.Review); e.DecisionReason != "matches 2" {
+		t.Errorf("got %q", e.DecisionReason)
+	}
+	if c := d.open(); c.Matches[0].Entry.ID != "2" || c.AlreadyCleared[0].Entry.ID != "1" {
+		t.Errorf("got %+v", c)
+	}
+}
+
+func TestAMatchByNameAndByIdentifierIsOneMatch(t *testing.T) {
+	d := newDesk(t, Options{})
+	company := strings.Replace(firm(1, 9), "P1", "X1", 1)
+	d.decide(company, score.Review)
+	if c := d.clear(); len(c.Matches) != 1 {
+		t.Errorf("got %+v", c.Matches)
+	}
+	d.decide(company, score.Approve)
+}
+
+func TestABacktestHasTheClearingsOfEachEvaluationsTimeAndARescreenThoseOfToday(t *testing.T) {
+	d := newDesk(t, Options{})
+	before := d.decide(firm(1, 9), score.Review)
+	match := d.clear().Matches[0].ID
+	after := d.decide(firm(1, 9), score.Approve)
+
+	d.Upload(strings.Replace(screen, "limit = 1", "limit = 2", 1)) // which no recorded answer serves
+	started := Decode[backtests.Backtest](d.Call("POST /admin/algorithms/screen/versions/2/backtests", nil).Want(http.StatusAccepted))
+	testkit.Eventually(t, "the backtest ends", func() bool {
+		return Get[backtests.Backtest](d.Caller, "/admin/backtests/"+started.ID).Status.Finished()
+	})
+	d.Call("GET /admin/backtests/"+started.ID, nil).Want(http.StatusOK, `"examined":2`, `"flipped":0`)
+
+	wantRescreened := func(stored score.Evaluation, want score.Decision) {
+		t.Helper()
+		company, err := score.ParseCompany(stored.Company)
+		Check(t, err)
+		got, err := d.Queue.Catalog.Current().Rescreen(t.Context(), &stored, company)
+		if Check(t, err); got.Decision != want || got.Unknown {
+			t.Errorf("a re-screen gives %s, want %s", got.Decision, want)
+		}
+	}
+	wantRescreened(before, score.Approve)
+	d.lia.Call("POST /clearings/"+match+"/withdraw", cases.Justification{Reason: "It is him"}).Want(http.StatusOK)
+	wantRescreened(after, score.Review)
+}
