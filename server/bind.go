@@ -97,6 +97,8 @@ func parseInto(target any, text string) (err error) {
 	switch target := target.(type) {
 	case *string:
 		*target = text
+	case *score.Decision:
+		*target = score.Decision(text)
 	case *[]string:
 		*target = append(*target, text)
 	case *int:

@@ -29,7 +29,7 @@ func decidedIn(records []record.Record) (all []decided) {
 
 func causeOf(summary record.Summary) Cause {
 	switch {
-	case worsenedByMonitoring(summary):
+	case summary.PreviousDecision != "" && summary.Decision.Stricter(summary.PreviousDecision):
 		return ByMonitoring
 	case summary.Decision == score.Review:
 		return ByReview
@@ -131,5 +131,3 @@ func (l *ledger) join(row *Row, e *evaluation, cause Cause) *Row {
 func (e *evaluation) follows(precedence []byte) bool {
 	return bytes.Compare(e.precedence, precedence) > 0
 }
-
-func worsenedByMonitoring(summary record.Summary) bool { return false } // TODO

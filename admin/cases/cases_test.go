@@ -65,7 +65,7 @@ func TestAnAnalystsDecisionStandsUntilSomethingChanges(t *testing.T) {
 	d.wantOpen(0)
 	d.wantInForce(1, score.Approve, "lia")
 
-	d.list(otherIvan, ivan) // the result is negative as before, but of another entry
+	d.list(ivan, `{"id":"2","name":"I. P.","identifiers":["P1"]}`) // negative as before, but of one more entry
 	d.decide(firm(1, 9), score.Review)
 	d.wantInForce(1, score.Review, history.ByPolicy)
 	resolve(d.max, d.open(), "decline").Want(http.StatusOK)
