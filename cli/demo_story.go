@@ -181,6 +181,7 @@ func (d demoStory) showcase(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	writer.ShowDecisions()
 	table := writer.Header()
 	for _, made := range demo.Showcase(score.Now()) {
 		evaluations, companies, err := d.score(ctx, made)

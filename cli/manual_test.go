@@ -13,11 +13,11 @@ import (
 )
 
 // TestTheShellExamples runs each page's sh blocks as one script, in which any failure or refusal is fatal.
-// A Lua block is first saved under the name in its first line.
+// A Lua or YAML block is first saved under the name in its first line.
 func TestTheShellExamples(t *testing.T) {
 	t.Parallel()
 	testkit.Need(t, "curl")
-	for _, name := range []string{"README.md", "docs/api.md", "docs/world.md", "docs/integrating.md", "docs/lists.md", "docs/outcomes.md"} {
+	for _, name := range []string{"README.md", "docs/api.md", "docs/world.md", "docs/policies.md", "docs/integrating.md", "docs/lists.md", "docs/outcomes.md"} {
 		page, err := os.ReadFile("../" + name)
 		Check(t, err)
 		script := "set -eu\ncurl() { command curl --silent --show-error --fail \"$@\"; }\n"
@@ -28,7 +28,7 @@ func TestTheShellExamples(t *testing.T) {
 		server, command := Start(t, Options{}), exec.CommandContext(t.Context(), "sh", "-c", script)
 		command.Dir, command.Env = t.TempDir(), append(os.Environ(), "ASSAY_SERVER="+server.URL, "ASSAY_KEY="+server.Key)
 		Check(t, os.CopyFS(filepath.Join(command.Dir, "scripts"), os.DirFS("../scripts")))
-		for _, block := range regexp.MustCompile("(?s)```lua\n(-- (\\S+).*?)```").FindAllSubmatch(page, -1) {
+		for _, block := range regexp.MustCompile("(?s)```(?:lua|yaml)\n((?:--|#) (\\S+).*?)```").FindAllSubmatch(page, -1) {
 			Check(t, os.CopyFS(command.Dir, fstest.MapFS{string(block[2]): {Data: block[1]}}))
 		}
 		if output, err := command.CombinedOutput(); err != nil || len(blocks) == 0 {

@@ -22,6 +22,7 @@ import (
 type scoreCommand struct {
 	companyFile
 	Algorithms string            `required:"" placeholder:"DIR" help:"A folder of .lua files, or one such file."`
+	Policy     string            `placeholder:"NAME" help:"The policy that decides: default unless told."`
 	List       map[string]string `placeholder:"NAME=FILE" mapsep:"none" help:"A list that the algorithms read."`
 	Sources    string            `placeholder:"FILE" help:"A JSON list of the sources that the algorithms call."`
 	SecretsDir string            `env:"ASSAY_SECRETS_DIR" placeholder:"DIR" help:"A folder with one file for each secret that sources use."`
@@ -45,7 +46,7 @@ func (c *scoreCommand) Run(ctx context.Context) error {
 	}
 	flow := pipeline{workers: 2 * runtime.GOMAXPROCS(0), batchRows: 128}
 	var names []string
-	for _, algorithm := range release.Algorithms {
+	for _, algorithm := range release.AlgorithmsUnder(c.Policy) {
 		names = append(names, algorithm.Name)
 		if len(algorithm.Sources) > 0 && c.Sources != "" {
 			flow.workers, flow.batchRows = 64, 1 // these workers mostly wait
@@ -55,10 +56,16 @@ func (c *scoreCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if release.Policy(c.Policy) != nil {
+		writer.ShowDecisions()
+	}
 	flow.header = writer.Header()
 	flow.work = func(ctx context.Context, companies []*score.Company) (text []byte, err error) {
 		for _, company := range companies {
-			evaluation := release.Evaluate(ctx, company, now, outside)
+			evaluation, err := release.EvaluateUnder(ctx, c.Policy, company, now, outside)
+			if err != nil {
+				return nil, err
+			}
 			if text, err = writer.Append(text, evaluation, company.Subject); err != nil || ctx.Err() != nil {
 				return nil, errors.Join(err, context.Cause(ctx))
 			}
@@ -92,7 +99,11 @@ func (c *scoreCommand) release() (*engine.Release, error) {
 		}
 		loaded[name] = engine.List{List: lists.New(entries), Version: 1}
 	}
-	return engine.NewRelease(algorithms, loaded), nil
+	release := engine.NewRelease(algorithms, loaded)
+	if err := release.CheckPolicy(c.Policy); err != nil {
+		return nil, fmt.Errorf("%s has no policy %q", c.Algorithms, c.Policy)
+	}
+	return release, release.Check()
 }
 
 func readList(path string) ([]lists.Entry, error) {

@@ -96,7 +96,7 @@ func CheckPolicies(scripts []score.Declaration) error {
 	for _, policy := range scripts {
 		for _, name := range slices.Concat(policy.Algorithms, policy.Optional) {
 			if !slices.Contains(algorithms, name) {
-				return fmt.Errorf("the policy %s names the algorithm %s, which would not be live%s",
+				return fmt.Errorf("the policy %s names the algorithm %s, which the release would lack%s",
 					policy.Name, name, score.DidYouMean(name, algorithms))
 			}
 		}

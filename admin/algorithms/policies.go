@@ -63,7 +63,7 @@ func (a *Algorithms) tryPolicyOnRecording(
 		if past.Run(algorithm.Name) != nil {
 			continue
 		}
-		lists, err := a.queue.Catalog.ListsFor(ctx, algorithm, past.Release)
+		lists, err := a.queue.Catalog.ListsFor(ctx, algorithm, past.ListsFrom())
 		if err != nil {
 			return nil, err
 		}

@@ -21,6 +21,7 @@ type measure struct {
 
 var measures = []measure{
 	{"http", (*bench).overHTTP},
+	{"policy", (*bench).withPolicy},
 	{"idle", (*bench).idle},
 	{"file", (*bench).onAFile},
 	{"busy", (*bench).whileBusy},
@@ -37,8 +38,7 @@ func main() {
 	chosen := flag.Args()
 	for _, name := range chosen {
 		if !slices.ContainsFunc(measures, func(m measure) bool { return m.name == name }) {
-			fmt.Fprintf(os.Stderr,
-				"no measure %q: they are http, idle, file, busy, sources, wide, released, million, stored and survey\n", name)
+			fmt.Fprintf(os.Stderr, "no measure %q: docs/performance.md lists them\n", name)
 			os.Exit(2)
 		}
 	}
