@@ -78,11 +78,11 @@ func TestAPolicyIsPartOfARequest(t *testing.T) {
 	s.Call("POST /score_evaluations", body, key...).Want(422, "Idempotency-Key")
 
 	s.Call("POST /admin/algorithms/large/retire", nil).Want(409, "the policy loans names the algorithm large")
-	s.Call("POST /admin/algorithms/loans/retire", nil).Want(200)
+	s.Call("POST /admin/algorithms/loans/retire", nil).Want(204)
 	s.Call("POST /score_evaluations?policy=loans", body).Want(422, "policy")
 	s.Call("POST /score_evaluations?wait=30s&policy=loans", body, key...).Want(200, first.ID)
 
-	s.Call("POST /admin/algorithms/default/retire", nil).Want(200)
+	s.Call("POST /admin/algorithms/default/retire", nil).Want(204)
 	s.Call("POST /score_evaluations?wait=30s", body).Want(200, `"decision":null`, `"algorithms_selected":2`)
 }
 
