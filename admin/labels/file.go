@@ -62,7 +62,9 @@ func ReadFile(in io.ReadSeeker, options files.Options, spellings Spellings) (*Fi
 		return nil, score.Invalid("file", "has no row with a label")
 	}
 	chosen, err := choose(all.Labels, func(index int, fault score.Diagnostic) score.Diagnostic {
-		fault.Line = all.Lines[index]
+		if fault.Line = all.Lines[index]; !all.Labels[index].Label.valid() {
+			fault.Message += "; say how the file writes them with --bad and --good"
+		}
 		return fault
 	})
 	if err != nil {
@@ -118,8 +120,8 @@ func (f *File) Summary(receipt *Receipt) []string {
 			"Left out, because the company has no evaluation before the label's date: %d (first on lines %s).",
 			len(left), strings.ReplaceAll(first, " ", ", ")))
 	}
-	if f.Undated > 0 {
-		lines = append(lines, fmt.Sprintf("Dated now, because they have no date in the past: %d.", f.Undated))
+	if f.Undated > 0 && receipt.Recorded > 0 {
+		lines = append(lines, fmt.Sprintf("With no date in the past, and so known as of now: %d.", f.Undated))
 	}
 	if f.Blank > 0 {
 		lines = append(lines, fmt.Sprintf("Rows with no label: %d.", f.Blank))

@@ -43,6 +43,8 @@ const (
 	Good Outcome = "good"
 )
 
+func (o Outcome) valid() bool { return o == Bad || o == Good }
+
 // Label is a company's outcome.
 type Label struct {
 	Label     Outcome   `json:"label"`

@@ -32,7 +32,7 @@ func (n NewLabel) check(now time.Time) (choice, *score.Diagnostic) {
 	switch {
 	case score.FoldIdentifier(n.NationalID) == "":
 		return checked, &score.Diagnostic{Field: "national_id", Message: "is required, with at least one letter or digit"}
-	case n.Label != Bad && n.Label != Good:
+	case !n.Label.valid():
 		return checked, &score.Diagnostic{Field: "label", Message: fmt.Sprintf("must be bad or good, and is %.40q", n.Label)}
 	case n.Date != "" && (!isDate || date.IsZero()):
 		return checked, &score.Diagnostic{
