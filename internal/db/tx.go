@@ -49,9 +49,14 @@ func (d *DB) Change(ctx context.Context, actor string, decide func(*Tx) error) e
 type preconditionKey struct{}
 
 // WithPrecondition gives a context in which each [DB.Change] first runs check, once its turn has come,
-// and is refused with check's error. It replaces any precondition that ctx has.
+// and is refused with check's error. The preconditions that ctx has already come first.
 func WithPrecondition(ctx context.Context, check func(*Tx) error) context.Context {
-	return context.WithValue(ctx, preconditionKey{}, check)
+	return context.WithValue(ctx, preconditionKey{}, append(slices.Clip(preconditionsOf(ctx)), check))
+}
+
+func preconditionsOf(ctx context.Context) []func(*Tx) error {
+	checks, _ := ctx.Value(preconditionKey{}).([]func(*Tx) error)
+	return checks
 }
 
 // change gives the last audit entry that it wrote, if any.
@@ -65,7 +70,7 @@ func (d *DB) change(ctx context.Context, actor string, decide func(*Tx) error) (
 			return err
 		}
 		tx.Actor, tx.Now = actor, score.Now()
-		if check, ok := ctx.Value(preconditionKey{}).(func(*Tx) error); ok {
+		for _, check := range preconditionsOf(ctx) {
 			if err := check(tx); err != nil {
 				return err
 			}

@@ -24,7 +24,7 @@ type browser struct {
 	url string
 }
 
-var refusal = regexp.MustCompile(`status of (409|422)`)
+var refusal = regexp.MustCompile(`status of (401|403|409|422|502)`)
 
 func newBrowser(t *testing.T, url string) *browser {
 	options := []chromedp.ExecAllocatorOption{chromedp.ExecPath(testkit.Need(t, "chromium")), chromedp.WindowSize(1280, 900)}

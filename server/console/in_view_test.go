@@ -25,7 +25,7 @@ func (b *browser) evaluate(script string) string {
 }
 
 // back presses the browser's Back button.
-func (b *browser) back() { b.evaluate(`setTimeout(() => history.back()), ""`) }
+func (b *browser) back() { b.leave("history.back()") }
 
 func TestAfterBackTheEditorTriesAndSavesWhatItShows(t *testing.T) {
 	server := Start(t, Options{})

@@ -48,11 +48,18 @@ func (r *request) checkOrigin() error {
 // token goes with every form. Only the holder of the session can know it.
 func (r *request) token() string { return auth.HashKey("form " + r.session) }
 
+// checkToken offers console.js the right token, which no other site can read. The script takes it if its page is
+// the same user's, who has signed in again.
 func (r *request) checkToken() error {
-	if r.http.Method() != fiber.MethodGet && subtle.ConstantTimeCompare([]byte(r.form("csrf")), []byte(r.token())) != 1 {
+	if r.http.Method() == fiber.MethodGet || subtle.ConstantTimeCompare([]byte(r.form("csrf")), []byte(r.token())) == 1 {
+		return nil
+	}
+	if !r.scripted() {
 		return errCrossSite
 	}
-	return nil
+	r.http.Set("Assay-Token", r.token())
+	r.http.Set("Assay-User", url.PathEscape(r.who.User))
+	return fault.Forbidden.Errorf("you are now signed in as %s, and this page was opened by someone else", r.who.User)
 }
 
 const (

@@ -1,19 +1,33 @@
 // What every page shares. Pages come whole from the server; this sends their forms in the background, so that a
-// refusal appears beside the form and nothing typed is lost. Markup asks for more with attributes:
+// refusal appears beside the form. Every form keeps its text until it is accepted (drafts.js), outlasts its session,
+// and counts once however often it is sent. Markup asks for more with attributes:
 //
 //   data-confirm="Question"   on a form: ask first
 //   data-target="id"          on a form or its button: where a reply that is a fragment goes
 //   data-refresh="id id"      on a form: after success, read these parts of the page again and stay
+//   data-draft="name"         on a form: keep a draft for each name, where one page edits several things
 //   data-submit               on a field: send its form when it changes
 //   data-toggle="id"          on a button: show or hide that element
 //   data-poll="seconds"       on an element with an id: read it again until it comes without the attribute
 
+import { dropDraft, onceOf, restoreDraft } from "./drafts.js";
+
 export const byId = (id) => document.getElementById(id);
 export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
-// send gives null if no answer came.
-export function send(url, body) {
+function request(url, body) {
   return fetch(url, { method: body ? "POST" : "GET", body, headers: { "Assay-Script": "1" } }).catch(() => null);
+}
+
+// send gives null if no answer came. A page's token ends with its session, so once the same user has signed in again,
+// the server offers the new one.
+export async function send(url, body) {
+  const reply = await request(url, body);
+  const token = reply?.headers.get("Assay-Token");
+  if (!token || reply.headers.get("Assay-User") !== document.body.dataset.user) return reply;
+  for (const field of document.querySelectorAll("[name=csrf]")) field.value = token;
+  body.set("csrf", token);
+  return request(url, body);
 }
 
 // outcomeOf is the place where a form's refusal shows: below it, or below the heading in which it is a button.
@@ -37,17 +51,14 @@ async function refresh(ids) {
     const [old, fresh] = [byId(id), page.getElementById(id)];
     if (!fresh) old?.remove();
     if (!old || !fresh || old.isEqualNode(fresh)) continue;
-    const focused = document.activeElement?.id;
-    for (const draft of old.querySelectorAll("textarea[id]")) {
-      const again = page.getElementById(draft.id);
-      if (!again || draft.value === draft.defaultValue) continue;
-      again.value = draft.value;
-      again.form.hidden = draft.form.hidden;
-    }
+    const { id: focused, selectionStart, selectionEnd } = document.activeElement ?? {};
     for (const open of old.querySelectorAll("details[id][open]")) page.getElementById(open.id)?.setAttribute("open", "");
     old.replaceWith(fresh);
+    for (const form of [fresh, ...fresh.querySelectorAll("form")]) if (form.matches("form")) restoreDraft(form);
     if (focused) byId(focused)?.focus({ preventScroll: true });
+    if (focused && selectionEnd) byId(focused)?.setSelectionRange(selectionStart, selectionEnd);
   }
+  document.dispatchEvent(new Event("refreshed"));
 }
 
 function go(path) {
@@ -58,17 +69,20 @@ function go(path) {
 
 async function submit(form, button) {
   const data = new FormData(form, button);
+  data.set("once", onceOf(form));
   const url = button?.getAttribute("formaction") ?? form.getAttribute("action");
   const reply = await send(url, form.enctype === "multipart/form-data" ? data : new URLSearchParams(data));
   const target = byId(button?.dataset.target ?? form.dataset.target);
   outcomeOf(form).replaceChildren();
   if (!reply?.ok) return showRefusal(button?.dataset.target ? target : outcomeOf(form), reply);
 
+  dropDraft(form);
+  if (form.matches("#sign-out")) sessionStorage.clear();
   if (target && reply.status === 200) {
     target.innerHTML = await reply.text();
     target.scrollIntoView({ block: "nearest" });
   } else if (!form.dataset.refresh) {
-    form.dispatchEvent(new Event("saved"));
+    form.dispatchEvent(new Event("settled"));
     return go(reply.headers.get("Location"));
   }
   if (form.dataset.refresh) {
@@ -100,6 +114,13 @@ document.addEventListener("click", async ({ target }) => {
   for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(target);
   const toggled = byId(target.closest("[data-toggle]")?.dataset.toggle);
   if (toggled && !toggled.toggleAttribute("hidden")) toggled.querySelector("textarea")?.focus();
+  if (target.matches(".discard")) {
+    const form = target.closest(".outcome").restored;
+    dropDraft(form);
+    form.reset();
+    form.dispatchEvent(new Event("settled"));
+    location.reload();
+  }
   const copy = target.closest("[data-copy]");
   if (copy) {
     await navigator.clipboard.writeText(copy.dataset.copy);
@@ -120,6 +141,10 @@ document.addEventListener("keydown", (event) => {
     menu?.firstElementChild.focus();
   }
 });
+
+for (const form of document.querySelectorAll("form")) {
+  if (restoreDraft(form)) Object.assign(outcomeOf(form), { restored: form, innerHTML: byId("restored").innerHTML });
+}
 
 async function poll() {
   const parts = [...document.querySelectorAll("[data-poll]")];

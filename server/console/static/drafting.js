@@ -1,16 +1,18 @@
 // The editor page: two CodeMirror editors over the form's own fields, checked by the server as the author types.
 
 import { byId, send, showRefusal } from "./console.js";
+import { keepDraft } from "./drafts.js";
 import { edit } from "./codemirror.js";
 
 const [form, trial, report] = [byId("draft"), byId("trial-form"), byId("draft-check")];
 const { source, tests } = form.elements;
-let unsaved = false;
+let unsaved = [source, tests].some((field) => field.value !== field.defaultValue); // a draft was restored
 let timer;
 let latest = 0;
 
 const onChange = () => {
   unsaved = true;
+  keepDraft(form);
   latest++; // faults of an older text would be underlined in the wrong place
   clearTimeout(timer);
   timer = setTimeout(check, 400);
@@ -40,7 +42,7 @@ trial.addEventListener("formdata", ({ formData }) => {
   formData.set("source", source.value);
   if (!json.open) formData.delete("company");
 });
-form.addEventListener("saved", () => (unsaved = false));
+form.addEventListener("settled", () => (unsaved = false));
 addEventListener("beforeunload", (event) => {
   if (unsaved) event.preventDefault();
 });

@@ -1,8 +1,9 @@
 // The diff of the review page: unfolding lines, and starting a comment on one.
 
 import { byId } from "./console.js";
+import { dropDraft, hasDraft, restoreDraft } from "./drafts.js";
 
-function startComment(button) {
+function openComment(button) {
   const line = button.dataset.line;
   const fresh = byId("new-notes").content.querySelector("tr").cloneNode(true);
   if (!byId("notes-" + line)) {
@@ -14,10 +15,22 @@ function startComment(button) {
   const form = cell.querySelector(".new-comment") ?? cell.appendChild(fresh.querySelector("form"));
   form.elements.line.value = line;
   form.dataset.refresh = "notes-" + line;
-  form.elements.body.focus();
+  form.id = "comment-on-" + line;
+  restoreDraft(form);
+  return form;
 }
 
+// The server knows nothing of a comment that is still being written, so its box is made again.
+function reopenComments() {
+  for (const button of byId("diff").querySelectorAll(".add-comment")) {
+    if (hasDraft("comment-on-" + button.dataset.line)) openComment(button);
+  }
+}
+reopenComments();
+document.addEventListener("refreshed", reopenComments);
+
 function cancelComment(form) {
+  dropDraft(form);
   const row = form.closest("tr");
   row.previousElementSibling.querySelector(".add-comment").focus();
   (row.querySelector(".thread") ? form : row).remove();
@@ -30,7 +43,7 @@ function unfold(fold) {
 }
 
 byId("diff").addEventListener("click", ({ target }) => {
-  if (target.matches(".add-comment")) startComment(target);
+  if (target.matches(".add-comment")) openComment(target).elements.body.focus();
   else if (target.matches(".cancel-comment")) cancelComment(target.form);
   else if (target.closest(".fold button")) unfold(target.closest("tbody"));
 });
