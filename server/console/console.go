@@ -3,7 +3,8 @@
 //
 //   - routes.go lists every page and form with the roles that may use it. Each file of handlers has the
 //     template of the same name in templates/.
-//   - security.go is cookies, cross-site checks and the content security policy. once.go makes a form count once. site.go sees through proxies.
+//   - security.go is cookies, cross-site checks and the content security policy. site.go sees through proxies.
+//   - once.go makes a form count once.
 //   - request.go is one request, and render.go its reply: a page, a fragment, a redirect or an error.
 //   - format.go, facts.go, highlight.go and chart.go prepare text, JSON, Lua and numbers for the templates.
 //   - assets.go serves static/ as it is. static/codemirror.js is built from codemirror/.
