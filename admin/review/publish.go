@@ -33,6 +33,7 @@ type ReleasePlan struct {
 	Replaces int           `json:"replaces" doc:"The live release."`
 	Parts    []PlannedPart `json:"parts" doc:"Without those that are live already."`
 	Refusals []string      `json:"refusals" doc:"Those of the parts, and of the whole. With any, nothing goes live."`
+	Unfit    string        `json:"unfit,omitempty" doc:"Why the parts do not fit together. It is among the refusals."`
 }
 
 // PlannedPart is one part of a change, with where it stands.
@@ -41,6 +42,7 @@ type PlannedPart struct {
 	ApprovedBy []string `json:"approved_by" doc:"For a retirement, who asked for it."`
 	Loss       string   `json:"loss,omitempty" doc:"Why a list must be confirmed."`
 	Missing    []string `json:"missing" doc:"What a version declares and the server lacks. Runs that ask for it fail."`
+	Overtaken  bool     `json:"overtaken" doc:"Another version went live after this one was approved."`
 	Refusal    string   `json:"refusal,omitempty"`
 }
 
@@ -59,9 +61,6 @@ type proposal struct {
 }
 
 func (r *Reviews) propose(ctx context.Context, who auth.Identity, in NewRelease) (*proposal, error) {
-	if err := who.RequireStaff(); err != nil {
-		return nil, err
-	}
 	if err := in.Validate(ctx, r.db); err != nil {
 		return nil, err
 	}
@@ -144,6 +143,7 @@ func (p *proposal) describe(
 	for _, part := range p.versions {
 		planned := PlannedPart{Difference: Difference{ScriptPart, part.name, before.Algorithms[part.name], part.number}}
 		planned.ApprovedBy = approvers(valid(part.candidate.approvals))
+		planned.Overtaken = part.candidate.expectedLive() != part.candidate.live
 		if planned.Missing, err = missingFor(ctx, q, part.candidate.Version, after.Lists); err != nil {
 			return nil, err
 		}
@@ -165,6 +165,9 @@ func (p *proposal) describe(
 
 // Plan tells what [Reviews.Publish] would do, and changes nothing.
 func (r *Reviews) Plan(ctx context.Context, who auth.Identity, in NewRelease) (*ReleasePlan, error) {
+	if err := who.Require(auth.Author, auth.Reviewer, auth.Auditor); err != nil {
+		return nil, err
+	}
 	for {
 		if plan, err := r.tryPlan(ctx, who, in); !errors.Is(err, lists.ErrLiveChanged) {
 			return plan, err
@@ -193,7 +196,7 @@ func (r *Reviews) tryPlan(ctx context.Context, who auth.Identity, in NewRelease)
 			}
 		}
 		if err := in.After(current).Check(ctx, tx); fault.IsPublic(err) {
-			plan.Refusals = append(plan.Refusals, err.Error())
+			plan.Unfit, plan.Refusals = err.Error(), append(plan.Refusals, err.Error())
 		} else if err != nil {
 			return err
 		}
@@ -210,6 +213,9 @@ func (r *Reviews) tryPlan(ctx context.Context, who auth.Identity, in NewRelease)
 // Publish makes a change live as one release, so that no company is scored with half of it. Each part is under the
 // rules that it would be under alone, and if one is refused, nothing goes live.
 func (r *Reviews) Publish(ctx context.Context, who auth.Identity, in NewRelease) (*Released, error) {
+	if err := who.RequireStaff(); err != nil {
+		return nil, err
+	}
 	for {
 		if released, err := r.tryPublish(ctx, who, in); !errors.Is(err, lists.ErrLiveChanged) {
 			return released, err

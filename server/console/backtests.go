@@ -97,10 +97,13 @@ func (c *console) changePage(r *request) (err error) {
 	return r.page("change", change.Name, page)
 }
 
+func (r *request) scope() backtests.NewBacktest {
+	return backtests.NewBacktest{From: r.field("from"), To: r.field("to"), Where: r.field("where")}
+}
+
 func (c *console) startBacktest(r *request) error {
 	name, number := r.version()
-	scope := backtests.NewBacktest{From: r.field("from"), To: r.field("to"), Where: r.field("where")}
-	if _, err := c.admin.Backtests.Start(r.ctx, r.who, name, number, scope); err != nil {
+	if _, err := c.admin.Backtests.Start(r.ctx, r.who, name, number, r.scope()); err != nil {
 		return err
 	}
 	return r.redirect(versionPath(name, number) + "#backtest")
