@@ -34,17 +34,12 @@ func (f reportFlags) checkKind() error {
 	return nil
 }
 
-func (f reportFlags) report(ctx context.Context, api client.Client, backtest *backtests.Backtest) error {
-	if err := awaitBacktest(ctx, api, backtest); err != nil {
-		return err
+// failureOf is nil unless the backtest failed.
+func failureOf(backtest *backtests.Backtest) error {
+	if backtest.Status != backtests.Failed {
+		return nil
 	}
-	if err := f.print(ctx, api, backtest); err != nil {
-		return err
-	}
-	if backtest.Status == backtests.Failed {
-		return fmt.Errorf("%s failed, because %s", backtestTitle(backtest), backtest.Error)
-	}
-	return nil
+	return fmt.Errorf("%s failed, because %s", backtestTitle(backtest), backtest.Error)
 }
 
 func (f reportFlags) print(ctx context.Context, api client.Client, backtest *backtests.Backtest) error {

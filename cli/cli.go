@@ -46,12 +46,13 @@ type commands struct {
 
 	Review   reviewCommand   `cmd:"" group:"Review" help:"Ask for a review, and see what awaits one."`
 	Diff     diffCommand     `cmd:"" group:"Review" help:"Compare two versions."`
-	Backtest backtestCommand `cmd:"" group:"Review" help:"Find the stored decisions that a version would change."`
+	Backtest backtestCommand `cmd:"" group:"Review" help:"Find the stored decisions that a version, a list or a folder would change."`
 	Shadow   shadowCommand   `cmd:"" group:"Review" help:"Try a version on live traffic, changing no score."`
 	Comment  commentCommand  `cmd:"" group:"Review" help:"Discuss a version."`
 	Approve  approveCommand  `cmd:"" group:"Review" help:"Approve another person's version."`
 	Activate activateCommand `cmd:"" group:"Review" help:"Make a version live, or roll back to it."`
 	Retire   retireCommand   `cmd:"" group:"Review" help:"Take an algorithm out of use."`
+	Apply    applyCommand    `cmd:"" group:"Review" help:"Make what is live equal to a folder, as one release."`
 	Release  releaseCommand  `cmd:"" group:"Review" help:"Make several changes live as one, compare releases, and roll one back."`
 
 	Notifications notificationsCommand `cmd:"" group:"Review" help:"Show your latest notifications."`
@@ -75,7 +76,7 @@ const (
 	exitFailed         = 1
 	exitUsage          = 2
 	exitDoesNotCompile = 3
-	exitMismatch       = 4 // a test failed, a replay differs or the audit log is broken
+	exitMismatch       = 4 // a test failed, a replay differs, a backtest changes too much, or the audit log is broken
 )
 
 // exitError gives an error an exit code other than exitFailed.

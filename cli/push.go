@@ -123,10 +123,14 @@ func (c *pushCommand) upload(ctx context.Context, api client.Client, scripts []s
 	return nil
 }
 
-// send may repeat itself, since the same upload twice makes one version.
 func (c *pushCommand) send(ctx context.Context, api client.Client, path string, s script, out any) error {
 	upload := s.upload()
 	upload.Message, upload.Base = score.ValidText(c.Message), (*int)(c.Base)
+	return sendScript(ctx, api, path, s, upload, out)
+}
+
+// sendScript may repeat itself, since the same upload twice makes one version.
+func sendScript(ctx context.Context, api client.Client, path string, s script, upload algorithms.Upload, out any) error {
 	body, err := json.Marshal(upload)
 	if err == nil {
 		_, err = api.Persist(ctx, client.Request{Method: http.MethodPost, Path: path, Body: body}, out)

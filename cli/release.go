@@ -13,6 +13,7 @@ import (
 	"github.com/assay-engine/assay/cli/client"
 	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/server/problem"
 )
 
 type releaseCommand struct {
@@ -81,39 +82,47 @@ func (c *releasePublishCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.publish(ctx, api, change, c.Confirm)
+	_, err = c.publish(ctx, api, change, c.Confirm)
+	return err
 }
 
 // publish prints the plan, and then asks for the release on condition that nothing has changed since.
+// It gives nil if it made none.
 func (f publishFlags) publish(
 	ctx context.Context, api client.Client, change catalog.Changeset, confirm []string,
-) error {
+) (*catalog.Release, error) {
 	request := review.NewRelease{Changeset: change, Consent: review.Consent{Confirm: confirm, Expected: f.Replace}}
 	var plan review.ReleasePlan
 	if err := api.Send(ctx, http.MethodPost, releasesPath+"/plan", request, &plan); err != nil {
-		return err
+		return nil, err
 	}
 	if len(plan.Parts) == 0 {
 		fmt.Printf("All of that is live already, in release %d.\n", plan.Replaces)
-		return nil
+		return nil, nil
 	}
 	printPlan(&plan)
 	switch refused := len(plan.Refusals) > 0; {
 	case f.DryRun && refused:
-		return errors.New("it would be refused:\n  " + strings.Join(plan.Refusals, "\n  "))
+		return nil, errors.New("it would be refused:\n  " + strings.Join(plan.Refusals, "\n  "))
 	case f.DryRun:
 		fmt.Println("It would go live. Nothing was changed.")
-		return nil
+		return nil, nil
 	case !refused:
 		request.Expected = &plan.Replaces
 	}
 	// A refused one is sent too, since that is what puts a list before those who may confirm it.
 	var released review.Released
 	if err := api.Send(ctx, http.MethodPost, releasesPath, request, &released); err != nil {
-		return fmt.Errorf("%w\nnothing went live", err)
+		return nil, fmt.Errorf("%w\nnothing went live", err)
 	}
 	fmt.Printf("Release %d is live.\n", released.Number)
-	return nil
+	return &released.Release, nil
+}
+
+// isRefusal reports whether the server wants another person, or another role.
+func isRefusal(err error) bool {
+	refusal, refused := errors.AsType[*problem.Problem](err)
+	return refused && refusal.Status == http.StatusForbidden
 }
 
 func printPlan(plan *review.ReleasePlan) {
@@ -182,5 +191,6 @@ func (c *releaseRollbackCommand) Run(ctx context.Context) error {
 	if err := api.Get(ctx, fmt.Sprintf("%s/%d/rollback", releasesPath, c.Release), &undo); err != nil {
 		return err
 	}
-	return c.publish(ctx, api, undo, c.Confirm)
+	_, err = c.publish(ctx, api, undo, c.Confirm)
+	return err
 }

@@ -85,5 +85,11 @@ func (c *shadowShowCommand) ask(ctx context.Context, method, path string) error 
 	if err := api.Send(ctx, method, path, nil, &shadow); err != nil {
 		return err
 	}
-	return c.report(ctx, api, &shadow)
+	if err := awaitBacktest(ctx, api, &shadow); err != nil {
+		return err
+	}
+	if err := c.print(ctx, api, &shadow); err != nil {
+		return err
+	}
+	return failureOf(&shadow)
 }

@@ -19,6 +19,7 @@ func (s *Server) algorithmRoutes() []route {
 			fiber.StatusCreated, fiber.StatusOK),
 		on("POST /admin/drafts/check", "checkDraft", authors, "Compile and test what an upload would, and store nothing",
 			s.check),
+		on("POST /admin/drafts/find", "findDraft", staff, "Find the versions that have an upload's content", s.findDraft),
 		on("POST /admin/drafts/try", "tryDraft", authors, "Run a draft on one company with a trace, and store nothing",
 			creating(s.admin.Algorithms.Try)),
 		on("GET /admin/algorithms", "listAlgorithms", staff, "List algorithms", listing(s.admin.Algorithms.List)),
@@ -63,4 +64,8 @@ func (s *Server) check(ctx context.Context, who auth.Identity, in uploadInput) (
 		return nil, err
 	}
 	return s.admin.Algorithms.Check(ctx, who, upload)
+}
+
+func (s *Server) findDraft(ctx context.Context, _ auth.Identity, in jsonBody[algorithms.Upload]) (*algorithms.Found, error) {
+	return s.admin.Algorithms.Find(ctx, in.Body)
 }

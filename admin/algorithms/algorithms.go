@@ -2,7 +2,7 @@
 //
 //   - algorithms.go reads versions, upload.go makes them, and tests.go keeps their test files.
 //   - modules.go keeps the code that they share.
-//   - diffs.go compares two versions.
+//   - diffs.go compares two versions, and find.go finds those with some content.
 //   - drafts.go runs a script that has not been uploaded, and explanations.go replays a decision with a trace.
 package algorithms
 
