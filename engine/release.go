@@ -35,7 +35,7 @@ type List struct {
 	Version int
 }
 
-// Outside answers a run's requests to sources and for links. Nil stands for a world with neither.
+// Outside answers a run's requests to sources and about stored companies. Nil stands for a world with neither.
 type Outside func(ctx context.Context, company *score.Company, request score.Request) (jsontext.Value, error)
 
 // ask gives the answer without the spaces and escapes that a record loses as JSON.
@@ -164,8 +164,8 @@ func (r *Release) TimeOut(evaluation *score.Evaluation, company *score.Company) 
 	evaluation.CompareWithPrevious()
 }
 
-// Begin selects among the algorithms of the evaluation's policy, and runs those that neither call out nor are
-// restrained. The others are left waiting for [Release.Run]. Runs already in the evaluation, as in a retry, are kept
+// Begin selects among the algorithms of the evaluation's policy, and runs those that ask nothing of an [Outside] and are
+// not restrained. The others are left waiting for [Release.Run]. Runs already in the evaluation, as in a retry, are kept
 // if this release would use the same versions.
 func (r *Release) Begin(evaluation *score.Evaluation, company *score.Company) {
 	evaluation.Start(score.Now())
@@ -188,7 +188,7 @@ func (r *Release) Begin(evaluation *score.Evaluation, company *score.Company) {
 			run = *kept
 		}
 		runs = append(runs, run)
-		if run.Status == score.Waiting && !algorithm.CallsOut() {
+		if run.Status == score.Waiting && !algorithm.CallsOut() && !algorithm.ReadsHistory() {
 			if turn := throttle.turn(); turn != nil {
 				r.run(context.Background(), algorithm, turn, &runs[len(runs)-1], company, evaluation.FixedTime(), nil)
 			}

@@ -63,7 +63,11 @@ func (a *Algorithm) execute(
 // allows holds a script to the access that it declares, which is the access that a reviewer approved.
 func (a *Algorithm) allows(request score.Request) error {
 	switch {
-	case request.Kind == score.Links:
+	case request.Kind == score.Count:
+		if !slices.Contains(a.Counts, request.Target) {
+			return fmt.Errorf("the field %q is not in the algorithm's `counts`", request.Target)
+		}
+	case request.ReadsHistory():
 		if !a.Links {
 			return fmt.Errorf("world.%s needs `links = true` in the algorithm's table", request.Kind)
 		}

@@ -2,6 +2,7 @@ package queue
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -114,8 +115,9 @@ func (q *Queue) writeShard(ctx context.Context, writes []*pendingWrite, bulk boo
 	for i, write := range writes {
 		submissions[i] = write.submission
 		for j := range write.submission.Entries {
-			if evaluation := write.submission.Entries[j].Evaluation; !evaluation.Status.Finished() {
-				open = append(open, evaluation)
+			entry, standby := &write.submission.Entries[j], write.submission.Standby
+			if !entry.Evaluation.Status.Finished() && (standby == nil || !slices.Contains(standby.Evaluations, entry.ID)) {
+				open = append(open, entry.Evaluation)
 			}
 		}
 	}

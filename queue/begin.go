@@ -33,11 +33,12 @@ func (q *Queue) begin(ctx context.Context, job *store.Job) error {
 // beginSome gives back the evaluations that it had no time for.
 func (q *Queue) beginSome(ctx context.Context, ids []record.ID, bulk bool) (unreached []record.ID, err error) {
 	var started time.Time
+	local := &connector{queue: q}
 	err = q.update(ctx, store.Update{
-		IDs: ids,
+		IDs: ids, Read: local.read,
 		Change: func(evaluation *score.Evaluation, company *score.Company) (bool, error) {
 			switch {
-			case evaluation.Status != score.Waiting:
+			case evaluation.Status != score.Waiting && !local.hasWork(ctx, evaluation):
 				return false, nil
 			case started.IsZero():
 				started = time.Now()
@@ -46,10 +47,14 @@ func (q *Queue) beginSome(ctx context.Context, ids []record.ID, bulk bool) (unre
 				return false, nil
 			}
 			release, err := q.Catalog.Release(ctx, evaluation.Release)
-			if err == nil {
+			if err != nil {
+				return false, err
+			}
+			if evaluation.Status == score.Waiting {
 				release.Begin(evaluation, company)
 			}
-			return true, err
+			local.run(ctx, release, evaluation, company)
+			return true, nil
 		},
 		Jobs: func(begun []*score.Evaluation) []store.Job { return jobsFor(begun, bulk) },
 	})

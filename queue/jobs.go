@@ -99,6 +99,11 @@ func (q *Queue) capAttempts(handle Handler) Handler {
 // update stores changes to evaluations, and starts what follows from them.
 func (q *Queue) update(ctx context.Context, update store.Update) error {
 	updated, err := q.Store.Update(ctx, update)
+	q.followUp(updated)
+	return err
+}
+
+func (q *Queue) followUp(updated store.Updated) {
 	for _, evaluation := range updated.Evaluations {
 		q.counts.add(evaluation)
 	}
@@ -106,5 +111,4 @@ func (q *Queue) update(ctx context.Context, update store.Update) error {
 	if len(updated.Evaluations) > 0 {
 		q.History.Finished()
 	}
-	return err
 }

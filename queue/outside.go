@@ -7,7 +7,6 @@ import (
 	"reflect"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/assay-engine/assay/engine"
@@ -20,16 +19,24 @@ import (
 // WithOutside lends the sources and links to some runs. An error means that Assay itself was cut off, from a store
 // or by a shutdown. What the runs made of that says nothing about the company, and must not be kept.
 func (q *Queue) WithOutside(ctx context.Context, use func(context.Context, engine.Outside)) error {
+	return q.withOutside(ctx, q.Catalog.Current(), links.Asker{Policy: score.DefaultPolicy, Now: score.Now()}, use)
+}
+
+// withOutside asks about stored companies as the asker does, for whichever company a run is of.
+func (q *Queue) withOutside(
+	ctx context.Context, release *engine.Release, asker links.Asker, use func(context.Context, engine.Outside),
+) error {
 	ctx, spoil := context.WithCancelCause(ctx)
 	defer spoil(nil)
 	use(ctx, func(ctx context.Context, company *score.Company, request score.Request) (jsontext.Value, error) {
-		if request.Kind == score.Links {
-			linked, err := links.Of(ctx, q.History, company)
-			if err != nil {
+		if request.ReadsHistory() {
+			asker := asker
+			asker.Company = company
+			answer, err := q.askStored(ctx, release, &asker, request)
+			if _, refused := errors.AsType[links.Refusal](err); err != nil && !refused {
 				spoil(err)
-				return nil, err
 			}
-			return json.Marshal(linked)
+			return answer, err
 		}
 		for {
 			if answer, err := q.askSource(ctx, request, spoil); !errors.Is(err, source.ErrOutdated) {

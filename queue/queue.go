@@ -7,6 +7,7 @@
 //   - [Queue.Work] runs jobs under leases (worker.go, leases.go): selecting and running in place (begin.go),
 //     runs that call out (runs.go), and the background jobs of features (background.go).
 //     Idle workers poll less often (polling.go), and bulk work gives way to live traffic (pace.go).
+//   - Runs that ask about stored companies are made in place too (connect.go), from the indexes of fields.go.
 //   - The sweep hands out the jobs of dead workers again and closes evaluations past their deadline (sweep.go).
 //   - What finishes is counted in counts.go, and [Queue.Announce] shares the counts with the other processes.
 //   - A background job reads stored evaluations with [Scan], or the feed of finished ones with [Queue.Follow].
@@ -26,6 +27,7 @@ import (
 	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/history"
+	"github.com/assay-engine/assay/internal/history/links"
 	"github.com/assay-engine/assay/internal/source"
 	"github.com/assay-engine/assay/internal/store"
 )
@@ -49,6 +51,8 @@ type Config struct {
 // Queue is safe for concurrent use.
 type Queue struct {
 	Config
+	Links *links.Stored
+
 	client     *asynq.Client
 	polling    *polling
 	handlers   map[string]Handler
@@ -73,6 +77,7 @@ type Handler func(ctx context.Context, job *store.Job) error
 // New makes a queue that accepts work. It does none until [Queue.Work].
 func New(config Config) *Queue {
 	q := &Queue{
+		Links:      links.NewStored(config.History, config.Catalog),
 		Config:     config,
 		client:     asynq.NewClientFromRedisClient(config.Tasks),
 		polling:    newPolling(config.Tasks, longestIdleWait),
@@ -81,6 +86,7 @@ func New(config Config) *Queue {
 	}
 	q.lastAskers, _ = lru.New[uint64, uint64](4096) // it refuses only a size of 0
 	q.handlers = map[string]Handler{beginKind: q.capAttempts(q.begin), runKind: q.capAttempts(q.run)}
+	Register(q, Kind[fill]{Name: fillKind, Step: q.fillStep})
 	return q
 }
 

@@ -57,6 +57,9 @@ func (q *Queue) Publish(
 
 // prepareRelease does the slow work that must come before a change goes live. It holds no transaction.
 func (q *Queue) prepareRelease(ctx context.Context, change catalog.Changeset) error {
+	if err := q.prepareFields(ctx, change); err != nil {
+		return err
+	}
 	for name, version := range change.Lists {
 		if err := q.PrepareList(ctx, name, version); err != nil {
 			return err

@@ -11,6 +11,7 @@ import (
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/history/links"
 	"github.com/assay-engine/assay/internal/record"
 	"github.com/assay-engine/assay/internal/source"
 	"github.com/assay-engine/assay/internal/store"
@@ -118,7 +119,8 @@ func (q *Queue) runOne(ctx context.Context, rec record.Record, job *store.Job, f
 	ctx, cancel := context.WithDeadlineCause(ctx, finished.due, errOverdue)
 	defer cancel()
 	ctx = source.WithPlace(ctx, source.Place{Until: finished.due, Bulk: job.Bulk, Outdated: q.isOutdated})
-	err = q.WithOutside(ctx, func(ctx context.Context, outside engine.Outside) {
+	asker := links.AskerOf(rec, evaluation, company)
+	err = q.withOutside(ctx, release, *asker, func(ctx context.Context, outside engine.Outside) {
 		release.Run(ctx, run, company, evaluation.FixedTime(), outside)
 	})
 	if errors.Is(err, errOverdue) {

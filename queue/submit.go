@@ -9,6 +9,8 @@ import (
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/fault"
+	"github.com/assay-engine/assay/internal/history"
+	"github.com/assay-engine/assay/internal/history/keys"
 	"github.com/assay-engine/assay/internal/pause"
 	"github.com/assay-engine/assay/internal/record"
 	"github.com/assay-engine/assay/internal/store"
@@ -155,6 +157,9 @@ func (q *Queue) accept(waiting context.Context, submission *Submission, patience
 		case outcome.Earlier != nil:
 			return q.read(ctx, outcome.Earlier)
 		default:
+			if prepared.Standby != nil {
+				q.connectNow(ctx, prepared)
+			}
 			return receiptOf(prepared.Entries), nil
 		}
 	}
@@ -223,16 +228,22 @@ func (q *Queue) prepare(submission *Submission, release *engine.Release, patienc
 		shard = submission.Idempotency.Shard()
 	}
 	entries := make([]store.Entry, len(submission.Companies))
+	id, fields := record.NewID(shard), keys.FieldsOf(release.Algorithms...)
 	for i, company := range submission.Companies {
-		id := record.NewID(shard)
+		if i > 0 {
+			id = record.NewIDBeside(id)
+		}
 		evaluation := submission.newEvaluation(id, company, release)
 		if submission.Wait > 0 && !submission.isBulk() && (i == 0 || time.Now().Before(patience)) {
 			release.Begin(evaluation, company)
 		}
 		entries[i] = store.NewEntry(id,
 			record.Summary{Evaluation: evaluation, Subject: &company.Subject, Facts: submission.facts})
+		entries[i].Keys = history.KeysOf(company, fields, !submission.facts.IsZero())
 	}
-	return &store.Submission{Release: release.Number, Idempotency: submission.Idempotency, Entries: entries}
+	return &store.Submission{
+		Release: release.Number, Idempotency: submission.Idempotency, Entries: entries, Standby: standbyFor(release, entries),
+	}
 }
 
 func (s *Submission) newEvaluation(id record.ID, company *score.Company, release *engine.Release) *score.Evaluation {

@@ -32,6 +32,7 @@ func (q *Queue) Work(ctx context.Context) error {
 	var loops, servers sync.WaitGroup
 	loops.Go(func() { held.renew(graced) })
 	loops.Go(func() { q.sweep(ctx) })
+	loops.Go(func() { q.declareLive(ctx) })
 	loops.Go(func() { q.polling.listen(ctx) })
 	defer func() {
 		stop()

@@ -10,7 +10,12 @@ return {
   generate_context = function(company, world)
     local links = world.links()
     local context = { linked = #links.companies, nominees = #links.crowded, truncated = links.truncated }
+    context.anonymous = links.unidentified == #company.members or nil
     for _, other in ipairs(links.companies) do
+      -- One that came at the same time is pending, with the score of its runs that use no links. That is enough here.
+      if other.unscored and not context.unscored then
+        context.unscored = other.name
+      end
       if not context.worst or other.trust_score < context.worst.trust_score then
         context.worst = { name = other.name, trust_score = other.trust_score }
       end
@@ -21,6 +26,10 @@ return {
   evaluate_context = function(context)
     if context.worst and context.worst.trust_score < DISTRUSTED_BELOW then
       return "negative", "shares a member with " .. context.worst.name .. ", which scores " .. context.worst.trust_score
+    elseif context.unscored then
+      return "inconclusive", "shares a member with " .. context.unscored .. ", which has no full score"
+    elseif context.anonymous then
+      return "inconclusive", "no member has a document by which to find links"
     elseif context.truncated then
       return "inconclusive", "too many links to check them all"
     elseif context.nominees > 0 then

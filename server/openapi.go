@@ -50,7 +50,8 @@ func (s *Server) openAPIRoutes() []route {
 var enums = []openapi.Enum{
 	openapi.EnumOf(score.Waiting, score.Processing, score.Processed, score.TimedOut, score.Failed, score.ErasedRun),
 	openapi.EnumOf(score.Positive, score.Negative, score.Inconclusive, ""),
-	openapi.EnumOf(score.Get, score.Post, score.Query, score.Lookup, score.Search, score.Links),
+	openapi.EnumOf(score.Get, score.Post, score.Query, score.Lookup, score.Search, score.Links, score.Owners,
+		score.Similar, score.Count),
 	openapi.EnumOf(score.Approve, score.Review, score.Decline, ""),
 	openapi.EnumOf(score.Causes...),
 	openapi.EnumOf(score.KindAlgorithm, score.KindPolicy),

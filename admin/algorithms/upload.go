@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/fault"
+	"github.com/assay-engine/assay/internal/history/keys"
 	"github.com/assay-engine/assay/internal/verify"
 )
 
@@ -70,6 +72,7 @@ type Plan struct {
 
 	tests   string
 	modules catalog.ModuleVersions
+	fields  []keys.Field // that must be filled from history before it can go live
 }
 
 // Changed reports whether the upload would make a version.
@@ -150,6 +153,7 @@ func (a *Algorithms) compare(
 		return nil, err
 	}
 	plan := &Plan{Declaration: compiled.Declaration, Version: latest, tests: *cmp.Or(tests, &before.tests)}
+	plan.fields = slices.DeleteFunc(keys.FieldsOf(compiled), func(field keys.Field) bool { return field == keys.Documents })
 	plan.SourceChanged = catalog.PlainText(compiled.Source) != catalog.PlainText(before.source)
 	plan.TestsChanged = catalog.PlainText(plan.tests) != catalog.PlainText(before.tests)
 	if err := a.planModules(ctx, plan, compiled.Modules, modules, before.modules); err != nil {
@@ -199,8 +203,10 @@ func (a *Algorithms) Upload(
 			return version, false, err
 		}
 		err = a.queue.DB.Change(ctx, who.Actor(), func(tx *db.Tx) (err error) {
-			version, err = add(ctx, tx, plan, upload)
-			return err
+			if version, err = add(ctx, tx, plan, upload); err != nil {
+				return err
+			}
+			return a.queue.Declare(ctx, tx, plan.fields)
 		})
 		if !errors.Is(err, errOvertaken) {
 			return version, true, err

@@ -20,7 +20,7 @@ import (
 // the subjects of erasures, and the lists' entries, which are compressed and so are read apart.
 // Every other is searched, so a new feature's cannot be forgotten.
 var unsearched = []string{"evaluation_records", "current_evaluations", "receipts", "erasure_candidates", "jobs",
-	"list_parts"}
+	"link_keys", "counted_keys", "list_parts"}
 
 const testsTable = "algorithm_tests"
 

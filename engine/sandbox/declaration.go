@@ -26,8 +26,9 @@ const (
 
 var (
 	algorithmKeys = []string{
-		"name", "description", "should_run_for", "weight", "sources", "lists", "links", generateKey, evaluateKey,
+		"name", "description", "should_run_for", "weight", "sources", "lists", "links", "counts", generateKey, evaluateKey,
 	}
+	fieldPath     = regexp.MustCompile(`^[\pL\pN_-]+( [\pL\pN_-]+)*(\.[\pL\pN_-]+( [\pL\pN_-]+)*)*$`)
 	algorithmName = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,63}$`)
 )
 
@@ -62,6 +63,7 @@ func (r *declarationReader) read() {
 		Sources:     r.names("sources"),
 		Lists:       r.names("lists"),
 		Links:       r.value("links", lua.LTBool, false) == lua.LTrue,
+		Counts:      r.counts(),
 	}
 	r.value(generateKey, lua.LTFunction, true)
 	r.value(evaluateKey, lua.LTFunction, true)
@@ -165,6 +167,17 @@ func (r *declarationReader) weight() float64 {
 		r.fault("weight", "must be a finite number from 0 to %g", maxWeight)
 	}
 	return math.Abs(float64(weight)) // -0
+}
+
+func (r *declarationReader) counts() (fields []string) {
+	for _, field := range r.names("counts") {
+		if fields = append(fields, field); !fieldPath.MatchString(field) {
+			r.fault("counts", `%q is no field of a company: write one as "email", or a nested one as "address.postcode"`, field)
+		} else if rest, prefixed := strings.CutPrefix(field, "company."); prefixed {
+			r.fault("counts", "%q must be written %q", field, rest)
+		}
+	}
+	return fields
 }
 
 // names reads a list of names, sorted and each once.

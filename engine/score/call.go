@@ -17,19 +17,28 @@ const (
 	Lookup RequestKind = "lookup" // world.lookup(list, identifier)
 	Search RequestKind = "search" // world.search(list, name, options)
 	Links  RequestKind = "links"  // world.links()
+
+	Owners  RequestKind = "owners"  // world.owners()
+	Similar RequestKind = "similar" // world.similar(name)
+	Count   RequestKind = "count"   // world.count(field, window)
 )
 
 // Request is one question. Its JSON has sorted keys, so equal questions have equal bytes.
 type Request struct {
 	Kind    RequestKind    `json:"kind"`
-	Target  string         `json:"target,omitempty"`  // the source or list
-	Subject string         `json:"subject,omitempty"` // the path, query name, identifier or company name
+	Target  string         `json:"target,omitempty"`  // the source, list or counted field
+	Subject string         `json:"subject,omitempty"` // the path, query name, identifier, name or window
 	Params  jsontext.Value `json:"params,omitzero"`
 	Body    jsontext.Value `json:"body,omitzero"`
 }
 
 // ReadsList reports whether the target is a list.
 func (r Request) ReadsList() bool { return r.Kind == Lookup || r.Kind == Search }
+
+// ReadsHistory reports whether it is about the companies that are stored.
+func (r Request) ReadsHistory() bool {
+	return r.Kind == Links || r.Kind == Owners || r.Kind == Similar || r.Kind == Count
+}
 
 // Question is a request in a form that can be compared and used as a key.
 type Question [5]string

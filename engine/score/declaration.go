@@ -21,6 +21,7 @@ type Declaration struct {
 	Sources  []string `json:"sources"`
 	Lists    []string `json:"lists"`
 	Links    bool     `json:"links"`
+	Counts   []string `json:"counts,omitempty"` // paths of fields, as in "contact.email"
 
 	// Of a policy.
 	Algorithms       []string `json:"algorithms,omitempty"` // those that it runs; none stands for all that are live
@@ -32,5 +33,8 @@ type Declaration struct {
 // IsPolicy reports whether the script decides.
 func (d *Declaration) IsPolicy() bool { return d.Kind == KindPolicy }
 
-// CallsOut reports whether a run may wait on something outside its process.
-func (d Declaration) CallsOut() bool { return len(d.Sources) > 0 || d.Links }
+// CallsOut reports whether a run may wait on a source.
+func (d Declaration) CallsOut() bool { return len(d.Sources) > 0 }
+
+// ReadsHistory reports whether a run may ask about other stored companies.
+func (d Declaration) ReadsHistory() bool { return d.Links || len(d.Counts) > 0 }

@@ -34,7 +34,7 @@ type TestCount struct {
 	Failed int `json:"failed"`
 }
 
-const versionSummary = `name, version, kind, description, selector, weight, sources, lists, links,
+const versionSummary = `name, version, kind, description, selector, weight, sources, lists, links, counts,
 	algorithms, optional, recheck_after_days, second_person, sha256, message, tests, created_at, created_by`
 
 // AddVersion stores a version.

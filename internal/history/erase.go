@@ -93,7 +93,7 @@ func (h *History) Erase(
 			return nil, err
 		}
 	}
-	return erased, nil
+	return erased, h.forgetKeys(ctx, tx, erased)
 }
 
 // salvage gives what can be read of a record, so that a damaged one can be erased too. It then has no snapshot.

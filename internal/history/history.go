@@ -6,8 +6,9 @@
 //   - A read by id asks Redis and then the database (read.go). Every other read first has the filer catch up, so
 //     clients read their own writes: lists (list.go, with filter.go), scans and the feed (scan.go).
 //   - companies.go gives each company's current evaluation, search.go finds companies by name, and changes.go tells
-//     what changed between two evaluations (with values.go for JSON). Package links connects companies.
+//     what changed between two evaluations (with values.go for JSON).
 //   - decisions.go is the decision in force, where analysts have had a say.
+//   - fields.go and keyed.go index the keys of package keys, by which package links connects companies.
 //   - erase.go rewrites filed evaluations.
 package history
 

@@ -24,9 +24,10 @@ const derivedColumns = `company, country, national_id, name, status, complete, t
 
 // derived is all that the database derives from one record.
 type derived struct {
-	values  []any // of derivedColumns
-	terms   []string
-	current current // its company is zero if the record names none
+	values   []any // of derivedColumns
+	terms    []string
+	snapshot *score.Company // nil in a tombstone
+	current  current        // its company is zero if the record names none
 }
 
 // derive takes a damaged record too: it must not stop the filer, and a replay will report it.
@@ -54,7 +55,8 @@ func derive(stored record.Record) (d derived) {
 	d.values = append(d.values, string(whole.Status), whole.Complete, whole.TrustScore, whole.PositiveScore,
 		whole.NegativeScore, int64(whole.Release), whole.Policy, policyVersion, d.current.decision, string(whole.Cause),
 		whole.Changed, whole.SetAside, whole.CreatedAt, whole.FinishedAt, whole.ErasedAt, resultsOf(whole.Runs), stored.Data)
-	d.terms = termsOf(whole, d.current.company)
+	d.snapshot, _ = score.ParseCompany(whole.Company)
+	d.terms = termsOf(whole, d.snapshot, d.current.company)
 	return d
 }
 
@@ -87,11 +89,19 @@ func File(ctx context.Context, tx *db.Tx, batch *store.Batch) error {
 	}
 	rows, indexed := make([][]any, len(batch.Events)), make([]db.Indexed, len(batch.Events))
 	var currents []current
+	var keyed KeyRows
+	fields, err := declaredFields(ctx, tx)
+	if err != nil {
+		return err
+	}
 	for i, event := range batch.Events {
 		seq, row := last+int64(i)+1, derive(event.Record)
 		rows[i] = append(row.values, seq, event.ID[:], int64(event.ID.Shard()), int64(event.At.Time),
 			int64(event.At.Sequence))
 		indexed[i] = db.Indexed{Seq: seq, Terms: row.terms}
+		if row.snapshot != nil && fields != nil {
+			keyed.add(event.Record, row.snapshot, fields)
+		}
 		if row.current.seq = seq; !row.current.company.IsZero() && row.current.precedence != nil {
 			currents = append(currents, row.current)
 		}
@@ -106,6 +116,9 @@ func File(ctx context.Context, tx *db.Tx, batch *store.Batch) error {
 		return errRepeated
 	}
 	if err := tx.Index(indexed); err != nil {
+		return err
+	}
+	if err := keyed.insert(tx); err != nil {
 		return err
 	}
 	if err := offerCurrents(tx, currents); err != nil {

@@ -49,7 +49,7 @@ func wordTerm(word string) string            { return "w" + word }
 // nameTerm is the start of a name with nothing between its words.
 func nameTerm(words []string) string { return "s" + firstLetters(strings.Join(words, "")) }
 
-func termsOf(whole record.Summary, company record.CompanyRef) []string {
+func termsOf(whole record.Summary, snapshot *score.Company, company record.CompanyRef) []string {
 	terms := make([]string, 0, 16)
 	if !whole.Complete {
 		terms = append(terms, incompleteTerm)
@@ -77,10 +77,19 @@ func termsOf(whole record.Summary, company record.CompanyRef) []string {
 	for _, word := range searchWords(words) {
 		terms = append(terms, wordTerm(word))
 	}
-	if snapshot, err := score.ParseCompany(whole.Company); err == nil { // a tombstone has none
-		for _, document := range snapshot.Documents() {
+	if snapshot != nil {
+		terms = appendDocumentTerms(terms, snapshot.Data)
+	}
+	return terms
+}
+
+// appendDocumentTerms takes the members of members too.
+func appendDocumentTerms(terms []string, of score.Data) []string {
+	for _, member := range of.Field("members").All() {
+		if document := score.FoldIdentifier(member.Field("document").Text()); document != "" {
 			terms = append(terms, documentTerm(document))
 		}
+		terms = appendDocumentTerms(terms, member)
 	}
 	return terms
 }

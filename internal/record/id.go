@@ -27,6 +27,18 @@ func NewID(shard Shard) ID {
 	return id
 }
 
+// NewIDBeside makes an ID for another evaluation of the request that first is of. They share some of their random bits.
+func NewIDBeside(first ID) ID {
+	id := NewID(first.Shard())
+	copy(id[8:12], first[8:12])
+	return id
+}
+
+// IsBeside reports whether two evaluations that were made at about the same time are of one request.
+func (id ID) IsBeside(other ID) bool {
+	return id.Shard() == other.Shard() && bytes.Equal(id[8:12], other[8:12])
+}
+
 // ParseID reads an ID as the API shows it. Text that is no ID names no evaluation, and so is not found.
 func ParseID(text string) (ID, error) {
 	id, err := uuid.Parse(text)

@@ -16,6 +16,9 @@ type Submission struct {
 	Idempotency *Idempotency // may be nil
 	CheckedAt   time.Time    // when the database was found to have no receipt under that key
 	Entries     []Entry
+
+	// Standby, if set, is a job that its own request will do. It is stored in case that dies.
+	Standby *Job
 }
 
 // Entry is a new evaluation, made ready by its own request so that the shared write has little left to do.
@@ -75,6 +78,13 @@ func (s *Store) Accept(ctx context.Context, a Acceptance) ([]Outcome, []Job, err
 		}
 		in.submissions(group)
 	}
+	var standbys []Job
+	for _, submission := range a.Submissions {
+		if submission.Standby != nil {
+			standbys = append(standbys, *submission.Standby)
+		}
+	}
+	in.jobs(shard, standbys)
 	if a.Host != nil && a.Host.Shard == shard && len(a.Jobs) == 1 {
 		in.key(jobKey(shard, a.Host.ID))
 		in.arg(record.Pack(a.Jobs[0].Evaluations), maxJoined*len(record.ID{}))

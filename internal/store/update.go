@@ -11,6 +11,9 @@ import (
 type Update struct {
 	IDs []record.ID
 
+	// Read, if set, is shown the records that Change is about to be called for.
+	Read func([]record.Record)
+
 	// Change edits an evaluation and reports whether to store it. It is called again, on the newer record,
 	// if someone else wrote first. That is why a result counts once however many workers produce it.
 	Change func(*score.Evaluation, *score.Company) (bool, error)
@@ -85,6 +88,9 @@ func (s *Store) edit(ctx context.Context, ids []record.ID, update Update) ([]edi
 	records, err := s.Records(ctx, ids)
 	if err != nil {
 		return nil, err
+	}
+	if update.Read != nil {
+		update.Read(records)
 	}
 	edits := make([]edit, 0, len(records))
 	for _, id := range ids {

@@ -47,7 +47,11 @@ func (c *console) companyPage(r *request) error {
 	if err != nil {
 		return err
 	}
-	linked, err := links.OfStored(r.ctx, c.history, key)
+	view, asker, err := c.queue.ViewOf(r.ctx, key, latest.Policy)
+	if err != nil {
+		return err
+	}
+	linked, err := view.Links(r.ctx, asker)
 	if err != nil {
 		return err
 	}

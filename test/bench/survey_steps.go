@@ -91,6 +91,8 @@ GET /companies/BR:C7?as_of=2100-01-01
 GET /companies/BR:C7/evaluations
 GET /companies/BR:big/changes
 GET /companies/BR:big/links
+GET /companies/BR:big/owners
+GET /companies/BR:big/similar
 POST /labels [{"country":"BR","national_id":"C7","label":"bad"}]
 GET /labels/BR:C7
 GET /quality

@@ -209,7 +209,7 @@ func (g *signs) run(run *score.Run, explained bool) {
 		g.identified, g.digits, g.doubtful, g.learned = false, false, false, nil
 	}
 	for _, call := range run.Calls {
-		if call.Kind == score.Links {
+		if call.ReadsHistory() {
 			g.value("", decode(call.Answer))
 		}
 	}

@@ -1,17 +1,14 @@
-// Package links connects companies whose members share a document. A company counts as its current
-// evaluation shows it, so a member who has left links nothing.
-//
-// [Of] gives one company's neighbours, and [Between] the shortest path from one company to another.
 package links
 
 import (
+	"bytes"
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/assay-engine/assay/engine/score"
-	"github.com/assay-engine/assay/internal/history"
+	"github.com/assay-engine/assay/internal/fault"
+	"github.com/assay-engine/assay/internal/history/keys"
 	"github.com/assay-engine/assay/internal/record"
 )
 
@@ -24,23 +21,11 @@ const (
 	maxCompanies = 1000
 )
 
-// Company is a company with its latest score.
-type Company struct {
-	Key          score.CompanyKey `json:"key"`
-	Name         string           `json:"name"`
-	NationalID   string           `json:"national_id"`
-	Country      string           `json:"country"`
-	TrustScore   float64          `json:"trust_score"`
-	Complete     bool             `json:"complete"`
-	EvaluationID string           `json:"evaluation_id"`
-
-	documents []string // all of its members'
-}
-
-// Link is a company and the documents that lead to it.
+// Link is a company and what leads to it.
 type Link struct {
 	Company
-	Documents []string `json:"documents"`
+	Documents  []string `json:"documents"`
+	Similarity float64  `json:"similarity,omitzero"` // of its name, among look-alikes
 }
 
 // Links is a company's neighbourhood.
@@ -48,132 +33,186 @@ type Links struct {
 	Companies []Link   `json:"companies"`
 	Crowded   []string `json:"crowded"`   // documents of more than Crowd companies
 	Truncated bool     `json:"truncated"` // there are more documents or companies than one answer covers
+
+	// Unidentified counts the members that can link nothing, because their document is absent or a placeholder.
+	Unidentified int `json:"unidentified,omitzero"`
 }
 
-// Of gives the companies linked to one, which need not be stored, in order of key.
-func Of(ctx context.Context, h *history.History, company *score.Company) (*Links, error) {
-	if err := h.CatchUp(ctx); err != nil {
-		return nil, err
+// holding is the companies that have had a key, in order.
+type holding []holder
+
+type holder struct {
+	ref       record.CompanyRef
+	witnesses []record.ID // evaluations, or facts, that had the key
+}
+
+func holdingsOf(found []record.Keyed) map[record.Key]holding {
+	slices.SortFunc(found, func(a, b record.Keyed) int { return bytes.Compare(a.Company[:], b.Company[:]) })
+	holdings := map[record.Key]holding{}
+	for _, each := range found {
+		holders := holdings[each.Key]
+		if len(holders) == 0 || holders[len(holders)-1].ref != each.Company {
+			holders = append(holders, holder{ref: each.Company})
+		}
+		last := &holders[len(holders)-1]
+		last.witnesses, holdings[each.Key] = append(last.witnesses, each.ID), holders
 	}
-	self := company.Key()
-	return following(ctx, h, distinct(company.Documents()), map[record.CompanyRef]bool{record.RefOf(self): true})
+	return holdings
 }
 
-// OfStored is [Of] for a company as it was last evaluated.
-func OfStored(ctx context.Context, h *history.History, key score.CompanyKey) (*Links, error) {
-	side, err := sideOf(ctx, h, key)
+// Links gives the companies that share a member with the asker's, in order of key.
+func (v *View) Links(ctx context.Context, asker *Asker) (*Links, error) {
+	seen := map[record.CompanyRef]bool{record.RefOf(asker.Key()): true}
+	links, err := v.following(ctx, asker, keys.DocumentsOf(asker.Company), seen)
 	if err != nil {
 		return nil, err
 	}
-	return side.widen(ctx, h)
+	for member := range keys.Members(asker.Data, asker.Country) {
+		if member.Identity() == "" {
+			links.Unidentified++
+		}
+	}
+	return links, nil
 }
 
-// following gives the companies that now list any of the sorted documents. It skips those in seen, and adds the rest.
-func following(
-	ctx context.Context, h *history.History, documents []string, seen map[record.CompanyRef]bool,
+// AskerFor gives a stored company, with its newest facts, to ask about under a policy.
+func (v *View) AskerFor(ctx context.Context, key score.CompanyKey, policy string) (*Asker, error) {
+	found, err := v.find(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	newest := found.summaries[0]
+	snapshot, _, err := v.registry.snapshot(ctx, newest)
+	if err != nil {
+		return nil, err
+	}
+	if snapshot == nil {
+		snapshot = &score.Company{
+			Subject: score.Subject{Name: newest.Name, NationalID: newest.NationalID, Country: newest.Country},
+		}
+	}
+	return &Asker{snapshot, cmp.Or(policy, score.DefaultPolicy), score.Now(), newest.id, newest.facts()}, nil
+}
+
+func (v *View) find(ctx context.Context, key score.CompanyKey) (*party, error) {
+	ref := record.RefOf(key)
+	if err := v.load(ctx, []record.CompanyRef{ref}); err != nil {
+		return nil, err
+	}
+	if v.parties[ref] == nil {
+		return nil, fault.NotFound.Errorf("the company %q has no finished evaluation", key)
+	}
+	return v.parties[ref], nil
+}
+
+// following gives the companies that now list any of the documents. It skips those in seen, and adds the rest.
+func (v *View) following(
+	ctx context.Context, asker *Asker, documents []keys.Document, seen map[record.CompanyRef]bool,
 ) (*Links, error) {
 	links := &Links{Truncated: len(documents) > maxDocuments}
 	documents = documents[:min(len(documents), maxDocuments)]
-	candidates := map[record.CompanyRef]bool{}
+	if err := v.readHoldings(ctx, documents); err != nil {
+		return nil, err
+	}
+	candidates, shared := v.candidates(links, documents, seen)
+	if err := v.load(ctx, candidates); err != nil {
+		return nil, err
+	}
 	for _, document := range documents {
-		refs, err := h.Holders(ctx, document, Crowd+1)
-		if err != nil {
-			return nil, err
-		}
-		if len(refs) > Crowd {
-			links.Crowded = append(links.Crowded, document)
+		if len(v.holdings[document.Key]) > Crowd {
 			continue
 		}
-		for _, ref := range refs {
-			switch {
-			case seen[ref] || candidates[ref]:
-			case len(candidates) == maxCompanies:
-				links.Truncated = true
-			default:
-				candidates[ref] = true
+		for _, holder := range v.holdings[document.Key] {
+			if _, wanted := shared[holder.ref]; !wanted {
+				continue
 			}
-		}
-	}
-	companies, err := latest(ctx, h, slices.Collect(maps.Keys(candidates)))
-	for _, company := range companies {
-		if shared := common(company.documents, documents); len(shared) > 0 {
-			seen[record.RefOf(company.Key)] = true
-			links.Companies = append(links.Companies, Link{Company: company, Documents: shared})
-		}
-	}
-	slices.SortFunc(links.Companies, func(a, b Link) int { return cmp.Compare(a.Key, b.Key) })
-	return links, err
-}
-
-// latest holds few records at a time, since only their documents and scores are wanted.
-func latest(ctx context.Context, h *history.History, refs []record.CompanyRef) (companies []Company, err error) {
-	const atOnce = 64
-	for some := range slices.Chunk(refs, atOnce) {
-		current, err := h.Current(ctx, score.DefaultPolicy, some)
-		if err != nil {
-			return nil, err
-		}
-		for ref, found := range current {
-			company, err := companyOf(ctx, h, ref, found)
+			lists, err := v.stillLists(ctx, holder, document)
 			if err != nil {
 				return nil, err
 			}
-			if company != nil {
-				companies = append(companies, *company)
+			if lists {
+				shared[holder.ref] = append(shared[holder.ref], document.Number())
 			}
 		}
 	}
-	return companies, nil
+	links.Companies = make([]Link, 0, len(candidates))
+	for _, ref := range candidates {
+		if shared[ref] != nil {
+			link := Link{Company: v.neighbour(v.parties[ref], asker), Documents: distinct(shared[ref])}
+			seen[ref], links.Companies = true, append(links.Companies, link)
+		}
+	}
+	slices.SortFunc(links.Companies, func(a, b Link) int { return cmp.Compare(a.Key, b.Key) })
+	return links, nil
 }
 
-// companyOf gives nil if nothing names the company. A tombstone has lost its members and not its score,
-// so they are taken from the last snapshot that is left.
-func companyOf(
-	ctx context.Context, h *history.History, ref record.CompanyRef, current record.Record,
-) (*Company, error) {
-	evaluation, snapshot, err := current.Open()
-	if err != nil {
-		return nil, err
-	}
-	subject := current.Subject()
-	if snapshot == nil {
-		_, err := h.Foremost(ctx, history.Filter{Company: &ref}, func(found record.Record) bool {
-			if snapshot == nil {
-				_, snapshot, _ = found.Open()
+// candidates gives the companies that may be linked, as a list and as the keys of a map. It notes what it leaves out.
+func (v *View) candidates(
+	links *Links, documents []keys.Document, seen map[record.CompanyRef]bool,
+) (candidates []record.CompanyRef, shared map[record.CompanyRef][]string) {
+	shared = map[record.CompanyRef][]string{}
+	for _, document := range documents {
+		holders := v.holdings[document.Key]
+		if len(holders) > Crowd {
+			links.Crowded = append(links.Crowded, document.Number())
+			continue
+		}
+		for _, holder := range holders {
+			switch _, taken := shared[holder.ref]; {
+			case taken || seen[holder.ref]:
+			case len(candidates) == maxCompanies:
+				links.Truncated = true
+			default:
+				candidates, shared[holder.ref] = append(candidates, holder.ref), nil
 			}
-			return snapshot != nil
-		})
-		if err != nil {
-			return nil, err
 		}
 	}
-	var documents []string
-	if snapshot != nil {
-		subject, documents = cmp.Or(subject, snapshot.Subject), distinct(snapshot.Documents())
+	return candidates, shared
+}
+
+// readHoldings reads those of the expected evaluations too, the first time that it is needed.
+func (v *View) readHoldings(ctx context.Context, documents []keys.Document) error {
+	documents = slices.Clone(documents)
+	if len(v.holdings) == 0 && len(v.expected) > 1 {
+		for _, asker := range v.expected {
+			own := keys.DocumentsOf(asker.Company)
+			documents = append(documents, own[:min(len(own), maxDocuments)]...)
+		}
 	}
-	if subject == (score.Subject{}) {
-		return nil, nil
+	slices.SortFunc(documents, func(a, b keys.Document) int { return a.Key.Compare(b.Key) })
+	documents = slices.DeleteFunc(slices.Compact(documents), func(document keys.Document) bool {
+		_, known := v.holdings[document.Key]
+		return known
+	})
+	if len(documents) == 0 {
+		return nil
 	}
-	if code, known := score.CountryCode(subject.Country); known {
-		subject.Country = code
+	found, err := v.registry.holders(ctx, documents, Crowd+1)
+	if err != nil {
+		return err
 	}
-	return &Company{
-		Key: subject.Key(), Name: subject.Name, NationalID: subject.NationalID, Country: subject.Country,
-		TrustScore: evaluation.TrustScore, Complete: evaluation.Complete, EvaluationID: evaluation.ID, documents: documents,
-	}, nil
+	holdings := holdingsOf(found)
+	for _, document := range documents {
+		v.holdings[document.Key] = holdings[document.Key]
+	}
+	return nil
+}
+
+// stillLists reports whether a company's newest facts have a document that it has had.
+func (v *View) stillLists(ctx context.Context, holder holder, document keys.Document) (bool, error) {
+	found := v.parties[holder.ref]
+	if found == nil {
+		return false, nil
+	}
+	newest := found.summaries[0]
+	if slices.Contains(holder.witnesses, newest.id) || slices.Contains(holder.witnesses, newest.facts()) {
+		return true, nil
+	}
+	documents, err := v.documentsOf(ctx, found)
+	return slices.Contains(documents, document), err
 }
 
 func distinct(documents []string) []string {
 	slices.Sort(documents)
 	return slices.Compact(documents)
-}
-
-// common gives the documents that are also in a sorted list.
-func common(documents, sorted []string) (both []string) {
-	for _, document := range documents {
-		if _, found := slices.BinarySearch(sorted, document); found {
-			both = append(both, document)
-		}
-	}
-	return both
 }

@@ -5,8 +5,7 @@ import (
 	"slices"
 
 	"github.com/assay-engine/assay/engine/score"
-	"github.com/assay-engine/assay/internal/fault"
-	"github.com/assay-engine/assay/internal/history"
+	"github.com/assay-engine/assay/internal/history/keys"
 	"github.com/assay-engine/assay/internal/record"
 )
 
@@ -26,13 +25,14 @@ type Path struct {
 	Exhaustive bool `json:"exhaustive"`
 }
 
-// Between searches from both ends, and widens the narrower side each time.
-func Between(ctx context.Context, h *history.History, from, to score.CompanyKey) (*Path, error) {
-	near, err := sideOf(ctx, h, from)
+// Path finds the shortest chain of companies in which each shares a member with the next, is a member of it, or has
+// it as one. It searches from both ends, and widens the narrower side each time.
+func (v *View) Path(ctx context.Context, from, to score.CompanyKey, policy string) (*Path, error) {
+	near, err := v.sideOf(ctx, from, policy)
 	if err != nil {
 		return nil, err
 	}
-	far, err := sideOf(ctx, h, to)
+	far, err := v.sideOf(ctx, to, policy)
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +51,7 @@ func Between(ctx context.Context, h *history.History, from, to score.CompanyKey)
 			path.Exhaustive = path.Exhaustive && side == nil
 			return path, nil
 		}
-		links, err := side.widen(ctx, h)
+		links, err := side.widen(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -62,53 +62,80 @@ func Between(ctx context.Context, h *history.History, from, to score.CompanyKey)
 
 // side is the part of the graph reached from one end.
 type side struct {
+	view      *View
+	asker     *Asker
 	root      *node
 	seen      map[record.CompanyRef]bool
-	reachedBy map[string]*node // the nearest company that lists each document
-	frontier  []string         // documents not yet followed
+	reachedBy map[keys.Document]*node // the nearest company that has each document
+	frontier  []keys.Document         // not yet followed
 }
 
 type node struct {
 	Company
-	previous *node
+	documents []keys.Document // those of its members, and its own, by which others have it as a member
+	previous  *node
 }
 
-func sideOf(ctx context.Context, h *history.History, key score.CompanyKey) (*side, error) {
-	if err := h.CatchUp(ctx); err != nil {
-		return nil, err
-	}
-	ref := record.RefOf(key)
-	companies, err := latest(ctx, h, []record.CompanyRef{ref})
+func (v *View) sideOf(ctx context.Context, key score.CompanyKey, policy string) (*side, error) {
+	found, err := v.find(ctx, key)
 	if err != nil {
 		return nil, err
 	}
-	if len(companies) == 0 {
-		return nil, fault.NotFound.Errorf("the company %q has no finished evaluation", key)
+	s := &side{
+		view: v, asker: &Asker{Policy: policy}, seen: map[record.CompanyRef]bool{record.RefOf(key): true},
+		reachedBy: map[keys.Document]*node{},
 	}
-	side := &side{
-		root: &node{Company: companies[0]}, seen: map[record.CompanyRef]bool{ref: true}, reachedBy: map[string]*node{},
-	}
-	side.add(side.root)
-	return side, nil
+	s.root, err = s.add(ctx, found, nil)
+	return s, err
 }
 
-func (s *side) add(company *node) {
-	for _, document := range company.documents {
+// add takes a company that has one of the documents that were followed last, unless it is the root.
+func (s *side) add(ctx context.Context, found *party, followed map[keys.Document]bool) (*node, error) {
+	members, err := s.view.documentsOf(ctx, found)
+	if err != nil {
+		return nil, err
+	}
+	added := &node{Company: found.under(s.asker.Policy).Company, documents: slices.Clip(members)}
+	if own := keys.DocumentOf(added.Key); !keys.IsPlaceholder(own.Number()) {
+		added.documents = append(added.documents, own)
+	}
+	for _, document := range added.documents {
 		if s.reachedBy[document] == nil {
-			s.reachedBy[document] = company
-			s.frontier = append(s.frontier, document)
+			s.reachedBy[document], s.frontier = added, append(s.frontier, document)
+		} else if followed[document] && added.previous == nil {
+			added.previous = s.reachedBy[document]
 		}
 	}
+	return added, nil
 }
 
-func (s *side) widen(ctx context.Context, h *history.History) (*Links, error) {
-	links, err := following(ctx, h, distinct(s.frontier), s.seen)
+// widen goes on to the companies that list a document of the frontier, and to those whose own it is.
+func (s *side) widen(ctx context.Context) (*Links, error) {
+	links, err := s.view.following(ctx, s.asker, s.frontier, s.seen)
 	if err != nil {
+		return nil, err
+	}
+	var next []record.CompanyRef
+	for _, link := range links.Companies {
+		next = append(next, record.RefOf(link.Key))
+	}
+	followed := map[keys.Document]bool{}
+	for _, document := range s.frontier[:min(len(s.frontier), maxDocuments)] {
+		followed[document] = true
+		if member := record.RefOf(document.Identity); !s.seen[member] {
+			s.seen[member], next = true, append(next, member)
+		}
+	}
+	if err := s.view.load(ctx, next); err != nil {
 		return nil, err
 	}
 	s.frontier = nil
-	for _, link := range links.Companies {
-		s.add(&node{Company: link.Company, previous: s.reachedBy[link.Documents[0]]})
+	for _, ref := range next {
+		if found := s.view.parties[ref]; found != nil {
+			if _, err := s.add(ctx, found, followed); err != nil {
+				return nil, err
+			}
+		}
 	}
 	return links, nil
 }
@@ -130,8 +157,8 @@ func narrower(a, b *side, exhaustive bool) *side {
 
 // join gives the shortest path through a document that both sides have reached, or nil.
 func join(near, far *side) []Link {
-	var best []Company
-	var bestDocument string
+	var best []*node
+	var bestDocument score.CompanyKey
 	for document, company := range near.reachedBy {
 		if far.reachedBy[document] == nil {
 			continue
@@ -139,13 +166,13 @@ func join(near, far *side) []Link {
 		chain := company.toRoot()
 		slices.Reverse(chain)
 		chain = append(chain, far.reachedBy[document].toRoot()...)
-		if best == nil || len(chain) < len(best) || len(chain) == len(best) && document < bestDocument {
-			best, bestDocument = chain, document
+		if best == nil || len(chain) < len(best) || len(chain) == len(best) && document.Identity < bestDocument {
+			best, bestDocument = chain, document.Identity
 		}
 	}
 	var steps []Link
 	for i, company := range best {
-		steps = append(steps, Link{Company: company})
+		steps = append(steps, Link{Company: company.Company})
 		if i > 0 {
 			steps[i].Documents = common(company.documents, best[i-1].documents)
 		}
@@ -153,9 +180,23 @@ func join(near, far *side) []Link {
 	return steps
 }
 
-func (n *node) toRoot() (chain []Company) {
+func (n *node) toRoot() (chain []*node) {
 	for ; n != nil; n = n.previous {
-		chain = append(chain, n.Company)
+		chain = append(chain, n)
 	}
 	return chain
+}
+
+// common gives the numbers of the documents that are in both lists.
+func common(some, others []keys.Document) (numbers []string) {
+	among := make(map[keys.Document]bool, len(others))
+	for _, document := range others {
+		among[document] = true
+	}
+	for _, document := range some {
+		if among[document] {
+			numbers = append(numbers, document.Number())
+		}
+	}
+	return distinct(numbers)
 }

@@ -66,6 +66,7 @@ end
 for _, add in ipairs({ add_record, add_list, add_open, add_company, add_deadline }) do
   add()
 end
+add_jobs() -- those on standby
 if join_host() then
   outcomes[#outcomes + 1] = "joined"
 else

@@ -10,19 +10,40 @@ import (
 	"github.com/assay-engine/assay/engine/score"
 )
 
-// worldFunctions has the keys of `world` but the two that tell the time.
-var worldFunctions = vm.Library("world", functions{
+// These have the keys of `world` but the two that tell the time. A script can list them, so runtime 1 keeps its own.
+var (
+	runtime1World  = vm.Library("world", firstQuestions.with(nil))
+	worldFunctions = vm.Library("world", firstQuestions.with(laterQuestions.with(nil)))
+)
+
+var firstQuestions = functions{
 	"get":    asking(score.Get, "params"),
 	"post":   asking(score.Post, "params"),
 	"query":  asking(score.Query, "params"),
 	"lookup": asking(score.Lookup, ""),
 	"search": asking(score.Search, "options"),
 	"links":  func(c vm.Call) int { return c.Return(c.Ask(score.Request{Kind: score.Links})) },
-}.with(nil))
+}
+
+var laterQuestions = functions{
+	"owners":  func(c vm.Call) int { return c.Return(c.Ask(score.Request{Kind: score.Owners})) },
+	"similar": func(c vm.Call) int { return c.Return(c.Ask(score.Request{Kind: score.Similar, Subject: word(c, 1)})) },
+	"count": func(c vm.Call) int {
+		request := score.Request{Kind: score.Count, Target: word(c, 1), Subject: word(c, 2)}
+		if _, err := score.ParseWindow(request.Subject); err != nil {
+			c.Refuse(2, "%s", err)
+		}
+		return c.Return(c.Ask(request))
+	},
+}
 
 // World is the second argument of generate_context.
 func World(m *vm.Machine, now time.Time) vm.Value {
-	world := m.Copy(worldFunctions)
+	questions := worldFunctions
+	if m.Runtime() < 2 {
+		questions = runtime1World
+	}
+	world := m.Copy(questions)
 	text := now.UTC().Format(time.RFC3339)
 	m.Set(world, lua.LString("now"), lua.LString(text))
 	m.Set(world, lua.LString("today"), lua.LString(text[:len(time.DateOnly)]))

@@ -9,6 +9,7 @@ CREATE TABLE algorithm_versions (
   sources            TEXT NOT NULL,
   lists              TEXT NOT NULL,
   links              BIGINT NOT NULL,
+  counts             TEXT NOT NULL,
   algorithms         TEXT NOT NULL,
   optional           TEXT NOT NULL,
   recheck_after_days BIGINT NOT NULL,

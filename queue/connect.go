@@ -1,0 +1,182 @@
+package queue
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/assay-engine/assay/engine"
+	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/history/links"
+	"github.com/assay-engine/assay/internal/pause"
+	"github.com/assay-engine/assay/internal/record"
+	"github.com/assay-engine/assay/internal/store"
+)
+
+// This file makes the runs that ask about stored companies. They come after acceptance, which is when others can see
+// the evaluation: of two that arrive together, at least one then sees the other. They are made in place, by the job
+// that begins the evaluation or by the request that waits for it, and get a task only if they have to wait.
+
+// View is for questions about stored companies that no evaluation asks.
+func (q *Queue) View(ctx context.Context) (*links.View, error) {
+	return q.Links.View(ctx, q.Catalog.Current())
+}
+
+// ViewOf is [Queue.View] with a stored company to ask about. Others' scores are preferably those under the policy.
+func (q *Queue) ViewOf(ctx context.Context, key score.CompanyKey, policy string) (*links.View, *links.Asker, error) {
+	view, err := q.View(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	asker, err := view.AskerFor(ctx, key, policy)
+	return view, asker, err
+}
+
+// connector makes the local runs of the evaluations of one write, which share their reads.
+type connector struct {
+	queue   *Queue
+	records []record.Record
+	release int
+	view    *links.View
+	failed  bool
+}
+
+// read is [store.Update.Read].
+func (c *connector) read(records []record.Record) { c.records, c.view = records, nil }
+
+func (c *connector) hasWork(ctx context.Context, evaluation *score.Evaluation) bool {
+	release, err := c.queue.Catalog.BareRelease(ctx, evaluation.Release)
+	return err != nil || links.FieldsOf(release, evaluation) != nil // whoever goes on will meet the error
+}
+
+// run leaves the runs waiting if a store is out. They are then fanned out, and tried until it is back.
+func (c *connector) run(
+	ctx context.Context, release *engine.Release, evaluation *score.Evaluation, company *score.Company,
+) {
+	if c.failed || links.FieldsOf(release, evaluation) == nil {
+		return
+	}
+	id := record.IDOf(evaluation)
+	at := slices.IndexFunc(c.records, func(stored record.Record) bool { return stored.ID == id })
+	asker := links.AskerOf(c.records[at], evaluation, company)
+	var err error
+	if c.view == nil || c.release != release.Number {
+		err = c.newView(ctx, release, evaluation, asker, c.records[at+1:])
+	}
+	if err == nil {
+		err = c.view.RunInPlace(ctx, release, evaluation, asker)
+	}
+	if c.failed = err != nil; c.failed {
+		c.queue.Log.Debug("leaving runs to tasks", "error", err)
+	}
+	release.Settle(evaluation, company)
+}
+
+func (c *connector) newView(
+	ctx context.Context, release *engine.Release, first *score.Evaluation, asker *links.Asker, rest []record.Record,
+) (err error) {
+	if c.view, err = c.queue.Links.View(ctx, release); err != nil {
+		return err
+	}
+	c.release = release.Number
+	askers := []*links.Asker{asker}
+	for _, stored := range rest {
+		if stored.Status().Finished() {
+			continue
+		}
+		if evaluation, company, _ := stored.Open(); company != nil {
+			askers = append(askers, links.AskerOf(stored, evaluation, company))
+		}
+	}
+	return c.view.Expect(ctx, askers, links.FieldsOf(release, first))
+}
+
+// standbyFor gives a job for the evaluations that were begun before their acceptance and have local runs, or nil.
+// It gets no task unless their request dies before [Queue.connectNow] is done.
+func standbyFor(release *engine.Release, entries []store.Entry) *store.Job {
+	var job *store.Job
+	for i := range entries {
+		if links.FieldsOf(release, entries[i].Evaluation) == nil {
+			continue
+		}
+		if job == nil {
+			job = new(store.NewJob(entries[i].ID.Shard(), liveQueue, beginKind, ""))
+		}
+		job.Evaluations, job.Bytes = append(job.Evaluations, entries[i].ID), job.Bytes+len(entries[i].Evaluation.Company)
+	}
+	return job
+}
+
+// connectNow does a submission's standby job, and brings its entries up to date.
+func (q *Queue) connectNow(ctx context.Context, submission *store.Submission) {
+	job, c := submission.Standby, &connector{queue: q}
+	updated, err := q.Store.Update(ctx, store.Update{
+		IDs: job.Evaluations, Read: c.read, Done: &job.JobRef,
+		Change: func(evaluation *score.Evaluation, company *score.Company) (bool, error) {
+			release, err := q.Catalog.Release(ctx, evaluation.Release)
+			if err == nil {
+				c.run(ctx, release, evaluation, company)
+			}
+			return true, err
+		},
+		Jobs: func(changed []*score.Evaluation) []store.Job { return jobsFor(changed, false) },
+	})
+	if q.followUp(updated); err != nil {
+		q.dispatch([]store.Job{*job})
+	}
+	for _, evaluation := range updated.Evaluations {
+		isIt := func(entry store.Entry) bool { return entry.Evaluation.ID == evaluation.ID }
+		submission.Entries[slices.IndexFunc(submission.Entries, isIt)].Evaluation = evaluation
+	}
+}
+
+// strangerPatience is how long a run waits for the scores of neighbours that came in other requests.
+// For those of its own request it waits up to half of its time.
+const strangerPatience = 2 * time.Second
+
+// askStored answers a run that has a task of its own, and so can wait for neighbours whose sources have yet to answer.
+func (q *Queue) askStored(
+	ctx context.Context, release *engine.Release, asker *links.Asker, request score.Request,
+) (jsontext.Value, error) {
+	for patience := time.Now().Add(strangerPatience); ; {
+		view, err := q.Links.View(ctx, release)
+		if err != nil {
+			return nil, err
+		}
+		answer, err := view.Answer(ctx, asker, request)
+		if err != nil {
+			return nil, err
+		}
+		waited := false
+		for _, id := range view.TakeAwaited() {
+			until := patience
+			if id.IsBeside(asker.ID) {
+				until = asker.ID.Time().Add(q.Timeout / 2)
+			}
+			if time.Now().After(until) {
+				continue
+			}
+			if err := q.awaitScore(ctx, id, until); err != nil {
+				return nil, err
+			}
+			waited = true
+		}
+		if !waited {
+			return answer, nil
+		}
+	}
+}
+
+func (q *Queue) awaitScore(ctx context.Context, id record.ID, until time.Time) error {
+	for delay := 5 * time.Millisecond; time.Now().Before(until); delay = min(delay*3/2, time.Second) {
+		if awaited, err := q.Links.IsAwaited(ctx, id); err != nil || !awaited {
+			return err
+		}
+		if err := pause.For(ctx, min(delay, time.Until(until))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
