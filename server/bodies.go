@@ -2,7 +2,9 @@ package server
 
 import (
 	"context"
+	"errors"
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/gofiber/fiber/v2"
@@ -38,7 +40,7 @@ func (s *Server) allowBody(header *fasthttp.RequestHeader) fasthttp.RequestConfi
 		return fasthttp.RequestConfig{MaxRequestBodySize: smallBodyBytes}
 	}
 	config := fasthttp.RequestConfig{ReadTimeout: time.Minute}
-	if who.Has(auth.Admin) && listUpload.MatchString(string(header.Method())+" "+string(header.RequestURI())) {
+	if who.Has(auth.Admin) && isListUpload(header) {
 		config = fasthttp.RequestConfig{MaxRequestBodySize: lists.MaxFileBytes, ReadTimeout: 10 * time.Minute}
 	}
 	if length != chunked {
@@ -48,6 +50,47 @@ func (s *Server) allowBody(header *fasthttp.RequestHeader) fasthttp.RequestConfi
 }
 
 var listUpload = regexp.MustCompile(`^(PUT /admin/lists/[^/?]+|POST /console/lists)/?(\?|$)`)
+
+func isListUpload(header *fasthttp.RequestHeader) bool {
+	return listUpload.MatchString(string(header.Method()) + " " + string(header.RequestURI()))
+}
+
+func isGzipped(c *fiber.Ctx) bool {
+	return strings.EqualFold(c.Get(fiber.HeaderContentEncoding), "gzip")
+}
+
+// checkEncoding lets a gzipped body through to the API alone: the console reads bodies through Fiber,
+// which would inflate one with no limit.
+func checkEncoding(c *fiber.Ctx) error {
+	encoding := c.Get(fiber.HeaderContentEncoding)
+	if encoding == "" || encoding == "identity" || isGzipped(c) && !strings.HasPrefix(c.Path(), "/console") {
+		return nil
+	}
+	c.Set(fiber.HeaderAcceptEncoding, "gzip")
+	return fiber.NewError(fiber.StatusUnsupportedMediaType, "the API takes a body that is plain or gzipped")
+}
+
+// inflate unpacks a gzipped body, within the limit of a plain one. Call it once the caller is known to be allowed.
+func inflate(c *fiber.Ctx) error {
+	request := c.Request()
+	if !isGzipped(c) || len(request.Body()) == 0 {
+		return nil
+	}
+	limit := MaxBodyBytes
+	if isListUpload(&request.Header) {
+		limit = lists.MaxFileBytes
+	}
+	body, err := request.BodyGunzipWithLimit(limit)
+	switch {
+	case errors.Is(err, fasthttp.ErrBodyTooLarge):
+		return fault.TooLarge.Errorf("unpacked, the body is larger than the limit of %d MiB", limit>>20)
+	case err != nil:
+		return fault.Malformed.Errorf("the body is said to be gzipped, but cannot be unpacked: %v", err)
+	}
+	request.SetBodyRaw(body)
+	request.Header.Del(fiber.HeaderContentEncoding)
+	return nil
+}
 
 func (s *Server) callerOf(header *fasthttp.RequestHeader) (auth.Identity, error) {
 	ctx := context.Background()

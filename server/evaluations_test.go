@@ -82,7 +82,7 @@ func TestBadSubmissionsAreRefusedWhole(t *testing.T) {
 			t.Errorf("the problem has the type %q", got)
 		}
 	}
-	s.Call("POST /score_evaluations", List(good), "Content-Encoding", "gzip").Want(http.StatusUnsupportedMediaType)
+	s.Call("POST /score_evaluations", List(good), "Content-Encoding", "br").Want(http.StatusUnsupportedMediaType)
 	s.Call("GET /score_evaluations", nil).Want(http.StatusOK, `{"items":[],"next":null}`)
 	s.Call("GET /score_evaluations/nonsense", nil).Want(http.StatusNotFound)
 }

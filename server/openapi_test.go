@@ -18,7 +18,7 @@ func TestEveryRouteIsInTheOpenAPIDocument(t *testing.T) {
 
 	for _, route := range server.New(s.Queue, s.Admin, console.Site{}).Served() {
 		// The root only leads a browser to the console.
-		if route.Path == "/" || strings.HasPrefix(route.Path, "/console") {
+		if route.Path == "/" || strings.HasPrefix(route.Path, "/console") || route.Method == http.MethodHead {
 			continue
 		}
 		item := s.Document().Paths.Value(regexp.MustCompile(`:(\w+)`).ReplaceAllString(route.Path, "{$1}"))

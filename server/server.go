@@ -64,6 +64,9 @@ func New(q *queue.Queue, a *admin.Admin, site console.Site) *Server {
 	s.app.Use(s.record, recover.New(recover.Config{EnableStackTrace: true, StackTraceHandler: s.logPanic}), screen)
 	for _, route := range s.routes() {
 		s.app.Add(route.method, route.path, s.guard(route))
+		if route.method == fiber.MethodGet {
+			s.app.Head(route.path, s.guard(route))
+		}
 	}
 	console.Mount(s.app, q, a, site)
 	return s
@@ -86,9 +89,8 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 // screen does what every request needs before its route.
 func screen(c *fiber.Ctx) error {
 	c.Set(fiber.HeaderXContentTypeOptions, "nosniff")
-	// Fiber would inflate a compressed body with no limit.
-	if encoding := c.Get(fiber.HeaderContentEncoding); encoding != "" && encoding != "identity" {
-		return fiber.NewError(fiber.StatusUnsupportedMediaType, "send the body without a Content-Encoding")
+	if err := checkEncoding(c); err != nil {
+		return err
 	}
 	defer c.Request().ReleaseBody(MaxBodyBytes) // or the buffer of a list's file would be kept for other requests
 	return c.Next()
@@ -106,6 +108,9 @@ func (s *Server) guard(route route) fiber.Handler {
 				return err
 			}
 			if err := s.throttle(c, who); err != nil {
+				return err
+			}
+			if err := inflate(c); err != nil {
 				return err
 			}
 			c.SetUserContext(access.WithCaller(c.UserContext(), who))

@@ -53,7 +53,7 @@ func (s *Schemas) Of(t reflect.Type) *Schema {
 	case t == reflect.TypeFor[time.Time]():
 		return &Schema{Type: "string", Format: "date-time"}
 	case implements[json.Marshaler](t), implements[json.MarshalerTo](t), t.Kind() == reflect.Interface:
-		return &Schema{Nullable: true}
+		return &Schema{} // any value, null included
 	case implements[encoding.TextMarshaler](t), implements[encoding.TextAppender](t):
 		return &Schema{Type: "string"}
 	}
@@ -106,10 +106,17 @@ func (s *Schemas) ofKind(t reflect.Type) *Schema {
 // orNull is [Schemas.Of] for a place where a null is written out.
 func (s *Schemas) orNull(t reflect.Type) *Schema {
 	schema := s.Of(t)
-	if t.Kind() == reflect.Pointer || slices.Contains(s.enums[t], "") {
-		schema = wrapped(schema)
-		schema.Nullable = true
+	if t.Kind() != reflect.Pointer && !slices.Contains(s.enums[t], "") {
+		return schema
 	}
+	// Nullable means something only beside a type. What has a name is an enum or an object.
+	if schema.Ref != "" {
+		schema = &Schema{Type: "object", AllOf: []*Schema{schema}}
+		if t.Kind() == reflect.String || t.Kind() == reflect.Pointer && t.Elem().Kind() == reflect.String {
+			schema.Type = "string"
+		}
+	}
+	schema.Nullable = schema.Type != ""
 	return schema
 }
 

@@ -45,12 +45,12 @@ func TestASchemaFollowsTheRulesOfTheEncoder(t *testing.T) {
 	  "Colour": {"type": "string", "enum": ["red"], "x-enum-varnames": ["ColourRed"]},
 	  "Node": {"type": "object", "required": ["name", "next", "colour", "address", "raw", "bytes", "Kept"], "additionalProperties": {"type": "integer"}, "properties": {
 	    "name": {"type": "integer"},
-	    "next": {"allOf": [{"$ref": "#/components/schemas/Node"}], "nullable": true},
+	    "next": {"type": "object", "allOf": [{"$ref": "#/components/schemas/Node"}], "nullable": true},
 	    "parent": {"$ref": "#/components/schemas/Node"},
-	    "colour": {"allOf": [{"$ref": "#/components/schemas/Colour"}], "nullable": true},
+	    "colour": {"type": "string", "allOf": [{"$ref": "#/components/schemas/Colour"}], "nullable": true},
 	    "times": {"type": "array", "items": {"type": "string", "format": "date-time", "nullable": true}},
 	    "address": {"type": "string", "description": "Where."},
-	    "raw": {"nullable": true},
+	    "raw": {},
 	    "bytes": {"type": "string", "format": "byte"},
 	    "Kept": {"type": "boolean"},
 	    "maybe": {"type": "string"}}}}`), &want)

@@ -7,6 +7,7 @@ import (
 	"io"
 	"mime"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -37,6 +38,8 @@ func (c Caller) Document() *openapi3.T {
 	return described.document
 }
 
+var emptySchema = regexp.MustCompile(`(": )\{\}`)
+
 func loadDocument(url string) (*openapi3.T, error) {
 	response, err := http.Get(url + "/openapi.json")
 	if err != nil {
@@ -47,11 +50,17 @@ func loadDocument(url string) (*openapi3.T, error) {
 	if err != nil || response.StatusCode != http.StatusOK {
 		return nil, errors.Join(fmt.Errorf("GET /openapi.json answered %s", response.Status), err)
 	}
+	// To OpenAPI 3.0.3 the empty schema takes any value, but this validator wants to be told so of null.
+	text = emptySchema.ReplaceAll(text, []byte(`$1{"nullable": true}`))
 	document, err := openapi3.NewLoader().LoadFromData(text)
 	if err != nil {
 		return nil, err
 	}
 	for _, schema := range document.Components.Schemas {
+		for _, property := range schema.Value.Properties {
+			// Likewise where it has only a description.
+			property.Value.Nullable = property.Value.Nullable || property.Value.Type == nil && property.Value.AllOf == nil
+		}
 		if others := &schema.Value.AdditionalProperties; schema.Value.Type.Is("object") && others.Schema == nil {
 			others.Has = new(false)
 		}
