@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"path/filepath"
 	"time"
 
 	"github.com/assay-engine/assay/internal/db"
@@ -33,18 +34,8 @@ func (f *findings) database(ctx context.Context, s *store.Store, d *db.DB) bool 
 }
 
 func (f *findings) sqlite(path string, condition db.Condition) {
-	// The log alone takes up to 128 MiB between two checkpoints.
-	const least, comfortable = 128 * mebibyte, 1024 * mebibyte
 	f.add(OK, "SQLite %s: %d MiB in %s", condition.Version, condition.Bytes/mebibyte, path)
-	switch free := condition.FreeBytes; {
-	case free < least:
-		f.add(Fault, "the database's disk has only %d MiB free, and work is refused when it is full: make room",
-			free/mebibyte)
-	case free < max(comfortable, condition.Bytes/10):
-		f.add(Warning, "the database's disk has only %d MiB free: make room", free/mebibyte)
-	default:
-		f.add(OK, "the database's disk has %d MiB free", free/mebibyte)
-	}
+	f.disk("the database's", filepath.Dir(path), condition.Bytes)
 }
 
 func (f *findings) postgres(condition db.Condition) {

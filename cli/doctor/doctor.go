@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/disk"
 	"github.com/assay-engine/assay/internal/store"
 )
 
@@ -49,6 +50,7 @@ func Examine(ctx context.Context, s *store.Store, databaseURL string) ([]Finding
 			found.add(Fault, "%v", hazard)
 		}
 		found.durability(ctx, master)
+		found.files(ctx, s, master)
 		found.memory(master)
 	}
 	found.readiness(s)
@@ -84,12 +86,42 @@ func (f *findings) durability(ctx context.Context, master store.Master) {
 	}
 	switch fsync := master.Setting(ctx, "appendfsync"); {
 	case master.Info["aof_enabled"] != "1":
+	case master.Info["min_slaves_good_slaves"] == "0":
+		f.add(Fault, "this Redis takes no writes: its disk is full, or min-replicas-to-write is not met")
+	case fsync == "always" && master.Setting(ctx, "no-appendfsync-on-rewrite") == "yes":
+		f.add(Warning, "a power cut during a rewrite would lose the last writes: set no-appendfsync-on-rewrite to no")
 	case fsync == "always":
 		f.add(OK, "every write is on disk before it is acknowledged")
 	case fsync == "":
 		f.add(Warning, "this Redis hides appendfsync: make sure that it is always")
 	default:
 		f.add(Warning, "a power cut would lose the last writes: set appendfsync to always (it is %q)", fsync)
+	}
+}
+
+func (f *findings) files(ctx context.Context, s *store.Store, master store.Master) {
+	if s.MayBeTorn(ctx, master) {
+		f.add(Warning, "the append-only file has not been rewritten since Redis started, so a crash may have left it torn: "+
+			"start Assay with leave to run BGREWRITEAOF, or run that yourself")
+	}
+	if dir := master.Dir(ctx); dir != "" {
+		f.disk("Redis's", dir, 0)
+	} else {
+		f.add(Warning, "Redis's disk cannot be seen from here, and Redis stops if that fills: watch it yourself")
+	}
+}
+
+// disk warns while a tenth of what the store holds would still fit.
+func (f *findings) disk(whose, dir string, held int64) {
+	switch space, err := disk.Of(dir); {
+	case err != nil:
+		f.add(Warning, "%s disk cannot be measured: %v", whose, err)
+	case space.Spare() < 0:
+		f.add(Fault, "%s disk, at %s, has only %d MiB free, so new work is refused: make room", whose, dir, space.Free/mebibyte)
+	case space.Spare() < max(3*space.Reserve, held/10):
+		f.add(Warning, "%s disk, at %s, has only %d MiB free: make room", whose, dir, space.Free/mebibyte)
+	default:
+		f.add(OK, "%s disk has %d MiB free", whose, space.Free/mebibyte)
 	}
 }
 

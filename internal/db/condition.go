@@ -3,15 +3,12 @@ package db
 import (
 	"context"
 	"os"
-	"path/filepath"
-	"syscall"
 )
 
 // Condition is what an operator should know of the database.
 type Condition struct {
-	Version   string
-	Bytes     int64
-	FreeBytes int64 // on SQLite's disk; PostgreSQL does not tell
+	Version string
+	Bytes   int64
 
 	// These are PostgreSQL's.
 	Settings    map[string]string // those that Assay depends on, and cannot set for itself
@@ -31,10 +28,8 @@ func (d *DB) Condition(ctx context.Context) (Condition, error) {
 	if err != nil {
 		return found, err
 	}
-	var disk syscall.Statfs_t
-	err = syscall.Statfs(filepath.Dir(d.path), &disk)
-	found.Bytes, found.FreeBytes = file.Size(), int64(disk.Bavail*uint64(disk.Bsize))
-	return found, err
+	found.Bytes = file.Size()
+	return found, nil
 }
 
 func (d *DB) postgresCondition(ctx context.Context) (found Condition, err error) {

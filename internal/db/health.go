@@ -7,9 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"path/filepath"
 	"sync/atomic"
 	"time"
 
+	"github.com/assay-engine/assay/internal/disk"
 	"github.com/assay-engine/assay/internal/fault"
 	"github.com/assay-engine/assay/internal/pause"
 )
@@ -25,7 +27,7 @@ const (
 var (
 	// ErrUnreachable is the outage of a database that gives no answer.
 	ErrUnreachable = fault.Outage("the database is not answering")
-	errDiskFull    = fault.Outage("the database's disk is full")
+	errDiskFull    = fault.Outage("the database's disk is full, or nearly")
 	errSlowCommit  = fault.Outage("the database does not complete writes: check its disk and its synchronous standby")
 )
 
@@ -34,6 +36,7 @@ type health struct {
 	probes   *sql.DB       // nil for SQLite, which is no server
 	toSearch time.Duration // the longest that it takes to try every host of the URL
 	uptime   atomic.Pointer[uptime]
+	cramped  atomic.Bool // SQLite's disk has only its reserve left
 }
 
 // uptime ends when a probe fails.
@@ -47,17 +50,24 @@ func (h *health) recover() {
 	h.uptime.Store(&uptime{ctx, end})
 }
 
-// Ready gives the reason why the database cannot serve, if there is one, without asking it.
+// Ready gives the reason why the database takes no new work, if there is one, without asking it.
 func (d *DB) Ready() error {
-	if d.health.uptime.Load().Err() != nil {
+	switch {
+	case d.health.uptime.Load().Err() != nil:
 		return ErrUnreachable
+	case d.health.cramped.Load():
+		return errDiskFull
 	}
 	return nil
 }
 
 // Watch keeps [DB.Ready] current, and logs its changes, until ctx ends.
 func (d *DB) Watch(ctx context.Context, log *slog.Logger) {
-	for d.health.probes != nil && pause.For(ctx, probeInterval) == nil {
+	for pause.For(ctx, probeInterval) == nil {
+		if !d.IsPostgres() {
+			d.watchDisk(log)
+			continue
+		}
 		switch err := d.probe(); {
 		case err != nil && d.Ready() == nil:
 			log.Warn("the database is down", "cause", err)
@@ -67,6 +77,14 @@ func (d *DB) Watch(ctx context.Context, log *slog.Logger) {
 			closeIdle(d.readers) // they may lead to a server that hangs, and has been replaced
 			d.health.recover()
 		}
+	}
+}
+
+func (d *DB) watchDisk(log *slog.Logger) {
+	dir := filepath.Dir(d.path)
+	space, err := disk.Of(dir)
+	if cramped := err == nil && space.Spare() < 0; !d.health.cramped.Swap(cramped) && cramped {
+		log.Warn("refusing new work", "reason", errDiskFull, "dir", dir, "free_bytes", space.Free)
 	}
 }
 

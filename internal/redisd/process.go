@@ -42,8 +42,9 @@ func arguments(socket string) []string {
 
 // process is one life of the server.
 type process struct {
-	cmd    *exec.Cmd
-	exited chan struct{}
+	cmd      *exec.Cmd
+	exited   chan struct{}
+	readOnly bool // its disk was full when it started
 
 	output tail // may be read once exited is closed
 }
@@ -60,6 +61,10 @@ func (s supervisor) launch(ctx context.Context) (*process, error) {
 	}
 
 	p := &process{cmd: exec.Command(s.program, arguments(s.dir.socket)...), exited: make(chan struct{})}
+	if p.readOnly = s.dir.isFull(); p.readOnly {
+		s.log.Error("the disk is full, so Redis takes no writes until there is room", "dir", s.dir.path)
+		p.cmd.Args = append(p.cmd.Args, readOnlyArguments...)
+	}
 	p.cmd.Dir = s.dir.path
 	p.cmd.ExtraFiles = append(p.cmd.ExtraFiles, writerLock)
 	p.cmd.Stdout, p.cmd.Stderr = &p.output, &p.output

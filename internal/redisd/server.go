@@ -3,7 +3,7 @@
 //   - [Start] supervises a durable server on a data directory, and [StartTemporary] a throwaway one.
 //     [RunningURL] finds one that is running, and [Reach] finds or starts one.
 //   - directory.go locks and prepares the data directory, and places the socket.
-//   - repair.go drops a torn last write.
+//   - repair.go drops a torn last write, and full.go keeps a server up on a full disk.
 //   - process.go is one life of the server, and orphan_*.go ends that life when Assay is killed.
 package redisd
 
@@ -29,6 +29,7 @@ var ErrNotInstalled = errors.New(
 const (
 	firstRestartDelay   = 50 * time.Millisecond
 	longestRestartDelay = 5 * time.Second
+	roomInterval        = time.Second
 )
 
 // Server is a running Redis that belongs to this process.
@@ -114,7 +115,16 @@ type supervisor struct {
 // supervise keeps a server alive until ctx ends, and then stops it.
 func (s supervisor) supervise(ctx context.Context, current *process) error {
 	for current != nil {
+		var look <-chan time.Time
+		if current.readOnly {
+			look = time.After(roomInterval)
+		}
 		select {
+		case <-look:
+			if !s.dir.isFull() {
+				current.kill() // it has taken no write
+				current = s.relaunch(ctx)
+			}
 		case <-ctx.Done():
 			return current.stop()
 		case <-current.exited:

@@ -29,7 +29,6 @@ const (
 var (
 	errLoading   = fault.Outage("Redis is loading its data")
 	errFull      = fault.Outage("Redis is nearly full")
-	errNoDisk    = fault.Outage("Redis cannot write its append-only file")
 	errNotMaster = fault.Outage("Redis is a replica, and takes no writes")
 )
 
@@ -45,10 +44,15 @@ type state struct {
 	refusal  *fault.Error // why no new work is taken, though the rest is served
 	fullness float64
 	room     atomic.Int64 // how many more evaluations fit
+	scarce   *fault.Error // what runs out when they have come
+	masters  []Master
 	replicated
 }
 
 func (s *state) reason() error {
+	if s.refusal == errDiskFull { // which may be why Redis is down
+		return s.refusal
+	}
 	if reason := cmp.Or(s.down, s.refusal); reason != nil {
 		return reason
 	}
@@ -61,7 +65,7 @@ func (s *Store) Ready() error {
 	if err := state.reason(); err != nil || state.room.Load() > 0 {
 		return err
 	}
-	return errFull
+	return cmp.Or(state.scarce, errFull)
 }
 
 // Occupy notes a new evaluation, so that a burst cannot fill Redis between two probes.
@@ -74,6 +78,9 @@ func (s *Store) Fullness() float64 { return s.health.state.Load().fullness }
 func (s *Store) Watch(ctx context.Context, log *slog.Logger) {
 	for before := error(nil); pause.For(ctx, probeInterval) == nil; {
 		next, cause := s.probe(context.WithoutCancel(ctx))
+		if next.down == nil {
+			next.refusal = cmp.Or(next.refusal, s.tend(context.WithValue(ctx, probing{}, true), next.masters))
+		}
 		s.health.state.Store(next)
 		switch reason := next.reason(); {
 		case errors.Is(reason, before):
@@ -95,6 +102,8 @@ func (s *Store) probe(ctx context.Context) (*state, error) {
 	if err == nil {
 		next.judge(masters, s.address.replicaWait)
 		err = s.measure(ctx, next, masters)
+	} else if spare, seen := s.files.spare(); seen && spare < 0 {
+		next.refusal = errDiskFull
 	}
 	if redis.IsLoadingError(err) {
 		next.down = errLoading
@@ -105,7 +114,7 @@ func (s *Store) probe(ctx context.Context) (*state, error) {
 }
 
 func (s *state) judge(masters []Master, replicaWait string) {
-	s.replicated = s.next(masters, replicaWait)
+	s.masters, s.replicated = masters, s.next(masters, replicaWait)
 	for _, master := range masters {
 		switch {
 		case master.Info["loading"] == "1":
@@ -125,13 +134,18 @@ func (s *Store) measure(ctx context.Context, next *state, masters []Master) erro
 	backlog, err := s.Backlog(ctx)
 	count, room := float64(len(masters)), float64(math.MaxInt32)
 	for _, master := range masters {
+		s.files.get(ctx, master)
 		if allowed := fullShare * master.Capacity(); allowed > 0 {
 			needed := master.Number("used_memory") + float64(backlog)*evaluationBytes/count
 			next.fullness, room = max(next.fullness, needed/allowed), min(room, count*(allowed-needed)/evaluationBytes)
 		}
 	}
+	next.scarce = errFull
+	if spare, seen := s.files.spare(); seen && float64(spare/evaluationDiskBytes-backlog) < room {
+		room, next.scarce = float64(spare/evaluationDiskBytes-backlog), errDiskFull
+	}
 	if next.room.Store(int64(room)); room < 1 {
-		next.refusal = cmp.Or(next.refusal, errFull)
+		next.refusal = next.scarce
 	}
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,11 +59,18 @@ func (s *Store) eachMaster(ctx context.Context, visit func(context.Context, *red
 	}
 	// A master that has died and been replaced is still listed as one, with no slots.
 	return cluster.ForEachMaster(ctx, func(ctx context.Context, master *redis.Client) error {
-		if !slices.ContainsFunc(ranges, func(slots redis.ClusterSlot) bool { return slots.Nodes[0].Addr == master.Options().NodeAddress }) {
+		if !slices.ContainsFunc(ranges, func(slots redis.ClusterSlot) bool { return serves(master, slots) }) {
 			return nil
 		}
 		return visit(ctx, master)
 	})
+}
+
+// serves goes by the port alone where the cluster names no host: a lone node has yet to learn its own, and
+// unknown-endpoint hides them all.
+func serves(master *redis.Client, slots redis.ClusterSlot) bool {
+	owner, options := slots.Nodes[0].Addr, master.Options()
+	return owner == options.NodeAddress || strings.HasPrefix(owner, ":") && strings.HasSuffix(options.Addr, owner)
 }
 
 // Number gives 0 for a field of INFO that is absent.
@@ -76,14 +84,18 @@ func (m Master) Setting(ctx context.Context, name string) string {
 	return m.client.ConfigGet(ctx, name).Val()[name]
 }
 
-// Replicas counts those that can confirm a write: connected_slaves includes any still copying the data.
-func (m Master) Replicas() (online int) {
+// replicaInStep matches one that has acknowledged some of the stream, in the last three seconds.
+// One that is still loading its copy, or that hangs, is "online" too.
+var replicaInStep = regexp.MustCompile(`state=online,offset=[1-9]\d*,lag=[0-3]\b`)
+
+// Replicas counts those that can confirm a write.
+func (m Master) Replicas() (inStep int) {
 	for i := range int(m.Number("connected_slaves")) {
-		if strings.Contains(m.Info["slave"+strconv.Itoa(i)], "state=online") {
-			online++
+		if replicaInStep.MatchString(m.Info["slave"+strconv.Itoa(i)]) {
+			inStep++
 		}
 	}
-	return online
+	return inStep
 }
 
 // IsLocal reports whether the server is beside this process, as the one that Assay supervises is.
@@ -109,6 +121,7 @@ func (m Master) Capacity() float64 {
 }
 
 // CheckDurable refuses a Redis that could drop what it has acknowledged, and names the setting.
+// It returns once a file that a crash may have torn has been rewritten.
 func (s *Store) CheckDurable(ctx context.Context) error {
 	masters, err := s.Masters(ctx)
 	if err != nil {
@@ -119,7 +132,7 @@ func (s *Store) CheckDurable(ctx context.Context) error {
 			return errors.Join(faults...)
 		}
 	}
-	return nil
+	return s.awaitSound(ctx)
 }
 
 // Hazards gives the settings of a master under which Assay will not start.

@@ -38,6 +38,9 @@ func TestLatencyIsSummarized(t *testing.T) {
 func TestWhichWritesWaitForAReplica(t *testing.T) {
 	master := func(line, formerLine, replica string) []Master {
 		info := map[string]string{"master_replid": line, "master_replid2": formerLine, "connected_slaves": "1", "slave0": "state=" + replica}
+		if replica == "online" {
+			info["slave0"] += ",offset=14,lag=0"
+		}
 		return []Master{{Address: "redis", Info: info}}
 	}
 	var known replicated
@@ -47,6 +50,8 @@ func TestWhichWritesWaitForAReplica(t *testing.T) {
 		awaits  bool
 	}{
 		{"a replica is copying the data", master("a", "0", "send_bulk"), false},
+		{"it is loading them", master("a", "0", "online,offset=0,lag=0"), false},
+		{"it hangs", master("a", "0", "online,offset=14,lag=10"), false},
 		{"it has joined", master("a", "0", "online"), true},
 		{"it has gone", master("a", "0", ""), true},
 		{"the master has restarted", master("b", "0", ""), true},

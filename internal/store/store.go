@@ -20,6 +20,7 @@ type Store struct {
 	redis   redis.UniversalClient
 	address *address
 	health  health
+	files   knownFiles
 }
 
 // Open connects to the Redis at a URL, which [Connect] describes, and refuses data of a newer format.

@@ -3,8 +3,10 @@
 package chaos
 
 import (
+	"net/http"
 	"testing"
 
+	. "github.com/assay-engine/assay/test/servertest"
 	"github.com/assay-engine/assay/test/testkit"
 )
 
@@ -90,4 +92,48 @@ func failOver(t *testing.T, url string, master, replica *node) {
 	if report, healthy := doctor(storage); !healthy {
 		t.Errorf("the doctor says:\n%s", report)
 	}
+}
+
+func TestAClusterOfOneNodeServes(t *testing.T) {
+	t.Parallel()
+	for _, endpoint := range []string{"ip", "unknown-endpoint"} {
+		node := startRedis(t, "cluster-enabled yes", "cluster-port "+freePort(t), "cluster-preferred-endpoint-type "+endpoint)
+		node.do("CLUSTER", "ADDSLOTSRANGE", 0, 16383)
+		node.await("cluster_state:ok", "CLUSTER", "INFO")
+		api := startServer(t, storageOf(t, node.url())).caller()
+		api.Deploy(Threshold("size", 1))
+		api.Await(api.Submit(Company(1))[0].ID)
+	}
+}
+
+func TestReadinessAndWritesAgreeWhileAReplicaLoads(t *testing.T) {
+	t.Parallel()
+	master := startRedis(t, "repl-diskless-sync-delay 0")
+	api := startServer(t, storageOf(t, master.url())).caller()
+	master.do("EVAL", `for i = 1, 50000 do redis.call("SET", i, "slow to load") end return 1`, 0)
+	join := func() *node {
+		replica := startRedis(t, "key-load-delay 5000", "loading-process-events-interval-bytes 1024")
+		replica.do("REPLICAOF", "127.0.0.1", master.port)
+		replica.await("\nloading:1", "INFO", "persistence")
+		master.await("state=online", "INFO", "replication")
+		return replica
+	}
+
+	first := join()
+	for i := range 20 { // a replica that has never had the data is no rival, so nothing waits for it
+		api.Call("GET /readyz", nil).Want(http.StatusOK)
+		api.Await(api.Submit(Company(i))[0].ID)
+	}
+	first.do("CONFIG", "SET", "key-load-delay", "0")
+	testkit.Eventually(t, "writes wait for the replica", func() bool {
+		api.Submit(Company(0))
+		return len(master.client.Keys(t.Context(), "*awaited*").Val()) > 0
+	})
+
+	first.kill()
+	second := join()
+	awaitReadiness(api, "no replica")
+	wantRefusal(api, "no replica", "POST /score_evaluations", "GET /readyz")
+	second.do("CONFIG", "SET", "key-load-delay", "0")
+	awaitReadiness(api, `"ok"`)
 }

@@ -122,14 +122,17 @@ func TestTheDoctorNamesUnsafeSettings(t *testing.T) {
 	}
 
 	lax, hidden := startRedis(t, "appendfsync everysec"), startRedis(t, `rename-command CONFIG ""`)
-	for redis, want := range map[*node]string{lax: "set appendfsync to always", hidden: "hides appendfsync"} {
+	for redis, want := range map[*node]string{
+		lax: "set appendfsync to always", hidden: "hides appendfsync",
+		startRedis(t, "no-appendfsync-on-rewrite yes"): "set no-appendfsync-on-rewrite to no",
+	} {
 		storage = storageOf(t, redis.url())
 		startWorker(t, storage)
 		testkit.Eventually(t, "the doctor finds the worker", func() bool {
 			report, healthy = doctor(storage)
 			return healthy
 		})
-		if !strings.Contains(report, want) {
+		if !strings.Contains(report, want) || strings.Contains(report, "every write is on disk") {
 			t.Errorf("the doctor says:\n%s", report)
 		}
 	}

@@ -115,6 +115,11 @@ func startServer(t *testing.T, storage cli.Storage) *assay {
 	return startAssay(t, withStorage(storage, "serve", "--listen", "127.0.0.1:0")...)
 }
 
+// startSupervising starts the one binary, with both stores in a data directory.
+func startSupervising(t *testing.T, dataDir string) *assay {
+	return startAssay(t, "serve", "--listen", "127.0.0.1:0", "--data-dir", dataDir)
+}
+
 func startAPI(t *testing.T, storage cli.Storage) *assay {
 	return startAssay(t, withStorage(storage, "serve", "--no-workers", "--listen", "127.0.0.1:0")...)
 }
@@ -145,9 +150,13 @@ func (a *assay) caller() Caller { return Caller{T: a.t, URL: a.url.Load().(strin
 
 // run gives what a command printed, and whether it was content.
 func run(command string, storage cli.Storage) (output string, ok bool) {
+	return runAssay(withStorage(storage, command)...)
+}
+
+func runAssay(args ...string) (output string, ok bool) {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute) // for a worker that should have refused
 	defer cancel()
-	text, err := exec.CommandContext(ctx, binary, withStorage(storage, command)...).CombinedOutput()
+	text, err := exec.CommandContext(ctx, binary, args...).CombinedOutput()
 	return string(text), err == nil
 }
 
