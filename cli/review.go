@@ -91,6 +91,10 @@ func printReviewStatus(status *review.Status) {
 	printRequest("Review", status.Request)
 	printRequest("Retirement", status.Retirement)
 	for _, approval := range status.Approvals {
+		for _, earlier := range approval.Earlier {
+			fmt.Printf("Approved by %s at %s, and again since.\n", approval.CreatedBy, timeText(earlier.CreatedAt))
+			printLines("  ", earlier.Note)
+		}
 		lapsed := ""
 		if approval.Lapsed {
 			lapsed = " That approval has lapsed."

@@ -62,7 +62,7 @@ func (c *Comments) Vote(ctx context.Context, who auth.Identity, id, vote int) (*
 		if err := tx.Put("comment_votes", "comment_id, voter", Vote{id, tx.Actor, vote}); err != nil {
 			return err
 		}
-		return notify(ctx, tx, voteNotices[vote], comment, comment.CreatedBy)
+		return notifications.NotifyOnce(ctx, tx, noticeOf(voteNotices[vote], comment), comment.CreatedBy)
 	})
 }
 
@@ -83,14 +83,8 @@ func (c *Comments) change(
 	return comment, err
 }
 
-func notify(ctx context.Context, tx *db.Tx, kind notifications.NoticeKind, about *Comment, to string) error {
-	notice := notifications.Notice{
-		Kind: kind, Name: about.Name, Version: about.Version, Case: about.Case, Comment: about.ID,
-	}
-	if to == "" {
-		return nil
-	}
-	return notifications.Notify(ctx, tx, notice, to)
+func noticeOf(kind notifications.NoticeKind, about *Comment) notifications.Notice {
+	return notifications.Notice{Kind: kind, Name: about.Name, Version: about.Version, Case: about.Case, Comment: about.ID}
 }
 
 // audit leaves out the text, which may name a company.

@@ -87,20 +87,20 @@ func TestACommentBelongsToItsAuthorAndTakesOneVoteAPerson(t *testing.T) {
 	rui.Call("PATCH "+path, `{"body":""}`).Want(http.StatusUnprocessableEntity)
 	rui.Call("PATCH "+path, `{"body":"why so?"}`).Want(http.StatusOK, `"body":"why so?"`, `"edited_at":"`)
 	ana.Call("DELETE "+path, nil).Want(http.StatusForbidden)
-	for _, vote := range []string{"1", "1", "-1"} {
+	for _, vote := range []string{"1", "1", "-1", "1", "-1"} {
 		ana.Call("PUT "+path+"/vote", `{"vote":`+vote+`}`).Want(http.StatusOK, `"votes":{"ana":`+vote+`}`)
 	}
 	ana.Call("PUT "+path+"/vote", `{"vote":0}`).Want(http.StatusOK, `"votes":{}`)
 	ana.Call("PUT "+path+"/vote", `{"vote":5}`).Want(http.StatusUnprocessableEntity)
 	ana.Call("PUT "+path+"/vote", nil).Want(http.StatusUnprocessableEntity, "vote: is required")
 
-	ana.WantInbox("commented")
+	ana.WantInbox("commented", "replied")
 	rui.WantInbox("replied", "voted_up", "voted_down")
 	for range 2 {
 		rui.Call("POST /me/notifications/2/read", nil).Want(http.StatusNoContent)
 		rui.Call("GET /me/notifications", nil).Want(http.StatusOK, `"unread":2`, `"read":true`)
 	}
-	ana.Call("POST /me/notifications/2/read", nil).Want(http.StatusNotFound)
+	ana.Call("POST /me/notifications/3/read", nil).Want(http.StatusNotFound)
 	rui.Call("POST /me/notifications/read", nil).Want(http.StatusNoContent)
 	rui.Call("POST /me/notifications/1/read", nil).Want(http.StatusNoContent)
 	postComment(ana, id, "one more")
@@ -109,6 +109,20 @@ func TestACommentBelongsToItsAuthorAndTakesOneVoteAPerson(t *testing.T) {
 		t.Errorf("got %+v", inbox)
 	}
 	s.Call("DELETE "+path, nil).Want(http.StatusNoContent)
+}
+
+func TestAReplyTellsThoseInItsThreadAndTheAuthorOfTheVersion(t *testing.T) {
+	t.Parallel()
+	s := Start(t, Options{NoWorkers: true})
+	ana, rui, eva := s.As("ana", auth.Author), s.As("rui", auth.Reviewer), s.As("eva", auth.Reviewer)
+	ana.Upload(Threshold("size", 1))
+	top := postComment(rui, 0, "why?")
+	postComment(eva, top, "and why not?")
+	postComment(rui, top, "eva, because")
+	postComment(s.Caller, 0, "another matter")
+	ana.WantInbox("commented", "commented", "commented", "commented")
+	rui.WantInbox("replied")
+	eva.WantInbox("replied")
 }
 
 func TestARepeatedPostMakesOneCommentAndOneNotification(t *testing.T) {

@@ -3,6 +3,7 @@ package comments
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/assay-engine/assay/admin/notifications"
@@ -106,15 +107,11 @@ func postedBefore(ctx context.Context, tx *db.Tx, wanted Receipt) (*Comment, err
 	return comment, err
 }
 
-// add numbers and stores a comment, and tells the author of what it answers.
-func add(ctx context.Context, tx *db.Tx, comment *Comment, owner string) (err error) {
-	kind, recipient := notifications.Commented, owner
-	if comment.Parent != 0 {
-		parent, err := parentIn(ctx, tx, comment.Topic, comment.Parent)
-		if err != nil {
-			return err
-		}
-		kind, recipient = notifications.Replied, parent.CreatedBy
+// add numbers and stores a comment, and tells the topic's owner and those whom it answers.
+func add(ctx context.Context, tx *db.Tx, comment *Comment, owner string) error {
+	answered, err := answeredBy(ctx, tx, comment)
+	if err != nil {
+		return err
 	}
 	comment.ID, err = db.One[int](ctx, tx, "UPDATE comment_counter SET last_id = last_id + 1 RETURNING last_id")
 	if err != nil {
@@ -124,7 +121,26 @@ func add(ctx context.Context, tx *db.Tx, comment *Comment, owner string) (err er
 		return err
 	}
 	audit(tx, "comment.post", comment)
-	return notify(ctx, tx, kind, comment, recipient)
+	if err := notifications.Notify(ctx, tx, noticeOf(notifications.Replied, comment), answered...); err != nil {
+		return err
+	}
+	if owner == "" || slices.Contains(answered, owner) {
+		return nil
+	}
+	return notifications.Notify(ctx, tx, noticeOf(notifications.Commented, comment), owner)
+}
+
+// answeredBy names the author of a reply's parent, and whoever has written below that: replies to one comment read as
+// a conversation, so a new one may answer any of them.
+func answeredBy(ctx context.Context, q db.Querier, comment *Comment) ([]string, error) {
+	if comment.Parent == 0 {
+		return nil, nil
+	}
+	if _, err := parentIn(ctx, q, comment.Topic, comment.Parent); err != nil {
+		return nil, err
+	}
+	return db.All[string](ctx, q,
+		withThread+"SELECT DISTINCT created_by FROM comments WHERE id IN (SELECT id FROM thread)", comment.Parent)
 }
 
 func parentIn(ctx context.Context, q db.Querier, topic Topic, id int) (*Row, error) {

@@ -2,6 +2,7 @@ package comments
 
 import (
 	"context"
+	"slices"
 	"strconv"
 
 	"github.com/assay-engine/assay/engine/score"
@@ -85,7 +86,7 @@ func loadBelow(ctx context.Context, q db.Querier, top []Thread, depth int) error
 				if depth <= 1 || thread.ReplyCount == 0 || room == 0 {
 					continue
 				}
-				page, err := repliesTo(ctx, q, &thread.Row, db.Paging{Limit: min(room, db.DefaultPageSize)})
+				page, err := repliesTo(ctx, q, &thread.Row, db.Paging{Limit: room})
 				if err != nil {
 					return err
 				}
@@ -104,11 +105,28 @@ const withThread = `WITH RECURSIVE thread (id) AS (
 
 // Delete removes a comment with all its replies, for its author or an admin.
 func (c *Comments) Delete(ctx context.Context, who auth.Identity, id int) error {
+	return c.delete(ctx, who, id, func(int) bool { return true })
+}
+
+// DeleteAsSeen is [Comments.Delete] for a person who was shown these replies. It is refused if there is any other.
+func (c *Comments) DeleteAsSeen(ctx context.Context, who auth.Identity, id int, replies []int) error {
+	return c.delete(ctx, who, id, func(reply int) bool { return slices.Contains(replies, reply) })
+}
+
+func (c *Comments) delete(ctx context.Context, who auth.Identity, id int, seen func(reply int) bool) error {
 	_, err := c.change(ctx, who, id, func(tx *db.Tx, comment *Comment) error {
 		if comment.CreatedBy != tx.Actor && !who.Has(auth.Admin) {
 			return fault.Forbidden.Errorf("only %s or an admin can delete this comment", comment.CreatedBy)
 		}
-		err := tx.Exec(withThread+"DELETE FROM comment_votes WHERE comment_id IN (SELECT id FROM thread)", id)
+		replies, err := db.All[int](ctx, tx, withThread+"SELECT id FROM thread WHERE id <> $1", id)
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(replies, func(reply int) bool { return !seen(reply) }) {
+			return fault.Conflict.Errorf("nothing was deleted, because this comment has replies that the page has not " +
+				"shown you: reload it, or open the rest of the thread, and read them first")
+		}
+		err = tx.Exec(withThread+"DELETE FROM comment_votes WHERE comment_id IN (SELECT id FROM thread)", id)
 		if err != nil {
 			return err
 		}

@@ -74,6 +74,18 @@ func Notify(ctx context.Context, tx *db.Tx, notice Notice, to ...string) error {
 	return nil
 }
 
+// NotifyOnce is [Notify] for what can be done to a comment over and over, such as a vote that is taken back and cast
+// again. It tells nothing that this person has been told of this actor before.
+func NotifyOnce(ctx context.Context, tx *db.Tx, notice Notice, to string) error {
+	told, err := db.One[int](ctx, tx,
+		"SELECT count(*) FROM notifications WHERE recipient = $1 AND comment_id = $2 AND kind = $3 AND actor = $4",
+		to, notice.Comment, notice.Kind, tx.Actor)
+	if err != nil || told > 0 {
+		return err
+	}
+	return Notify(ctx, tx, notice, to)
+}
+
 // Notifications reads and marks the caller's own inbox.
 type Notifications struct{ db *db.DB }
 

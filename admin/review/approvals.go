@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"reflect"
 	"slices"
 	"strconv"
 	"time"
@@ -29,8 +30,27 @@ type Approval struct {
 	Against  int           `json:"against_version"`
 	Backtest *SeenBacktest `json:"backtest"`
 
+	// Earlier has the same person's approvals that this one replaced, oldest first.
+	Earlier []EarlierApproval `json:"earlier"`
+
 	// Lapsed is whether it no longer lets the version go live, as after a retirement.
 	Lapsed bool `json:"lapsed" db:"-"`
+}
+
+// EarlierApproval is kept for what it said. It lets nothing go live.
+type EarlierApproval struct {
+	CreatedAt time.Time     `json:"created_at"`
+	Note      string        `json:"note"`
+	Against   int           `json:"against_version"`
+	Backtest  *SeenBacktest `json:"backtest"`
+}
+
+// replace keeps what an approval's predecessor said, unless it says just the same, as a repeated request does.
+func (a *Approval) replace(old Approval) {
+	a.Earlier = old.Earlier
+	if old.Note != a.Note || old.Against != a.Against || !reflect.DeepEqual(old.Backtest, a.Backtest) {
+		a.Earlier = append(a.Earlier, EarlierApproval{old.CreatedAt, old.Note, old.Against, old.Backtest})
+	}
 }
 
 // SeenBacktest is a backtest as it stood when a reviewer approved.
@@ -64,7 +84,8 @@ type NewApproval struct {
 	Expectation
 }
 
-// Approve lets authors and reviewers activate a version. It replaces any earlier approval by the same person.
+// Approve lets authors and reviewers activate a version. It takes the place of any earlier approval by the
+// same person, and keeps its note.
 func (r *Reviews) Approve(
 	ctx context.Context, who auth.Identity, name string, number int, seen NewApproval,
 ) (approval *Approval, err error) {
@@ -114,6 +135,11 @@ func (c *candidate) seenBacktest(ctx context.Context, tx *db.Tx, id string) (*Se
 }
 
 func (c *candidate) addApproval(ctx context.Context, tx *db.Tx, approval *Approval) error {
+	for _, old := range c.approvals {
+		if old.CreatedBy == approval.CreatedBy {
+			approval.replace(old)
+		}
+	}
 	if err := tx.Put("approvals", "name, version, created_by", approval); err != nil {
 		return err
 	}

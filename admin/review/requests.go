@@ -45,6 +45,9 @@ func (r *Reviews) Request(
 		return nil, err
 	}
 	err = r.change(ctx, who, name, number, func(tx *db.Tx, c *candidate) error {
+		if c.live == number {
+			return fault.Conflict.Errorf("%s is live already, so it awaits no review; a reviewer may still approve it", c)
+		}
 		if err := c.checkFit(); err != nil {
 			return err
 		}

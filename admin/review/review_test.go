@@ -182,3 +182,22 @@ func TestWhatWasLiveAtAnyTime(t *testing.T) {
 		}
 	}
 }
+
+func TestASecondApprovalKeepsTheFirstNoteAndALiveVersionAwaitsNothing(t *testing.T) {
+	t.Parallel()
+	s := Start(t, Options{NoWorkers: true})
+	ana, rui := s.As("ana", auth.Author), s.As("rui", auth.Reviewer)
+	ana.Upload(Threshold("size", 1))
+	for _, note := range []string{"checked the flips", "fine", "fine"} {
+		rui.Call(onSize("approve", 1), review.NewApproval{Note: note}).Want(http.StatusOK)
+	}
+	approvals := Get[review.Status](ana, versionPath("size", 1)+"/review").Approvals
+	if len(approvals) != 1 || approvals[0].Note != "fine" || len(approvals[0].Earlier) != 1 || approvals[0].Earlier[0].Note != "checked the flips" {
+		t.Errorf("got %+v", approvals)
+	}
+
+	ana.Call(onSize("review_request", 1), nil).Want(http.StatusOK)
+	ana.Activate("size", 1)
+	ana.Call(onSize("review_request", 1), nil).Want(http.StatusConflict, "live already")
+	rui.Call("GET /admin/review_requests", nil).Want(http.StatusOK, `"items":[]`)
+}

@@ -55,8 +55,16 @@ func (u *upgrade) copyReviews(ctx context.Context, tx *db.Tx) error {
 	if err != nil {
 		return err
 	}
-	err = each(ctx, u.old, "review request",
-		func(_ string, row *review.Request) error { return tx.Insert("review_requests", row) })
+	release, err := catalog.CurrentRelease(ctx, tx)
+	if err != nil {
+		return err
+	}
+	err = each(ctx, u.old, "review request", func(_ string, row *review.Request) error {
+		if release.Algorithms[row.Name] == row.Version {
+			return nil // format 1 let a live version await review
+		}
+		return tx.Insert("review_requests", row)
+	})
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,8 @@ package console
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/assay-engine/assay/admin/comments"
 	"github.com/assay-engine/assay/internal/db"
@@ -28,7 +30,8 @@ type remark struct {
 	*comments.Comment
 	Region   string // the part of the page to read again after a change
 	Indent   int
-	Unloaded int // replies
+	Unloaded int   // replies
+	Below    []int // the replies that are shown, at any depth
 }
 
 // Path is the page of the remark's topic.
@@ -45,9 +48,12 @@ const maxIndent = 3
 
 func flatten(top *comments.Thread, region string, depth int) thread {
 	// Direct replies line up under the first comment, as in a conversation.
-	flat := thread{{&top.Comment, region, min(max(depth-1, 0), maxIndent), top.ReplyCount - len(top.Replies)}}
+	flat := thread{{&top.Comment, region, min(max(depth-1, 0), maxIndent), top.ReplyCount - len(top.Replies), nil}}
 	for i := range top.Replies {
 		flat = append(flat, flatten(&top.Replies[i], region, depth+1)...)
+	}
+	for _, reply := range flat[1:] {
+		flat[0].Below = append(flat[0].Below, reply.ID)
 	}
 	return flat
 }
@@ -80,32 +86,60 @@ func (c *console) threadPage(r *request) error {
 	return r.page("thread-page", "Comment by "+comment.CreatedBy, db.Page[remark]{Items: shown, Next: replies.Next})
 }
 
-func (r *request) onComment(comment *comments.Comment, err error) error {
+// shows reports whether a comment is among those that were loaded.
+func (d discussion) shows(id int) bool {
+	for _, threads := range d.Lines {
+		if slices.ContainsFunc(threads, func(t thread) bool { return t[0].ID == id || slices.Contains(t[0].Below, id) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// showComment leads to a comment: on its topic's page, or on one of its own if that page has no room for it.
+func (c *console) showComment(r *request, comment *comments.Comment, err error) error {
 	if err != nil {
 		return err
 	}
-	return r.redirect(fmt.Sprintf("%s#comment-%d", topicPath(comment.Topic), comment.ID))
+	talk, err := c.discussion(r, comment.Topic)
+	if err != nil {
+		return err
+	}
+	page := topicPath(comment.Topic)
+	if !talk.shows(comment.ID) {
+		page = fmt.Sprint("/comments/", comment.ID)
+	}
+	return r.redirect(fmt.Sprintf("%s#comment-%d", page, comment.ID))
 }
 
 func (c *console) postComment(r *request) error {
 	name, number := r.version()
 	post := comments.NewComment{Body: r.form("body"), Line: whole(r.form("line")), Parent: whole(r.form("parent"))}
 	comment, _, err := c.admin.Comments.Post(r.ctx, r.who, name, number, post)
-	return r.onComment(comment, err)
+	return c.showComment(r, comment, err)
 }
 
 func (c *console) editComment(r *request) error {
-	return r.onComment(c.admin.Comments.Edit(r.ctx, r.who, whole(r.param("id")), r.form("body")))
+	comment, err := c.admin.Comments.Edit(r.ctx, r.who, whole(r.param("id")), r.form("body"))
+	return c.showComment(r, comment, err)
 }
 
 func (c *console) vote(r *request) error {
-	return r.onComment(c.admin.Comments.Vote(r.ctx, r.who, whole(r.param("id")), whole(r.form("vote"))))
+	comment, err := c.admin.Comments.Vote(r.ctx, r.who, whole(r.param("id")), whole(r.form("vote")))
+	return c.showComment(r, comment, err)
 }
 
 func (c *console) deleteComment(r *request) error {
 	comment, err := c.admin.Comments.Get(r.ctx, whole(r.param("id")))
-	if err == nil {
-		err = c.admin.Comments.Delete(r.ctx, r.who, comment.ID)
+	if err != nil {
+		return err
 	}
-	return r.onComment(comment, err)
+	var seen []int
+	for id := range strings.FieldsSeq(r.form("seen")) {
+		seen = append(seen, whole(id))
+	}
+	if err := c.admin.Comments.DeleteAsSeen(r.ctx, r.who, comment.ID, seen); err != nil {
+		return err
+	}
+	return r.redirect(topicPath(comment.Topic))
 }

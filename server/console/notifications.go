@@ -1,5 +1,7 @@
 package console
 
+import "strings"
+
 // unread gives 0 if it cannot tell: a page is of use without its bell.
 func (c *console) unread(r *request) int {
 	if !r.who.Has(people...) {
@@ -20,6 +22,11 @@ func (c *console) notificationsPage(r *request) error {
 func (c *console) openNotification(r *request) error {
 	if err := c.admin.Notifications.MarkRead(r.ctx, r.who, whole(r.param("id"))); err != nil {
 		return err
+	}
+	if _, id, ok := strings.Cut(r.form("next"), "#comment-"); ok {
+		if comment, err := c.admin.Comments.Read(r.ctx, r.who, whole(id)); err == nil { // or else it has been deleted
+			return c.showComment(r, comment, nil)
+		}
 	}
 	return r.redirect(within(r.form("next")))
 }

@@ -19,6 +19,7 @@ CREATE TABLE approvals (
   note       TEXT NOT NULL,
   against    BIGINT NOT NULL, -- the version that was live then, or 0
   backtest   TEXT,            -- as it stood then
+  earlier    TEXT NOT NULL,   -- that person's approvals before it
   PRIMARY KEY (name, version, created_by)
 );
 
