@@ -16,29 +16,10 @@ import (
 	"github.com/assay-engine/assay/server/problem"
 )
 
-const firstDraft = `return {
-  name = "headcount",
-  description = "The company has at least five employees.",
-  should_run_for = "company.employees != nil",
-
-  -- Gathers what the decision needs. What it returns is stored with the evaluation.
-  generate_context = function(company, world)
-    return { employees = company.employees }
-  end,
-
-  -- Decides from the context alone: "positive", "negative" or "inconclusive", with a reason.
-  evaluate_context = function(context)
-    if context.employees >= 5 then
-      return "positive", context.employees .. " employees"
-    end
-    return "negative", "only " .. context.employees .. " employees"
-  end,
-}
-`
-
 type editorPage struct {
 	Name, Source, Tests string
-	Version             int // that the text is based on; 0 for a new algorithm
+	Version             int  // that the text is based on; 0 for a new algorithm
+	Policy              bool // it is to be a new policy
 
 	Message string
 	Stale   *algorithms.Stale // why a save was refused
@@ -46,8 +27,11 @@ type editorPage struct {
 
 func (c *console) editorPage(r *request) error {
 	name := r.query("name")
+	if name == "" && r.query("kind") == string(score.KindPolicy) {
+		return r.page("editor", "New policy", firstPolicy)
+	}
 	if name == "" {
-		return r.page("editor", "New algorithm", editorPage{Source: firstDraft})
+		return r.page("editor", "New algorithm", firstAlgorithm)
 	}
 	algorithm, err := c.admin.Algorithms.Get(r.ctx, name)
 	if err != nil {

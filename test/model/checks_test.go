@@ -25,6 +25,7 @@ var checks = []func(*world){
 	(*world).checkSearch,
 	(*world).checkEvaluationLists,
 	(*world).checkFeed,
+	(*world).checkModules,
 	(*world).checkLabels,
 }
 

@@ -105,6 +105,7 @@ func (p party) covers(e *evaluation) bool {
 type model struct {
 	evaluations []*evaluation // oldest first
 	holds       []hold
+	sharing     sharing
 	boards      []*board
 	labels      map[company]*label
 }
