@@ -15,7 +15,7 @@ import (
 	. "github.com/assay-engine/assay/test/servertest"
 )
 
-const firstVersion = "/algorithms/size/versions/1"
+const sizeV1 = "/algorithms/size/versions/1"
 
 func TestANewScriptComesWithTestsAndControlEnterTriesIt(t *testing.T) {
 	server := Start(t, Options{})
@@ -88,13 +88,13 @@ func TestALongThreadShowsANewReplyAndLosesNoneUnseen(t *testing.T) {
 	ana.Upload(echo(5))
 	post := func(by Caller, parent, count int) {
 		for range count {
-			by.Call("POST /admin"+firstVersion+"/comments", comments.NewComment{Parent: parent, Body: "Well?"}).Want(http.StatusCreated)
+			by.Call("POST /admin"+sizeV1+"/comments", comments.NewComment{Parent: parent, Body: "Well?"}).Want(http.StatusCreated)
 		}
 	}
 	post(rui, 0, 2)
 	post(ana, 1, 50)
 
-	b.signIn("rui", "/console"+firstVersion)
+	b.signIn("rui", "/console"+sizeV1)
 	b.fill("#reply-1", "The 51st")
 	b.click("#reply-1 + .row button", "Reply")
 	b.see("#discussion .prose", "The 51st")

@@ -88,7 +88,15 @@ async function submit(form, button) {
   if (form.dataset.refresh) {
     form.reset();
     await refresh(form.dataset.refresh.split(" "));
+    const next = reply.headers.get("Location");
+    if (next?.includes("#") && !byId(next.split("#")[1])) go(next); // what it made is on another page
   }
+}
+
+// A form that is sent from the keyboard acts as its button does, if it has just one.
+function onlyButton(form) {
+  const buttons = [...form.elements].filter((element) => element.type === "submit");
+  return buttons.length === 1 ? buttons[0] : null;
 }
 
 document.addEventListener("submit", async (event) => {
@@ -97,7 +105,7 @@ document.addEventListener("submit", async (event) => {
   event.preventDefault();
   if (form.ariaBusy === "true" || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
   form.ariaBusy = "true";
-  await submit(form, event.submitter).finally(() => (form.ariaBusy = null));
+  await submit(form, event.submitter ?? onlyButton(form)).finally(() => (form.ariaBusy = null));
 });
 
 document.addEventListener("change", ({ target }) => {

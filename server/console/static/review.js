@@ -1,4 +1,4 @@
-// The diff of the review page: unfolding lines, and starting a comment on one.
+// The diffs of a version or a module: unfolding lines, and starting a comment on one.
 
 import { byId } from "./console.js";
 import { dropDraft, hasDraft, restoreDraft } from "./drafts.js";
@@ -22,7 +22,7 @@ function openComment(button) {
 
 // The server knows nothing of a comment that is still being written, so its box is made again.
 function reopenComments() {
-  for (const button of byId("diff").querySelectorAll(".add-comment")) {
+  for (const button of document.querySelectorAll(".add-comment")) {
     if (hasDraft("comment-on-" + button.dataset.line)) openComment(button);
   }
 }
@@ -38,11 +38,11 @@ function cancelComment(form) {
 
 function unfold(fold) {
   fold.nextElementSibling.hidden = false;
-  fold.nextElementSibling.querySelector(".add-comment").focus({ preventScroll: true });
+  fold.nextElementSibling.querySelector(".add-comment")?.focus({ preventScroll: true });
   fold.remove();
 }
 
-byId("diff").addEventListener("click", ({ target }) => {
+document.addEventListener("click", ({ target }) => {
   if (target.matches(".add-comment")) openComment(target).elements.body.focus();
   else if (target.matches(".cancel-comment")) cancelComment(target.form);
   else if (target.closest(".fold button")) unfold(target.closest("tbody"));
