@@ -106,6 +106,12 @@ GET /leaderboards/board0
 GET /leaderboards/board0/companies/BR:C7
 DELETE /admin/leaderboards/new$n
 
+PUT /admin/modules/long ${long.lua} -- $n
+POST /admin/algorithms return {name="sharer", should_run_for="true", generate_context=require("long").generate_context, evaluate_context=require("long").evaluate_context}
+GET /admin/modules
+GET /admin/modules/long
+GET /admin/modules/long/versions
+GET /admin/modules/long/versions/1
 POST /admin/drafts/check ${long.lua}
 POST /admin/drafts/try {"source":$quoted,"company":${big.json}}
 POST /admin/algorithms ${long.lua} -- $n => new after "version"
@@ -228,6 +234,9 @@ POST /console/submit/file file=${companies.json} csrf=$csrf
 GET /console/algorithms
 GET /console/algorithms/long
 GET /console/algorithms/long/versions/$draft
+GET /console/modules
+GET /console/modules/long
+GET /console/editor/module?name=long
 GET /console/editor?name=long
 POST /console/editor/check source=${long.lua} tests=${long_test.yaml} csrf=$csrf
 POST /console/editor/try source=${long.lua} search=$big csrf=$csrf
@@ -260,6 +269,11 @@ assay replay $big
 assay replay --all
 assay export --format csv
 assay export --format jsonl
+assay init folder$n
+assay module push long.lua
+assay module ls
+assay module show long
+assay module download long
 assay check long.lua scripts
 assay test long.lua scripts
 assay save-test $big scripts/ownership.lua --name case$n

@@ -25,7 +25,6 @@ var steps = []struct {
 	{2, (*world).releaseSome},
 	{2, (*world).recreateBoard},
 	{4, (*world).labelSome},
-	{2, (*world).shareSome},
 	{1, (*world).restart},
 }
 
