@@ -50,6 +50,7 @@ type Backtest struct {
 	Total         int     `json:"total"`
 	Skipped       Skipped `json:"skipped"`
 	engine.Report `db:"report"`
+	Labels        Labels `json:"labels"`
 }
 
 // Scope chooses the evaluations of a backtest. One of all that is stored has only To, which equals its CreatedAt.

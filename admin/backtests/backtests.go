@@ -2,7 +2,7 @@
 //
 //   - [Backtests] starts, cancels and reads them, and [Shadows] does so for those that follow live traffic.
 //   - A [Backtest] is the stored row with its report. [Backtest.Shortfall] says what the report leaves out.
-//     summary.go puts its decisions in words.
+//     summary.go puts its decisions in words, and labels.go sets them against how companies turned out.
 //   - job.go takes one step through history or the feed, and examine.go judges each evaluation on the way.
 //     releases.go makes the change in the release that the evaluation was decided under.
 //   - entries.go stores which evaluations would change, and changes.go shows them, by trying the change again.

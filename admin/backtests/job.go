@@ -18,6 +18,8 @@ const JobKind = "backtest"
 type Checkpoint struct {
 	Span queue.Span       `json:"span,omitzero"` // what a backtest has yet to scan
 	Feed store.FeedCursor `json:"feed,omitzero"` // how far a shadow has read
+
+	Labelled record.CompanyRef `json:"labelled,omitzero"` // the last company whose label a backtest has counted
 }
 
 type job = queue.Job[Checkpoint]
@@ -38,7 +40,12 @@ func (b *Backtests) step(ctx context.Context, job *job) error {
 	if err != nil {
 		return err
 	}
-	finished := job.State.Span.Done()
+	finished := false
+	if job.State.Span.Done() {
+		if finished, err = b.countLabels(ctx, &job.State, backtest, examiner); err != nil {
+			return err
+		}
+	}
 	if finished {
 		// The first count may have had twice an evaluation that was just finishing.
 		if err := b.count(ctx, backtest, job.State.Span.Before); err != nil {

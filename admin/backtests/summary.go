@@ -48,6 +48,9 @@ func (b *Backtest) summarize() string {
 	if parts == nil {
 		parts = append(parts, "No decision changes")
 	}
+	if b.Labels.Any() {
+		parts = append(parts, b.Labels.String())
+	}
 	if b.UndecidedChanged > 0 {
 		parts = append(parts, fmt.Sprintf("results or scores differ in %s that no policy decides", count(b.UndecidedChanged)))
 	}

@@ -5,7 +5,7 @@
 //
 //   - labels.go stores them, request.go checks what is sent, and file.go reads it from a file.
 //   - quality.go counts what each algorithm and the policy caught, and scores.go measures the trust score.
-//   - counts.go is the four counts, which backtests report too.
+//   - counts.go is the four counts, which backtests report too, from the labels that scan.go gives them.
 package labels
 
 import (

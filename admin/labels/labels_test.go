@@ -10,6 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/assay-engine/assay/admin/backtests"
+	"github.com/assay-engine/assay/admin/cases"
 	"github.com/assay-engine/assay/admin/labels"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/files"
@@ -154,4 +156,67 @@ func TestAFileGivesTheSameLabelsHoweverItWasSaved(t *testing.T) {
 			t.Errorf("%q gives %v, want %q", text, err, want)
 		}
 	}
+}
+
+func backtest(server *Server, change string) backtests.Backtest {
+	found := Decode[backtests.Backtest](server.Call("POST /admin/backtests", change).Want(http.StatusAccepted))
+	testkit.Eventually(server.T, "the backtest finishes", func() bool {
+		found = Get[backtests.Backtest](server.Caller, "/admin/backtests/"+found.ID)
+		return found.Status.Finished()
+	})
+	return found
+}
+
+func TestABacktestCountsACompanyOnceAndWithoutHindsight(t *testing.T) {
+	t.Parallel()
+	server := Start(t, Options{})
+	server.Deploy(Threshold("size", 5), policy("default", 1), policy("strict", 1))
+	server.Call("POST /score_evaluations?wait=1m&policy=strict", List(staffed(1, 7))).Want(http.StatusOK)
+	server.Score(staffed(1, 7), staffed(2, 9), staffed(3, 7))
+	send(server, label(1, labels.Bad), label(2, labels.Good))
+	server.Score(staffed(1, 0))
+	server.Upload(Threshold("size", 8))
+	server.Upload(policy("strict", 2))
+	server.Upload(strings.NewReplacer("function(company)", `function(company, world) world.get("registry", "/")`,
+		`name = "size",`, `name = "size", sources = { "registry" },`).Replace(Threshold("size", 5)))
+
+	before := labels.Counts{Missed: 1, Passed: 1}
+	for change, want := range map[string]backtests.Labels{
+		`{"versions": {"size": 2}}`:   {Before: before, After: labels.Counts{Caught: 1, Passed: 1}},
+		`{"versions": {"strict": 2}}`: {Before: before, After: labels.Counts{Caught: 1, Passed: 1}},
+		`{"versions": {"size": 3}}`:   {Unknown: 2},
+		`{"versions": {"size": 2}, "where": "company.employees > 8"}`: {
+			Before: labels.Counts{Passed: 1}, After: labels.Counts{Passed: 1},
+		},
+		`{"versions": {"size": 2}, "from": "` + time.Now().Add(time.Millisecond).Format(time.RFC3339Nano) + `"}`: {},
+	} {
+		same(t, change, want, backtest(server, change).Labels)
+	}
+}
+
+func TestAnAnalystsApprovalOverturnsWhatFlaggedTheCompany(t *testing.T) {
+	t.Parallel()
+	server := Start(t, Options{})
+	server.Deploy(Threshold("large", 50), Threshold("size", 5), policy("default", 1))
+	server.Score(staffed(1, 1), staffed(2, 9), staffed(3, 9))
+	resolve := func(open cases.Case, decision string) {
+		body := map[string]any{"evaluation_id": open.Evaluation, "decision": decision, "reason": "looked into it"}
+		server.Call(fmt.Sprintf("POST /cases/%d/resolve", open.ID), body).Want(http.StatusOK)
+	}
+	for _, open := range Get[db.Page[cases.Case]](server.Caller, "/cases?status=open").Items {
+		switch open.Key {
+		case "GB:00000001": // only the last word counts
+			resolve(open, "approve")
+			server.Call(fmt.Sprintf("POST /cases/%d/reopen", open.ID), `{"reason": "too hasty"}`).Want(http.StatusOK)
+			resolve(open, "decline")
+		case "GB:00000002":
+			resolve(open, "approve")
+		}
+	}
+	got := Get[labels.Quality](server.Caller, "/quality")
+	same(t, "the policy", labels.Performance{Reviewed: 2, Overturned: 1}, got.Decisions)
+	same(t, "the algorithms", []labels.AlgorithmQuality{
+		{Name: "large", Performance: labels.Performance{Reviewed: 2, Overturned: 1}},
+		{Name: "size", Performance: labels.Performance{Reviewed: 1}},
+	}, got.Algorithms)
 }

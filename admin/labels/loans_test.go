@@ -8,8 +8,10 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
+	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/admin/labels"
 	"github.com/assay-engine/assay/internal/files"
 	. "github.com/assay-engine/assay/test/servertest"
@@ -114,4 +116,22 @@ func TestTheQualityOfRealLoans(t *testing.T) {
 	}
 	same(t, "AUC and KS", []float64{wins / 686 / 1416, ks}, []float64{*got.Score.AUC, *got.Score.KS})
 	t.Logf("AUC %v, KS %v, %+v", *got.Score.AUC, *got.Score.KS, got.Decisions.Counts)
+}
+
+func TestABacktestOfRealLoansCountsEachOnce(t *testing.T) {
+	t.Parallel()
+	server, loans := lend(t)
+	server.Upload(policy("default", 3))
+	got := backtest(server, `{"versions": {"default": 2}}`)
+	want := backtests.Labels{
+		Before: countLoans(loans, func(l loan) bool { return l.score() < 0 }),
+		After:  countLoans(loans, func(l loan) bool { return l.score() < 3 }),
+	}
+	same(t, "the labels", want, got.Labels)
+	same(t, "the evaluations", 2*len(loans), got.Examined)
+	said := fmt.Sprintf("catches %d more, wrongly flags %d more",
+		want.After.Caught-want.Before.Caught, want.After.FalseAlarms-want.Before.FalseAlarms)
+	if !strings.HasSuffix(got.Summary, said) {
+		t.Errorf("the summary is %q, want it to end in %q", got.Summary, said)
+	}
 }

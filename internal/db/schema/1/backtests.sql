@@ -19,6 +19,7 @@ CREATE TABLE backtests (
   total        BIGINT NOT NULL,
   skipped      TEXT NOT NULL,   -- JSON
   report       TEXT NOT NULL,   -- JSON
+  labels       TEXT NOT NULL,   -- JSON
   UNIQUE (name, version, number)
 );
 
