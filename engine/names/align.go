@@ -163,7 +163,7 @@ func editCost(a, b *word, length int) (cost int, ok bool) {
 	}
 	cost = limit + 1
 	if len(a.sound) <= len(b.sound)+3 && len(b.sound) <= len(a.sound)+3 {
-		cost = soundDistance([]rune(a.sound), []rune(b.sound), vowelChange, limit)
+		cost = soundDistance(a.sound, b.sound, vowelChange, limit)
 	}
 	if cost > min(limit, fullEdit) && oneSlipApart(a.text, b.text) {
 		return fullEdit, true

@@ -24,11 +24,8 @@ type Index struct {
 	byRun        postings  // from the join key of a run of words to its record
 	byText       postings  // from a digest, or a slip key of a whole spelling, to its record
 
-	// frequentPartners maps a term that many records hold, such as Ltd, to the terms that pair with it. Searches
-	// fill it, and it cannot outgrow the list's frequent words.
-	frequentPartners sync.Map
-	searches         sync.Pool
-	memory           *memory // nil unless asked for
+	searches sync.Pool
+	memory   memory
 }
 
 const noTerm = math.MaxUint32
@@ -144,6 +141,7 @@ func (b *builder) finish() *Index {
 	x.vocabulary.seal()
 	x.holders = newRows(len(x.vocabulary.terms), x.words.each)
 	x.fileLeads()
+	x.memory = newMemory(len(x.vocabulary.terms))
 	x.searches.New = func() any { return &search{Index: x, marked: make([]uint64, len(x.records)/64+1)} }
 	return x
 }

@@ -210,6 +210,9 @@ func BenchmarkIndex(b *testing.B) {
 			started = processorTime()
 			hits := 0
 			for i := 0; b.Loop(); i++ {
+				if i%len(sought) == 0 { // no name is sought twice with its words remembered
+					index.memory = newMemory(len(index.vocabulary.terms))
+				}
 				hits += len(index.Search(sought[i%len(sought)], Match))
 			}
 			b.ReportMetric(float64((processorTime()-started).Microseconds())/float64(b.N), "cpu-µs/op")

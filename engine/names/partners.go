@@ -39,15 +39,6 @@ func (s *search) findPartners(under rules) {
 
 // partnersOf gives the terms that pair with a word. They last until the next call.
 func (s *search) partnersOf(w *word, under rules) []partner {
-	const frequent = 32 // holders
-	id, listed := s.vocabulary.find(w)
-	remember := listed && len(s.holders.at(id)) >= frequent
-	if remember {
-		if partners, ok := s.frequentPartners.Load(id); ok {
-			return partners.([]partner)
-		}
-		under = forEither
-	}
 	s.ids = s.vocabulary.appendNear(s.ids[:0], w)
 	slices.Sort(s.ids)
 	s.ids = slices.Compact(s.ids)
@@ -61,9 +52,6 @@ func (s *search) partnersOf(w *word, under rules) []partner {
 		case likeness >= leastLikeness:
 			s.ofWord = append(s.ofWord, partner{id, 0})
 		}
-	}
-	if remember {
-		s.frequentPartners.Store(id, exact(s.ofWord))
 	}
 	return s.ofWord
 }

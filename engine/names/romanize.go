@@ -252,5 +252,5 @@ func readingCost(written, read byte, first bool) int {
 		first && written == 'a' && familyOf(rune(read)) == vowel {
 		return 0
 	}
-	return changeCost(rune(written), rune(read), fullEdit)
+	return changeCost(letterOf(rune(written)), letterOf(rune(read)), fullEdit)
 }

@@ -96,46 +96,63 @@ func gapCost(r rune) int {
 	return fullEdit
 }
 
+// letter is one of a sound's, with what every edit of it needs to know.
+type letter struct {
+	rune, family rune
+	gap          int // the cost of adding or dropping it
+}
+
+func appendLetters(letters []letter, sound string) []letter {
+	for _, r := range sound {
+		letters = append(letters, letterOf(r))
+	}
+	return letters
+}
+
+func letterOf(r rune) letter { return letter{r, familyOf(r), gapCost(r)} }
+
+func changeCost(x, y letter, vowelChange int) int {
+	switch {
+	case x.family != y.family:
+		return fullEdit
+	case x.rune == y.rune:
+		return 0
+	case x.family == vowel:
+		return vowelChange
+	default:
+		return faintEdit
+	}
+}
+
 // soundDistance is the cost of the edits between two sounds, or some value above the limit.
-func soundDistance(a, b []rune, vowelChange, limit int) int {
-	var space [3 * 24]int
-	width, cells := len(b)+1, space[:]
-	if 3*width > len(cells) {
+func soundDistance(first, second string, vowelChange, limit int) int {
+	const usual = 16
+	a, b := appendLetters(make([]letter, 0, usual), first), appendLetters(make([]letter, 0, usual), second)
+	width, cells := len(b)+1, make([]int, 3*usual)
+	if width > usual {
 		cells = make([]int, 3*width)
 	}
 	older, above, row := cells[:width], cells[width:2*width], cells[2*width:3*width]
-	for j, r := range b {
-		row[j+1] = row[j] + gapCost(r)
+	for j, y := range b {
+		row[j+1] = row[j] + y.gap
 	}
 	for i, x := range a {
 		older, above, row = above, row, older
-		row[0] = above[0] + gapCost(x)
-		least := row[0]
+		left := above[0] + x.gap
+		row[0] = left
+		least := left
 		for j, y := range b {
-			cost := min(above[j]+changeCost(x, y, vowelChange), above[j+1]+gapCost(x), row[j]+gapCost(y))
-			if i > 0 && j > 0 && x == b[j-1] && y == a[i-1] {
-				cost = min(cost, older[j-1]+fullEdit)
+			left = min(above[j]+changeCost(x, y, vowelChange), above[j+1]+x.gap, left+y.gap)
+			if i > 0 && j > 0 && x.rune == b[j-1].rune && y.rune == a[i-1].rune {
+				left = min(left, older[j-1]+fullEdit)
 			}
-			row[j+1], least = cost, min(least, cost)
+			row[j+1], least = left, min(least, left)
 		}
 		if least > limit {
 			return least
 		}
 	}
 	return row[len(b)]
-}
-
-func changeCost(x, y rune, vowelChange int) int {
-	switch {
-	case x == y:
-		return 0
-	case familyOf(x) != familyOf(y):
-		return fullEdit
-	case familyOf(x) == vowel:
-		return vowelChange
-	default:
-		return faintEdit
-	}
 }
 
 // oneSlipApart reports whether two texts are equal but for one letter added, changed, or swapped with the next.

@@ -36,18 +36,6 @@ func (v *vocabulary) word(id uint32) word {
 	}
 }
 
-// find gives the term that is the same as a word.
-func (v *vocabulary) find(w *word) (id uint32, found bool) {
-	plain := *w
-	plain.marks &= wordMarks
-	v.byKey.each(soundKey.withText(w.sound), func(candidate uint32) {
-		if sameWord(plain, v.word(candidate)) {
-			id, found = candidate, true
-		}
-	})
-	return id, found
-}
-
 // fetch reads a little of some terms, for [search.fetched]. Its result only keeps the reads from being optimized away.
 func (v *vocabulary) fetch(ids []uint32) (sum uint32) {
 	letters := v.letters.String()
