@@ -53,7 +53,7 @@ type cursorInput struct {
 }
 
 func (s *Server) replayPage(ctx context.Context, _ auth.Identity, in cursorInput) (*catalog.Replays, error) {
-	return s.queue.Catalog.ReplayPage(ctx, s.history, in.Cursor)
+	return s.queue.ReplayPage(ctx, in.Cursor)
 }
 
 type listEvaluationsInput struct {

@@ -5,9 +5,7 @@ import (
 	"errors"
 
 	"github.com/assay-engine/assay/engine"
-	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/fault"
-	"github.com/assay-engine/assay/internal/history"
 	"github.com/assay-engine/assay/internal/record"
 	"github.com/assay-engine/assay/internal/store"
 )
@@ -42,26 +40,21 @@ type Mismatch struct {
 	Differences []string `json:"differences"`
 }
 
-// ReplayPage replays the evaluations after a cursor, newest first. A damaged record is a mismatch.
-func (c *Catalog) ReplayPage(ctx context.Context, h *history.History, cursor string) (*Replays, error) {
-	page, err := h.List(ctx, history.Filter{}, db.Paging{Limit: db.MaxPageSize, Cursor: cursor})
-	if err != nil {
-		return nil, err
+// ReplayInto counts the replay of one record. A damaged one is a mismatch, and only an outage is an error.
+func (c *Catalog) ReplayInto(ctx context.Context, rec record.Record, replays *Replays) error {
+	switch replay, err := c.Replay(ctx, rec); {
+	case fault.Conflict.Is(err), errors.Is(err, engine.ErrErased):
+		replays.Skipped++
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case store.IsOutage(err):
+		return err
+	case err != nil:
+		replays.Mismatches = append(replays.Mismatches, Mismatch{rec.ID.String(), []string{err.Error()}})
+	case !replay.Matches:
+		replays.Mismatches = append(replays.Mismatches, Mismatch{rec.ID.String(), replay.Differences})
+	default:
+		replays.Matched++
 	}
-	replays := &Replays{Next: page.Next}
-	for _, rec := range page.Items {
-		switch replay, err := c.Replay(ctx, rec); {
-		case fault.Conflict.Is(err), errors.Is(err, engine.ErrErased):
-			replays.Skipped++
-		case store.IsOutage(err):
-			return nil, err
-		case err != nil:
-			replays.Mismatches = append(replays.Mismatches, Mismatch{rec.ID.String(), []string{err.Error()}})
-		case !replay.Matches:
-			replays.Mismatches = append(replays.Mismatches, Mismatch{rec.ID.String(), replay.Differences})
-		default:
-			replays.Matched++
-		}
-	}
-	return replays, nil
+	return nil
 }
