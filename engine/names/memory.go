@@ -16,12 +16,8 @@ type remembered struct {
 	partners []partner
 }
 
-const (
-	usualMemory, largeMemory = 1 << 13, 1 << 17 // pairs of slots
-
-	// rememberedBytes is about what a word takes, with the partners that it has in a list of OFAC's size.
-	rememberedBytes = 256
-)
+// In pairs of slots. The usual memory comes to hold a few megabytes.
+const usualMemory, largeMemory = 1 << 13, 1 << 17
 
 // newMemory is smaller for a short list, whose words have few partners to find.
 func newMemory(terms int) memory { return make(memory, min(usualMemory, 1<<bits.Len(uint(terms)))) }
@@ -29,8 +25,6 @@ func newMemory(terms int) memory { return make(memory, min(usualMemory, 1<<bits.
 // RememberWords suits an index that is about to be asked a great many names. It may come to hold some tens of
 // megabytes. Call it before the first search.
 func (x *Index) RememberWords() { x.memory = make(memory, largeMemory) }
-
-func (m memory) size() int { return 2 * len(m) * rememberedBytes }
 
 // recall is [search.partnersOf], from the index's memory if it is there.
 func (s *search) recall(w *word, under rules) []partner {
