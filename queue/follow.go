@@ -41,13 +41,21 @@ func (q *Queue) ReadFeed(
 func (q *Queue) awaitFeed(
 	ctx context.Context, cursor store.FeedCursor, limit int, wait time.Duration,
 ) (history.FeedPage, error) {
+	lasting := context.WithoutCancel(ctx)
 	for patience := time.Now().Add(wait); ; {
-		filed := q.History.Filed()
-		page, err := q.History.Feed(context.WithoutCancel(ctx), cursor, limit)
-		if err != nil || len(page.Records) > 0 || ctx.Err() != nil || !time.Now().Before(patience) {
+		page, err := q.History.Feed(lasting, cursor, limit)
+		if err != nil || len(page.Records) > 0 {
 			return page, err
 		}
-		cursor = page.Next
-		pause.Until(ctx, filed, min(feedPoll, time.Until(patience)))
+		for cursor = page.Next; ; {
+			if ctx.Err() != nil || !time.Now().Before(patience) {
+				return page, nil
+			}
+			filed := q.History.Filed()
+			if q.feedEnd.isPast(lasting, q.History, cursor) {
+				break
+			}
+			pause.Until(ctx, filed, min(feedPoll, time.Until(patience)))
+		}
 	}
 }

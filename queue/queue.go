@@ -61,6 +61,7 @@ type Queue struct {
 	backlog    backlog
 	processors chan struct{} // shared by all scans, so that ten of them take no more from live traffic than one
 	*pace
+	feedEnd     feedEnd
 	fed         senders
 	lastAskers  *lru.Cache[uint64, uint64] // by hashes: the company for which each recent question was asked
 	counts      counts

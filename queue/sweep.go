@@ -3,6 +3,7 @@ package queue
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/hibiken/asynq"
@@ -55,7 +56,13 @@ func (q *Queue) sweepShard(ctx context.Context, shard record.Shard, inspector *a
 		return true, nil
 	}
 	more = max(len(found.Jobs), len(found.Overdue)) == store.SweepLimit
-	return more, q.update(ctx, store.Update{IDs: found.Overdue, Change: timeOut, CloseDamaged: true})
+	const closedAtOnce = 32 // since any of them may be very large
+	for overdue := range slices.Chunk(found.Overdue, closedAtOnce) {
+		if err := q.update(ctx, store.Update{IDs: overdue, Change: timeOut, CloseDamaged: true}); err != nil {
+			return false, err
+		}
+	}
+	return more, nil
 }
 
 // revive sends a new task for a quiet job, unless its task is merely waiting its turn: a backlog would double.

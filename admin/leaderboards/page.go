@@ -104,7 +104,7 @@ func (r *ranker) rows(ctx context.Context, places []store.Place) ([]LeaderboardR
 		ids[i] = entry(place.Entry).evaluation()
 		byID[ids[i]] = place
 	}
-	records, err := r.queue.History.Records(ctx, ids)
+	records, err := r.queue.History.Heads(ctx, ids)
 	if err != nil {
 		return nil, err
 	}

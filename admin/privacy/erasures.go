@@ -131,7 +131,7 @@ func (e *Erasures) checkAdditions(ctx context.Context, request NewErasure) error
 	case len(request.Evaluations) > db.MaxPageSize:
 		return score.Invalid("evaluation_ids", "must be at most %d", db.MaxPageSize)
 	}
-	records, err := e.queue.History.Records(ctx, request.Evaluations)
+	records, err := e.queue.History.Heads(ctx, request.Evaluations)
 	if err != nil {
 		return err
 	}

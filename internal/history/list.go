@@ -62,7 +62,7 @@ func gather(read reader, filter Filter, before record.ID, size int) (list partia
 		}
 		for _, found := range records {
 			if filter.admits(found) {
-				list.records, bytes = append(list.records, found), bytes+len(found.Data)
+				list.records, bytes = append(list.records, found), bytes+found.Size()
 			}
 		}
 		if before = list.last; before.IsZero() || len(list.records) > size || bytes >= pageBytes || examined >= listEffort {
@@ -85,7 +85,7 @@ func merge(filed, open partialList, size int) (page db.Page[record.Record]) {
 			last = page.Items[len(page.Items)-1].ID
 			break
 		}
-		page.Items, bytes = append(page.Items, found), bytes+len(found.Data)
+		page.Items, bytes = append(page.Items, found), bytes+found.Size()
 	}
 	if !last.IsZero() {
 		page.Next = new(last.String())
@@ -102,8 +102,19 @@ func (h *History) openReader(ctx context.Context, filter Filter) reader {
 		if len(ids) == count {
 			last = ids[count-1]
 		}
-		records, err = h.store.Records(ctx, ids)
-		return records, last, err
+		size := 0
+		for some := range slices.Chunk(ids, unfiledAtOnce) {
+			read, err := h.store.Records(ctx, some)
+			if err != nil {
+				return nil, last, err
+			}
+			for _, found := range read {
+				if records, size = append(records, found), size+found.Size(); size >= pageBytes {
+					return records, found.ID, nil
+				}
+			}
+		}
+		return records, last, nil
 	}
 }
 

@@ -57,9 +57,11 @@ func Reindex(ctx context.Context, d *db.DB) error {
 	}
 	for after := int64(0); ; {
 		var indexed []db.Indexed
+		size := 0
 		err := db.Each(ctx, d, func(found row) bool {
 			indexed, after = append(indexed, db.Indexed{Seq: found.Seq, Terms: derive(found.Record).terms}), found.Seq
-			return true
+			size += found.Size()
+			return size < 4*pageBytes
 		}, "SELECT id, record AS data, seq FROM evaluation_records WHERE seq > $1 ORDER BY seq LIMIT 10000", after)
 		if err != nil || indexed == nil {
 			return err

@@ -11,7 +11,7 @@ import (
 	"github.com/assay-engine/assay/internal/store"
 )
 
-// pageBytes ends a page of very large records early.
+// pageBytes ends a page of very large records early. It counts their decoded bytes.
 const pageBytes = 8 << 20
 
 // Records reads evaluations. They keep their order; those that do not exist are left out.
@@ -28,6 +28,23 @@ func (h *History) Records(ctx context.Context, ids []record.ID) ([]record.Record
 		return nil, err
 	}
 	return inOrder(ids, slices.Concat(unfiled, filed)), nil
+}
+
+// unfiledAtOnce is how many records of unknown size to take from Redis in one reply.
+const unfiledAtOnce = 32
+
+// Heads is [History.Records] for a reader of many summaries: see [record.Record.Head].
+func (h *History) Heads(ctx context.Context, ids []record.ID) (heads []record.Record, err error) {
+	for some := range slices.Chunk(ids, unfiledAtOnce) {
+		records, err := h.Records(ctx, some)
+		if err != nil {
+			return nil, err
+		}
+		for _, found := range records {
+			heads = append(heads, found.Head())
+		}
+	}
+	return heads, nil
 }
 
 func filedRecords(ctx context.Context, q db.Querier, ids []record.ID) ([]record.Record, error) {
@@ -90,7 +107,7 @@ func (h *History) readSome(
 ) (records []record.Record, more bool, err error) {
 	size := 0
 	err = db.Each(ctx, h.db, func(found record.Record) bool {
-		records, size = append(records, found), size+len(found.Data)
+		records, size = append(records, found), size+found.Size()
 		return size < pageBytes
 	}, "SELECT id, record AS data FROM evaluation_records "+from+" LIMIT "+strconv.Itoa(count), args...)
 	return records, len(records) == count || size >= pageBytes, err

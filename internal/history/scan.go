@@ -66,6 +66,11 @@ func (h *History) FeedEnd(ctx context.Context) (store.FeedCursor, error) {
 	if err := h.CatchUp(ctx); err != nil {
 		return store.FeedCursor{}, err
 	}
+	return h.FiledEnd(ctx)
+}
+
+// FiledEnd is the cursor after all that the database has.
+func (h *History) FiledEnd(ctx context.Context) (store.FeedCursor, error) {
 	own, err := readDeployment(ctx, h.db)
 	return own.Cursor, err
 }
@@ -99,7 +104,7 @@ func (h *History) Feed(ctx context.Context, cursor store.FeedCursor, limit int) 
 	err = db.Each(ctx, h.db, func(row feedRow) bool {
 		at, shard := store.StreamID{Time: uint64(row.FeedTime), Sequence: uint64(row.FeedSequence)}, row.ID.Shard()
 		if read++; at.Compare(page.Next[shard]) > 0 {
-			if page.Next[shard], size = at, size+len(row.Data); !row.SetAside() {
+			if page.Next[shard], size = at, size+row.Size(); !row.SetAside() {
 				page.Records = append(page.Records, row.Record)
 			}
 		}

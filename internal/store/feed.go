@@ -32,8 +32,9 @@ type Batch struct {
 
 // A batch is large enough to share the cost of a commit, and small enough that no other write waits long for it.
 const (
-	entriesPerShard = 1024
-	batchBytes      = 4 << 20
+	entriesPerShard   = 1024
+	batchBytes        = 4 << 20 // as stored, which the feed tells
+	batchDecodedBytes = 4 * batchBytes
 )
 
 // FeedEnd is the cursor after the last entry that Redis holds. It is zero in a shard that holds none.
@@ -112,6 +113,7 @@ func (s *Store) Unfiled(ctx context.Context, cursor FeedCursor) (*Batch, error) 
 	if err := s.fill(ctx, batch.Events); err != nil {
 		return nil, err
 	}
+	batch.trim(cursor, entries)
 	return batch, s.confirmFeed(ctx, cursor, batch.Next)
 }
 
@@ -190,6 +192,22 @@ func (b *Batch) take(entries []feedEntry) {
 		}
 		size, _ := strconv.Atoi(entry.field("size"))
 		b.Events, bytes = append(b.Events, Event{record.Record{ID: idOf(entry.field("id"))}, entry.at}), bytes+size
+	}
+}
+
+// trim cuts a batch, taken from those entries after that cursor, whose records turn out to be too large once decoded.
+func (b *Batch) trim(cursor FeedCursor, entries []feedEntry) {
+	bytes := 0
+	for i, event := range b.Events {
+		if bytes > batchDecodedBytes {
+			isEvent := func(entry feedEntry) bool { return entry.shard == event.ID.Shard() && entry.at == event.At }
+			shorter := Batch{Next: cursor}
+			shorter.take(entries[:slices.IndexFunc(entries, isEvent)])
+			shorter.Events = b.Events[:i]
+			*b = shorter
+			return
+		}
+		bytes += event.Size()
 	}
 }
 
