@@ -87,7 +87,11 @@ var sourceCall = regexp.MustCompile(`\.(?:get|post|query)\s*\(\s*["']([\w-]+)["'
 
 // callsWritten is a first guess at what a run costs: once for each place where the script asks the source.
 func callsWritten(algorithm *engine.Algorithm, name string) (places int) {
-	for _, call := range sourceCall.FindAllStringSubmatch(algorithm.Source, -1) {
+	calls := sourceCall.FindAllStringSubmatch(algorithm.Source, -1)
+	for _, module := range algorithm.Modules {
+		calls = append(calls, sourceCall.FindAllStringSubmatch(module.Source, -1)...)
+	}
+	for _, call := range calls {
 		if call[1] == name {
 			places++
 		}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/record"
@@ -138,12 +139,15 @@ func (s *Store) replace(ctx context.Context, edits []edit, jobs []Job, done *Job
 }
 
 // AnyOpen reports whether any of the evaluations, which share a shard, has yet to finish.
+// It looks from the end and a few at a time, since it is polled, and the last of a large submission finish last.
 func (s *Store) AnyOpen(ctx context.Context, ids []record.ID) (bool, error) {
-	deadlines, err := s.redis.ZMScore(ctx, deadlinesKey(ids[0].Shard()), rawIDs(ids)...).Result()
-	for _, deadline := range deadlines {
-		if deadline != 0 {
-			return true, nil
+	const atOnce = 256
+	for end := len(ids); end > 0; end -= atOnce {
+		some := ids[max(0, end-atOnce):end]
+		deadlines, err := s.redis.ZMScore(ctx, deadlinesKey(ids[0].Shard()), rawIDs(some)...).Result()
+		if err != nil || slices.Max(deadlines) > 0 {
+			return err == nil, err
 		}
 	}
-	return false, err
+	return false, nil
 }

@@ -25,6 +25,7 @@ var measures = []measure{
 	{"idle", (*bench).idle},
 	{"file", (*bench).onAFile},
 	{"busy", (*bench).whileBusy},
+	{"fair", (*bench).fair},
 	{"sources", (*bench).withSlowSource},
 	{"wide", (*bench).wide},
 	{"released", (*bench).besideReleased},

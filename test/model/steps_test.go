@@ -25,6 +25,7 @@ var steps = []struct {
 	{2, (*world).releaseSome},
 	{2, (*world).recreateBoard},
 	{4, (*world).labelSome},
+	{1, (*world).overload},
 	{1, (*world).restart},
 }
 

@@ -92,7 +92,8 @@ func newWorld(t *testing.T, seed uint64) *world {
 	}))
 	t.Cleanup(registry.Close)
 	// With no cache, retry or breaker, an outage begins and ends exactly when a step says so.
-	settings := `{"kind":"http","base_url":%q,"cache_ttl":"0s","attempts":1,"timeout":"1m","breaker":{"failures":1000000}}`
+	settings := `{"kind":"http","base_url":%q,"cache_ttl":"0s","attempts":1,"timeout":"1m","breaker":{"failures":1000000},
+	  "rate_limit":{"per_second":100000}}`
 	w.server.Call("PUT /admin/sources/registry", fmt.Sprintf(settings, registry.URL)).Want(http.StatusOK)
 	w.server.Deploy(algorithms...)
 	for _, b := range boards {
