@@ -22,8 +22,16 @@ const (
 	fewQuestions, fewTake   = 8, time.Second
 )
 
-// errPutOff ends a run that [Release.Begin] leaves waiting after all.
+// errPutOff ends a run that is left waiting after all.
 var errPutOff = errors.New("the run is too long to be made in place")
+
+type inPlaceKey struct{}
+
+// InPlace marks the context of a caller of [Release.Run] who has others waiting behind it.
+// A run that turns out long is then left waiting, to be made apart.
+func InPlace(ctx context.Context) context.Context { return context.WithValue(ctx, inPlaceKey{}, true) }
+
+var inPlace = InPlace(context.Background())
 
 // longLanes has a lane for each size of company, in steps of four, so that a run waits only behind its like.
 // A run keeps its place to the end, so those that wait have not yet taken much memory.
@@ -37,8 +45,7 @@ func longLane(company *score.Company) lane {
 
 // stint is a run's time on one turn.
 type stint struct {
-	turn    lane
-	inPlace bool
+	turn lane
 
 	since     time.Time
 	questions int
@@ -54,7 +61,7 @@ func (s *stint) beforeListQuestion(ctx context.Context, company *score.Company) 
 	if s.stopped != nil || s.moved || !s.isLong() {
 		return s.stopped
 	}
-	if s.inPlace {
+	if ctx.Value(inPlaceKey{}) != nil {
 		s.stopped = errPutOff
 		return s.stopped
 	}

@@ -310,7 +310,9 @@ func (q *Queue) await(ctx context.Context, accepted *Receipt, patience time.Time
 	ids := accepted.ids()
 	waiting, cancel := context.WithDeadline(ctx, patience)
 	defer cancel()
-	for delay := 2 * time.Millisecond; pause.For(waiting, delay) == nil; delay = min(delay*5/4, 50*time.Millisecond) {
+	// It looks less often as time passes, since nothing tells us if the caller has gone.
+	const soonest, latest = 2 * time.Millisecond, time.Second
+	for started := time.Now(); pause.For(waiting, min(soonest+time.Since(started)/10, latest)) == nil; {
 		if open, err := q.Store.AnyOpen(waiting, ids); err == nil && !open {
 			break
 		}
