@@ -22,6 +22,8 @@ type measure struct {
 var measures = []measure{
 	{"http", (*bench).overHTTP},
 	{"policy", (*bench).withPolicy},
+	{"onboarding", (*bench).onboarding},
+	{"starters", (*bench).starters},
 	{"idle", (*bench).idle},
 	{"file", (*bench).onAFile},
 	{"busy", (*bench).whileBusy},
@@ -43,7 +45,8 @@ func main() {
 			os.Exit(2)
 		}
 	}
-	withPeers := len(chosen) == 0 || slices.Contains(chosen, "http") || slices.Contains(chosen, "file")
+	withPeers := len(chosen) == 0 ||
+		slices.ContainsFunc(chosen, func(name string) bool { return name == "http" || name == "file" || name == "onboarding" })
 	b := setUp(withPeers)
 	defer func() { check(os.RemoveAll(b.dir)) }()
 	if withPeers {

@@ -29,6 +29,10 @@ func against(peer string, theirs, ours []float64) string {
 		slices.Min(ratios), slices.Max(ratios))
 }
 
+func (b *bench) wrkOPA(s *server) traffic {
+	return b.wrk(s, 64, loadTime, "/v1/data/trust/result", `{"input":`, "}")
+}
+
 func (b *bench) overHTTP() {
 	const loaded = 100_000
 	batches := slices.Collect(b.batches(loaded))
@@ -36,7 +40,7 @@ func (b *bench) overHTTP() {
 	var opaP99, waitingP99 [rounds]time.Duration
 	for i := range rounds {
 		b.with(b.startOPA(), func(s *server) {
-			traffic := b.wrk(s, 64, loadTime, "/v1/data/trust/result", `{"input":`, "}")
+			traffic := b.wrkOPA(s)
 			opa[i], opaP99[i] = traffic.rate, traffic.p99
 		})
 		b.with(b.startAssay(), func(s *server) {
