@@ -7,6 +7,7 @@ import (
 	"github.com/assay-engine/assay/admin/access"
 	"github.com/assay-engine/assay/admin/algorithms"
 	"github.com/assay-engine/assay/admin/backtests"
+	"github.com/assay-engine/assay/admin/batches"
 	"github.com/assay-engine/assay/admin/cases"
 	"github.com/assay-engine/assay/admin/comments"
 	"github.com/assay-engine/assay/admin/labels"
@@ -41,6 +42,9 @@ type Admin struct {
 	// What people make of its decisions.
 	Cases *cases.Cases
 
+	// Batches is the files of companies that have been submitted.
+	Batches *batches.Batches
+
 	// People, and their data.
 	access.Access
 	Privacy *privacy.Privacy
@@ -73,6 +77,7 @@ func New(q *queue.Queue, policy Policy) *Admin {
 		Leaderboards:  boards,
 		Labels:        labels.New(q),
 		Webhooks:      webhooks.New(q),
+		Batches:       batches.New(q),
 		Access:        access.New(q, policy.SignIn),
 		Privacy:       privacy.New(q, boards),
 		Statistics:    status.New(q),

@@ -29,6 +29,7 @@ type commands struct {
 
 	Score   scoreCommand   `cmd:"" group:"Score" help:"Score a file of companies, with no server."`
 	Submit  submitCommand  `cmd:"" group:"Score" help:"Submit a file of companies to a server, and wait for the results."`
+	Batch   batchCommand   `cmd:"" group:"Score" help:"List submitted files, and get their results again."`
 	Explain explainCommand `cmd:"" group:"Score" help:"Show how a stored decision came about."`
 	Replay  replayCommand  `cmd:"" group:"Score" help:"Run stored decisions again, and report any that differ."`
 	Export  exportCommand  `cmd:"" group:"Score" help:"Write a server's evaluations as JSON Lines or CSV, newest first."`

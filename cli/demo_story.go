@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -207,6 +208,17 @@ func (d demoStory) score(ctx context.Context, made ...demo.Company) ([]score.Eva
 			return nil, nil, err
 		}
 	}
-	evaluations, err := submit(ctx, d.api, companies)
+	body, err := json.Marshal(made)
+	if err != nil {
+		return nil, nil, err
+	}
+	// The idempotency key makes every repeat a way to keep waiting.
+	request := client.Request{
+		Method: http.MethodPost, Path: "/score_evaluations?wait=30s", Body: body, IdempotencyKey: rand.Text(),
+	}
+	var evaluations []score.Evaluation
+	for status := 0; err == nil && status != http.StatusOK; {
+		status, err = d.api.Persist(ctx, request, &evaluations)
+	}
 	return evaluations, companies, err
 }

@@ -2,9 +2,15 @@ package cli
 
 import (
 	"context"
-	"crypto/rand"
+	"errors"
+	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 
+	"github.com/go-json-experiment/json"
+
+	"github.com/assay-engine/assay/admin/batches"
 	"github.com/assay-engine/assay/cli/client"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/files"
@@ -12,6 +18,9 @@ import (
 
 type submitCommand struct {
 	companyFile
+	outputFlag
+	Policy string `placeholder:"NAME" help:"The policy to decide by, if not default."`
+	Detach bool   `help:"Print the batch's id once the file is stored, and do not wait for the results."`
 	remote
 }
 
@@ -20,43 +29,60 @@ func (c *submitCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var live struct {
-		Algorithms []string `json:"algorithms"`
-	}
-	if err := api.Get(ctx, "/release", &live); err != nil {
-		return err
-	}
-	writer, err := files.NewWriter(c.Format, live.Algorithms)
+	in, err := openInput(c.File)
 	if err != nil {
 		return err
 	}
-	// Few batches are open at once, so a file of any size never outruns the server's deadline.
-	flow := pipeline{workers: 4, batchRows: 500, header: writer.Header()}
-	flow.work = func(ctx context.Context, companies []*score.Company) (text []byte, err error) {
-		evaluations, err := submit(ctx, api, companies)
-		for i := 0; err == nil && i < len(evaluations); i++ {
-			text, err = writer.Append(text, &evaluations[i], companies[i].Subject)
-		}
-		return text, err
+	batch, faults, err := c.upload(ctx, api, in)
+	if err := errors.Join(err, in.Close()); err != nil {
+		return err
 	}
-	return flow.run(ctx, c.companyFile)
+	switch {
+	case batch.Total == 0 && faults > 0:
+	case batch.Total == 0:
+		_, err = printHeader(batch, c.Format)
+	case c.Detach:
+		fmt.Println(batch.ID)
+	default:
+		err = c.deliver(ctx, api, batch, c.Format)
+	}
+	if err == nil && faults > 0 {
+		return fmt.Errorf("%s: %s; %s scored", in.name, plural(faults, "fault"), plural(batch.Total, "row"))
+	}
+	return err
 }
 
-// submit sends one batch until it has finished. Its idempotency key makes every repeat a way to keep waiting.
-func submit(
-	ctx context.Context, api client.Client, companies []*score.Company,
-) (evaluations []score.Evaluation, err error) {
-	body := []byte{'['}
-	for _, company := range companies {
-		body = append(append(body, company.Snapshot...), ',')
+// upload prints every bad row with its line, and stores the others as a batch. A file with none leaves no batch.
+func (c *submitCommand) upload(
+	ctx context.Context, api client.Client, in *input,
+) (batch *batches.Batch, faults int, err error) {
+	batch = new(batches.Batch)
+	post := func(path string, body any) error {
+		text, err := json.Marshal(body)
+		if err == nil {
+			_, err = api.Persist(ctx, client.Request{Method: http.MethodPost, Path: path, Body: text}, batch)
+		}
+		return err
 	}
-	body[len(body)-1] = ']'
-	request := client.Request{
-		Method: http.MethodPost, Path: "/score_evaluations?wait=30s", Body: body, IdempotencyKey: rand.Text(),
+	if err := post("/batches", batches.NewBatch{Name: filepath.Base(in.name), Policy: c.Policy}); err != nil {
+		return nil, 0, err
 	}
-	for status := 0; err == nil && status != http.StatusOK; {
-		evaluations = nil
-		status, err = api.Persist(ctx, request, &evaluations)
+	options := c.options()
+	options.KeepCells = true
+	for part, fault := range batches.Parts(files.Companies(in, options)) {
+		if in.showProgress(); fault == nil {
+			if err := post(batchPath(batch.ID)+"/rows", part); err != nil {
+				return nil, 0, err
+			}
+			continue
+		}
+		for _, each := range score.DiagnosticsOf(fault).In(in.name) {
+			fmt.Fprintln(os.Stderr, each.Error())
+			faults++
+		}
 	}
-	return evaluations, err
+	if batch.Total == 0 {
+		return batch, faults, api.Send(ctx, http.MethodDelete, batchPath(batch.ID), nil, nil)
+	}
+	return batch, faults, post(batchPath(batch.ID)+"/start", struct{}{})
 }

@@ -28,8 +28,6 @@ type exportReply struct {
 	stream `media:"application/x-ndjson,text/csv"`
 }
 
-var exportTypes = map[string]string{files.JSONLines: "application/x-ndjson", files.CSV: "text/csv; charset=utf-8"}
-
 func (s *Server) exportEvaluations(ctx context.Context, _ auth.Identity, in exportInput) (exportReply, error) {
 	filter, err := in.Filter()
 	if err != nil {
@@ -38,7 +36,7 @@ func (s *Server) exportEvaluations(ctx context.Context, _ auth.Identity, in expo
 	format := cmp.Or(in.Format, files.JSONLines)
 	file, err := export.New(ctx, s.queue.DB, s.history, filter, in.Where, format)
 	return exportReply{
-		s.newStream(exportTypes[format], "evaluations."+format, func(ctx context.Context, out io.Writer) error {
+		s.newStream(files.MediaTypes[format], "evaluations."+format, func(ctx context.Context, out io.Writer) error {
 			return file.Write(ctx, out, s.queue.Yield)
 		})}, err
 }

@@ -21,6 +21,7 @@ func (s *Server) routes() []route {
 		s.labelRoutes(),
 		s.eventRoutes(),
 		s.exportRoutes(),
+		s.batchRoutes(),
 		s.caseRoutes(),
 		s.algorithmRoutes(),
 		s.moduleRoutes(),

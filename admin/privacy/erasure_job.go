@@ -114,6 +114,9 @@ func (s *erasureStep) count(examined int) {
 
 // askIndex waits for no open evaluation. The search does.
 func (s *erasureStep) askIndex(ctx context.Context) (err error) {
+	if err := s.eraseUnscored(ctx); err != nil {
+		return err
+	}
 	if s.Round.Before, err = s.queue.History.End(ctx); err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package privacy
 import (
 	"context"
 
+	"github.com/assay-engine/assay/admin/batches"
 	"github.com/assay-engine/assay/admin/cases"
 	"github.com/assay-engine/assay/admin/labels"
 	"github.com/assay-engine/assay/admin/leaderboards"
@@ -23,6 +24,9 @@ func eraseEvaluations(
 ) error {
 	erased, err := q.History.Erase(ctx, tx, ids, erase)
 	if err != nil {
+		return err
+	}
+	if err := batches.Forget(ctx, tx, erased); err != nil {
 		return err
 	}
 	if err := labels.Forget(tx, erased); err != nil {

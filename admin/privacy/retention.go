@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/assay-engine/assay/admin/batches"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/db"
@@ -162,7 +163,7 @@ func (r *Retention) step(ctx context.Context, job *queue.Job[retentionState]) er
 // expire saves after each few evaluations, and a save fails once the setting has changed.
 func (r *Retention) expire(ctx context.Context, job *queue.Job[retentionState]) error {
 	rest := job.State.Span
-	batches, err := queue.Scan(ctx, r.queue, &rest, func(_ context.Context, stored record.Record, ids *[]record.ID) error {
+	found, err := queue.Scan(ctx, r.queue, &rest, func(_ context.Context, stored record.Record, ids *[]record.ID) error {
 		if summary, damage := stored.Summary(); damage != nil || summary.Subject != nil || !summary.Erased() {
 			*ids = append(*ids, stored.ID)
 		}
@@ -171,7 +172,7 @@ func (r *Retention) expire(ctx context.Context, job *queue.Job[retentionState]) 
 	if err != nil {
 		return err
 	}
-	for _, batch := range batches {
+	for _, batch := range found {
 		for ids := range slices.Chunk(*batch, eraseAtOnce) {
 			job.State.Span.After = ids[len(ids)-1]
 			began := time.Now()
@@ -220,6 +221,9 @@ func (r *Retention) endRound(ctx context.Context, job *queue.Job[retentionState]
 		save = job.Finish
 	}
 	return save(ctx, func(tx *db.Tx) error {
+		if err := batches.DropAbandoned(ctx, tx); err != nil {
+			return err
+		}
 		setting, err := readRetention(ctx, tx)
 		if err != nil {
 			return err

@@ -61,12 +61,29 @@ func readCSV(text *source, head []byte, options Options, want schema, yield emit
 	for _, c := range t.columns {
 		delete(t.added, c.field)
 	}
+	written := t.writtenColumns()
 	return t.scan(func(line int, cells []string, fault error) bool {
 		if fault != nil {
 			return yield(Row{Line: line}, fault)
 		}
-		return yield(t.row(line, cells))
+		row, err := t.row(line, cells)
+		if options.KeepCells {
+			row.Columns, row.Cells = written, slices.Clone(cells[:len(written)])
+		}
+		return yield(row, err)
 	})
+}
+
+// writtenColumns gives the header as the file has it.
+func (t *table) writtenColumns() []Column {
+	written := make([]Column, len(t.names))
+	for i, name := range t.names {
+		written[i].Name = name
+	}
+	for _, c := range t.columns {
+		written[c.index].Numbers = c.kind == number && c.style == 0
+	}
+	return written
 }
 
 func (t *table) typeColumns(options Options) error {
@@ -100,7 +117,7 @@ func (t *table) row(line int, cells []string) (Row, error) {
 			return Row{Line: line}, err
 		}
 	}
-	return Row{line, out.withTexts(t.added).close()}, nil
+	return Row{Line: line, JSON: out.withTexts(t.added).close()}, nil
 }
 
 // scan visits each row below the header, with at least a cell for each column or else with its fault.

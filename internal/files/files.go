@@ -7,7 +7,7 @@
 //   - records.go splits CSV into cells, header.go finds its header, and mapping.go names its columns.
 //   - company_header.go knows the usual names of a company's columns, and notices a file that has no header.
 //   - column.go gives each column one type, from the spellings that cell.go and date.go know.
-//   - [Writer] formats evaluations as a table, JSON Lines or CSV.
+//   - [Writer] formats evaluations as a table, JSON Lines or CSV, and [Sheet] writes any table for a spreadsheet.
 package files
 
 import (
@@ -33,6 +33,9 @@ type Options struct {
 	Sheet     string            // --sheet: which of a workbook's sheets to read
 	Entry     string            // --entry: which of a zip's files to read
 
+	// KeepCells has each row of a table bring its cells, for one who will write the table again.
+	KeepCells bool
+
 	// MaxUnpacked bounds the bytes that a compressed file may hold. It is [DefaultMaxUnpacked] if zero.
 	MaxUnpacked int64
 }
@@ -41,6 +44,19 @@ type Options struct {
 type Row struct {
 	Line int
 	JSON jsontext.Value
+
+	// With [Options.KeepCells], a table's row has these. All rows share one Columns.
+	Columns []Column
+	Cells   []string
+}
+
+// Size is about how many bytes the row holds.
+func (r Row) Size() int {
+	size := len(r.JSON)
+	for _, cell := range r.Cells {
+		size += len(cell) + len(`"",`)
+	}
+	return size
 }
 
 // schema is what one kind of file is expected to hold.

@@ -73,7 +73,7 @@ func scanLines(text *source, yield emit) error {
 		if err := text.checkEncoding(data, line); err != nil {
 			return err
 		}
-		if (len(data) > 0 || fault != nil) && !yield(Row{line, data}, fault) || errors.Is(err, io.EOF) {
+		if (len(data) > 0 || fault != nil) && !yield(Row{Line: line, JSON: data}, fault) || errors.Is(err, io.EOF) {
 			return nil
 		}
 	}
@@ -106,7 +106,7 @@ func scanValues(text *source, yield emit) error {
 		if err := text.checkEncoding(value, line); err != nil {
 			return err
 		}
-		if !yield(Row{line, value.Clone()}, nil) {
+		if !yield(Row{Line: line, JSON: value.Clone()}, nil) {
 			return nil
 		}
 	}

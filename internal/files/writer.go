@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/mattn/go-runewidth"
@@ -25,9 +24,8 @@ const (
 
 // Writer formats evaluations. It holds no state, so workers may share one and leave the order to their caller.
 type Writer struct {
-	format     string
-	algorithms []string
-	decisions  bool
+	format  string
+	results Results
 }
 
 // NewWriter takes the algorithms that get columns in [CSV].
@@ -35,11 +33,11 @@ func NewWriter(format string, algorithms []string) (*Writer, error) {
 	if format != Table && format != JSONLines && format != CSV {
 		return nil, score.Invalid("format", "must be %s, %s or %s", Table, JSONLines, CSV)
 	}
-	return &Writer{format: format, algorithms: algorithms}, nil
+	return &Writer{format: format, results: Results{Algorithms: algorithms}}, nil
 }
 
 // ShowDecisions adds the columns that a policy calls for: its decision, and the points of each algorithm.
-func (w *Writer) ShowDecisions() { w.decisions = true }
+func (w *Writer) ShowDecisions() { w.results.Decisions = true }
 
 // Header is what goes before the first evaluation. It may be empty.
 func (w *Writer) Header() []byte {
@@ -47,20 +45,7 @@ func (w *Writer) Header() []byte {
 	case Table:
 		return w.appendTableRow(nil, "NAME", "NATIONAL ID", "DECISION", "SCORE", "COMPLETE", "FINDINGS")
 	case CSV:
-		cells := []string{
-			"id", "name", "national_id", "country", "status", "created_at", "trust_score", "positive_score", "negative_score",
-			"complete",
-		}
-		if w.decisions {
-			cells = append(cells, "policy", "decision", "decision_reason")
-		}
-		for _, algorithm := range w.algorithms {
-			cells = append(cells, inert(algorithm+"_result"), inert(algorithm+"_reason"))
-			if w.decisions {
-				cells = append(cells, inert(algorithm+"_points"))
-			}
-		}
-		return appendCSVRow(nil, cells)
+		return appendCSVRow(nil, Texts(w.results.WholeColumns()...))
 	default:
 		return nil
 	}
@@ -73,7 +58,7 @@ func (w *Writer) Append(buf []byte, e *score.Evaluation, company score.Subject) 
 		return append(line, '\n'), err
 	}
 	if w.format == CSV {
-		return appendCSVRow(buf, w.cells(e, company)), nil
+		return appendCSVRow(buf, w.results.WholeCells(e, company)), nil
 	}
 	complete := "no"
 	if e.Complete {
@@ -81,26 +66,6 @@ func (w *Writer) Append(buf []byte, e *score.Evaluation, company score.Subject) 
 	}
 	return w.appendTableRow(buf, cmp.Or(company.Name, "(erased)"), company.NationalID, string(e.Decision),
 		decimal(e.TrustScore), complete, findings(e)), nil
-}
-
-func (w *Writer) cells(e *score.Evaluation, company score.Subject) []string {
-	cells := []string{
-		inert(e.ID), inert(company.Name), inert(company.NationalID), inert(company.Country), inert(string(e.Status)), e.CreatedAt.Format(time.RFC3339),
-		decimal(e.TrustScore), decimal(e.PositiveScore), decimal(e.NegativeScore), strconv.FormatBool(e.Complete),
-	}
-	if w.decisions {
-		cells = append(cells, inert(e.Policy), string(e.Decision), inert(e.DecisionReason))
-	}
-	for _, algorithm := range w.algorithms {
-		var result, reason, points string
-		if run := e.Run(algorithm); run != nil {
-			result, reason, points = inert(run.Verdict()), inert(run.Explanation()), run.PointsText()
-		}
-		if cells = append(cells, result, reason); w.decisions {
-			cells = append(cells, points)
-		}
-	}
-	return cells
 }
 
 func decimal(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }
@@ -116,9 +81,15 @@ func inert(text string) string {
 	return formulaStart.ReplaceAllString(text, "$2'$1$3")
 }
 
-func appendCSVRow(buf []byte, cells []string) []byte {
+func appendCSVRow(buf []byte, cells []Cell) []byte {
+	texts := make([]string, len(cells))
+	for i, cell := range cells {
+		if texts[i] = cell.Text; !cell.IsNumber {
+			texts[i] = inert(cell.Text)
+		}
+	}
 	out := bytes.NewBuffer(buf)
-	_ = csv.NewWriter(out).WriteAll([][]string{cells}) // a buffer takes every write
+	_ = csv.NewWriter(out).WriteAll([][]string{texts}) // a buffer takes every write
 	return out.Bytes()
 }
 
@@ -156,7 +127,7 @@ func finding(run *score.Run) string {
 
 func (w *Writer) appendTableRow(buf []byte, name, nationalID, decision, trustScore, complete, findings string) []byte {
 	line := fitted(name, 36) + "  " + fitted(nationalID, 20)
-	if w.decisions {
+	if w.results.Decisions {
 		line += "  " + fitted(decision, 8)
 	}
 	line += fmt.Sprintf("  %6s  %-8s  %s", trustScore, complete, Printable(findings))

@@ -97,7 +97,8 @@ func crawl(person *visitor) map[string]string {
 			continue
 		}
 		page := person.get(waiting[0])
-		if pages[waiting[0]] = ""; page.StatusCode == http.StatusSeeOther || strings.HasSuffix(waiting[0], "/json") {
+		if pages[waiting[0]] = ""; page.StatusCode == http.StatusSeeOther || strings.HasSuffix(waiting[0], "/json") ||
+			page.StatusCode == http.StatusOK && page.Header.Get("Content-Disposition") != "" {
 			continue
 		}
 		pages[waiting[0]] = page.want(http.StatusOK, "</html>").body
@@ -141,7 +142,7 @@ func TestFormsThatSetThingsUp(t *testing.T) {
 	server.Deploy(Threshold("size", 5))
 	id := server.Score(Company(1, `"employees":7`))[0].ID
 
-	root.post("/console/sources", "settings", `{"name": "a", "knid": 1}`).want(http.StatusUnprocessableEntity, "nid: is not a known field")
+	root.post("/console/sources", "settings", `{"name": "a", "knid": 1}`).want(http.StatusUnprocessableEntity, "nid</span>: is not a known field")
 	root.post("/console/sources", "settings", `{"name": `).want(http.StatusUnprocessableEntity, "JSON")
 	root.post("/console/leaderboards", "name", "top", "size", "5", "where", "trust_scor > 0").want(http.StatusUnprocessableEntity, "trust_score")
 	for _, step := range []struct {

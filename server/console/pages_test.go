@@ -41,28 +41,22 @@ func TestFilesAreCheckedWholeBeforeAnythingIsStored(t *testing.T) {
 	server := Start(t, Options{})
 	addUser(server, "root", auth.Admin)
 	root := signedIn(t, server, "root")
-	root.postFile("/console/submit/file", "name,national_id\nA,1\n,2\nC,3\nD,\n").want(http.StatusUnprocessableEntity, "ine 3: name", "ine 5: national_id")
+	root.postFile("/console/submit/file", "name,national_id\nA,1\n,2\nC,3\nD,\n").want(http.StatusUnprocessableEntity, `Line 3: <span data-field="">name`, `Line 5: <span data-field="">national_id`)
 	root.postFile("/console/submit/file", "name,national_id\n").want(http.StatusUnprocessableEntity)
-	root.postFile("/console/submit/file", "[{\r\n\"name\": \"A\",\r\n\"national_id\": \"1\"}]", "set", "country = BR").want(http.StatusOK, `"companies":1`, "BR")
 	server.Call("GET /score_evaluations", nil).Want(http.StatusOK, `"items":[]`)
+	if left, err := db.One[int](t.Context(), server.Queue.DB, "SELECT count(*) FROM batches"); err != nil || left > 0 {
+		t.Errorf("%d batches are left: %v", left, err)
+	}
+	const file = "[{\r\n\"name\": \"A\",\r\n\"national_id\": \"1\"}]"
+	first := root.postFile("/console/submit/file", file, "set", "country = BR", "once", "a").want(http.StatusSeeOther)
+	again := root.postFile("/console/submit/file", file, "set", "country = BR", "once", "a").want(http.StatusSeeOther)
+	if first.Header.Get("Location") != again.Header.Get("Location") {
+		t.Error("a file that was sent twice made two batches")
+	}
+	root.get(first.Header.Get("Location")).want(http.StatusOK, "upload.csv", "BR 1")
 
 	root.postFile("/console/lists", "who\nZephyr Holdings\n", "name", "watch", "map", "name=who").want(http.StatusSeeOther)
 	root.get("/console/lists/watch?q=zephyr+holdings+ltd").want(http.StatusOK, "Version 1 is live, with 1 entry", "<b>Zephyr Holdings</b>")
-}
-
-func TestABatchThatIsSentTwiceIsScoredOnce(t *testing.T) {
-	t.Parallel()
-	server := Start(t, Options{})
-	addUser(server, "lia", auth.Client)
-	server.Deploy(Threshold("size", 5))
-	lia := signedIn(t, server, "lia")
-	for range 2 {
-		lia.post("/console/submit/batch", "once", "a", "algorithms", "size", "batch", Company(1, `"employees":3`)+"\n"+Company(2)).
-			want(http.StatusOK, `"scored":2`, `"incomplete":1`, "only 3 employees")
-	}
-	if stored := strings.Count(lia.get("/console/evaluations").body, `href="/console/evaluations/`); stored != 2 {
-		t.Errorf("%d evaluations are stored", stored)
-	}
 }
 
 func TestEvaluationsAreFoundByNameIDStatusAndDay(t *testing.T) {

@@ -1,9 +1,12 @@
 package console
 
 import (
+	"cmp"
+	"context"
 	"embed"
 	"fmt"
 	"html/template"
+	"io"
 	"math"
 	"net/url"
 	"slices"
@@ -17,6 +20,8 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/assay-engine/assay/internal/auth"
+	"github.com/assay-engine/assay/internal/files"
+	"github.com/assay-engine/assay/server/export"
 	"github.com/assay-engine/assay/server/problem"
 )
 
@@ -112,6 +117,22 @@ func (r *request) sendJSON(value any) error {
 	return json.MarshalWrite(r.http.Type("json"), value, jsontext.AllowInvalidUTF8(true))
 }
 
+// download sends a table for a spreadsheet, which write produces after the handler has returned.
+func (r *request) download(format, filename string, write func(context.Context, io.Writer) error) error {
+	if err := files.CheckSheetFormat(format); err != nil {
+		return err
+	}
+	ctx, log := r.ctx, r.console.queue.Log
+	export.Stream(r.http, files.MediaTypes[format], filename, func(out io.Writer) error {
+		err := write(ctx, out)
+		if err != nil {
+			log.Warn("a download was cut short", "error", err)
+		}
+		return err
+	})
+	return nil
+}
+
 // redirect takes a path within the console.
 func (r *request) redirect(path string) error {
 	if !r.scripted() {
@@ -148,6 +169,7 @@ func (r *request) fail(err error) error {
 	if shown.RetryAfter > 0 {
 		r.http.Set(fiber.HeaderRetryAfter, strconv.Itoa(int(math.Ceil(shown.RetryAfter.Seconds()))))
 	}
+	shown.Title = cmp.Or(titles[shown.Status], shown.Title)
 	r.http.Status(shown.Status)
 	if r.scripted() {
 		return r.send("problem", shown)

@@ -72,6 +72,15 @@ func (r *request) upload() (io.ReadSeekCloser, error) {
 	return header.Open()
 }
 
+// uploadName is that of the form's file.
+func (r *request) uploadName() string {
+	header, err := r.http.FormFile("file")
+	if err != nil {
+		return ""
+	}
+	return header.Filename
+}
+
 func (r *request) paging() db.Paging { return db.Paging{Cursor: r.query("cursor")} }
 
 // everything is the paging of a list that people keep by hand, which is shown whole.

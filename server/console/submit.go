@@ -18,7 +18,17 @@ import (
 const resultPatience = 2 * time.Second
 
 func (c *console) submitPage(r *request) error {
-	return r.page("submit", "Score companies", rand.Text())
+	var page struct {
+		Once     string
+		Policies []string // that are live, besides the default one
+	}
+	for _, policy := range c.queue.Catalog.Current().Policies {
+		if policy.Name != score.DefaultPolicy {
+			page.Policies = append(page.Policies, policy.Name)
+		}
+	}
+	page.Once = rand.Text()
+	return r.page("submit", "Score companies", page)
 }
 
 // idempotency makes a form that is sent twice count once.
@@ -32,7 +42,8 @@ func (c *console) submitCompany(r *request) error {
 		return err
 	}
 	return r.showReceipt(c.queue.Submit(r.ctx, queue.Submission{
-		Companies: []*score.Company{company}, Idempotency: idempotency(r, company.Snapshot), Wait: resultPatience,
+		Companies: []*score.Company{company}, Policy: r.form("policy"), By: r.who.Actor(),
+		Idempotency: idempotency(r, company.Snapshot), Wait: resultPatience,
 	}))
 }
 

@@ -151,7 +151,12 @@ func TestAnAnalystScoresCompaniesAndExplainsOne(t *testing.T) {
 	b.click("button", "Score file")
 	b.see("#scoring-status", "1,200 of 1,200 scored")
 	b.see("#scoring-preview", "Café <img src=x> 0")
-	b.see("#scoring-download", "CSV")
+	b.reload()
+	b.click("#scoring-preview a", "Café <img src=x> 0")
+	b.see(".run", "only 0 employees")
+	b.back()
+	b.see("#scoring-status", "1,200 of 1,200 scored")
+	b.see("a[download]", "Excel")
 
 	first := Get[db.Page[score.Evaluation]](server.Caller, "/score_evaluations?limit=1000")
 	rest := Get[db.Page[score.Evaluation]](server.Caller, "/score_evaluations?limit=1000&cursor="+*first.Next)
