@@ -10,6 +10,7 @@ import (
 	"github.com/assay-engine/assay/admin/batches"
 	"github.com/assay-engine/assay/admin/cases"
 	"github.com/assay-engine/assay/admin/comments"
+	"github.com/assay-engine/assay/admin/dossiers"
 	"github.com/assay-engine/assay/admin/labels"
 	"github.com/assay-engine/assay/admin/leaderboards"
 	"github.com/assay-engine/assay/admin/lists"
@@ -36,6 +37,7 @@ type Admin struct {
 	Lists        *lists.Lists
 	Sources      *sources.Sources
 	Leaderboards *leaderboards.Leaderboards
+	Dossiers     *dossiers.Dossiers
 	Labels       *labels.Labels
 	Webhooks     *webhooks.Webhooks
 
@@ -64,7 +66,7 @@ type Policy struct {
 func New(q *queue.Queue, policy Policy) *Admin {
 	boards := leaderboards.New(q)
 	watchLists := lists.New(q, policy.RequireReview)
-	return &Admin{
+	a := &Admin{
 		Algorithms:    algorithms.New(q),
 		Backtests:     backtests.New(q),
 		Shadows:       backtests.NewShadows(q),
@@ -82,4 +84,6 @@ func New(q *queue.Queue, policy Policy) *Admin {
 		Privacy:       privacy.New(q, boards),
 		Statistics:    status.New(q),
 	}
+	a.Dossiers = &dossiers.Dossiers{Queue: q, Reviews: a.Reviews, Lists: a.Lists, Cases: a.Cases, Labels: a.Labels}
+	return a
 }

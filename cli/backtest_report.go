@@ -114,6 +114,9 @@ func tablesOf(backtest *backtests.Backtest) (tables [][][]string) {
 	if backtest.Decided() {
 		tables = append(tables, rowsOf("decision", backtest.Decisions))
 	}
+	if backtest.Labels.Any() {
+		tables = append(tables, labelRows(backtest.Labels))
+	}
 	for _, algorithm := range backtest.Algorithms {
 		tables = append(tables, rowsOf(algorithm.Name, algorithm.Table))
 	}

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"strconv"
 
+	"github.com/assay-engine/assay/admin/backtests"
 	"github.com/assay-engine/assay/admin/labels"
 )
 
@@ -57,4 +58,17 @@ func partOf(part, whole int) string {
 		return "-"
 	}
 	return fmt.Sprintf("%d of %d (%.1f%%)", part, whole, 100*float64(part)/float64(whole))
+}
+
+// labelRows is a backtest's table of labels.
+func labelRows(counted backtests.Labels) [][]string {
+	row := func(side string, c labels.Counts) []string {
+		return []string{
+			side, partOf(c.Caught, c.Bad()), strconv.Itoa(c.Missed), partOf(c.FalseAlarms, c.Good()), strconv.Itoa(c.Passed),
+		}
+	}
+	return [][]string{
+		{"labels: companies", "caught", "missed", "false alarms", "passed"},
+		row("before", counted.Before), row("after", counted.After),
+	}
 }

@@ -21,7 +21,7 @@ import (
 )
 
 type replayCommand struct {
-	What       string `arg:"" optional:"" name:"id-or-file" help:"A stored evaluation's id. With --algorithms, a file of evaluations, such as assay score --format jsonl prints; - for standard input."`
+	What       string `arg:"" optional:"" name:"id-or-file" help:"A stored evaluation's id, or a dossier, which needs no server. With --algorithms, a file of evaluations, such as assay score --format jsonl prints; - for standard input."`
 	All        bool   `help:"Replay every stored evaluation."`
 	Algorithms string `placeholder:"DIR" help:"Replay offline, with this folder of .lua files, or one such file."`
 	remote
@@ -29,7 +29,7 @@ type replayCommand struct {
 
 func (c *replayCommand) Validate() error {
 	if c.All == (c.What != "") || c.All && c.Algorithms != "" {
-		return errors.New("give an evaluation's id, or a file and --algorithms, or --all")
+		return errors.New("give an evaluation's id, a dossier, a file and --algorithms, or --all")
 	}
 	return nil
 }
@@ -39,7 +39,7 @@ func (c *replayCommand) Run(ctx context.Context) error {
 		return c.replayFile(ctx)
 	}
 	if _, err := record.ParseID(c.What); err != nil && !c.All {
-		return fmt.Errorf("%q is no evaluation's id; to replay a file, name its algorithms with --algorithms DIR", c.What)
+		return checkDossier(ctx, c.What)
 	}
 	api, err := c.connect(ctx)
 	if err != nil {

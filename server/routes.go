@@ -19,6 +19,7 @@ func (s *Server) routes() []route {
 		s.linkRoutes(),
 		s.leaderboardRoutes(),
 		s.labelRoutes(),
+		s.dossierRoutes(),
 		s.eventRoutes(),
 		s.exportRoutes(),
 		s.batchRoutes(),

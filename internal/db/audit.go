@@ -45,6 +45,9 @@ func (e AuditEntry) digest() string {
 	return hex.EncodeToString(sum[:])
 }
 
+// Intact reports whether an entry still has its hash.
+func (e AuditEntry) Intact() bool { return e.Hash == e.digest() }
+
 func (tx *Tx) chainAudit() error {
 	if len(tx.entries) == 0 {
 		return nil

@@ -1,10 +1,14 @@
 package model
 
 import (
+	"archive/zip"
+	"bytes"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/assay-engine/assay/admin/dossiers"
 	"github.com/assay-engine/assay/test/servertest"
 )
 
@@ -80,4 +84,21 @@ func (w *world) checkLabels() {
 		}
 	}
 	same(w, "the quality of size", want, got)
+}
+
+// checkDossier takes one company's, which must replay and hold just the evaluations that still name the company.
+func (w *world) checkDossier() {
+	c := pick(w, companies)
+	reply, named := w.server.Call("GET "+w.pathOf(c)+"/dossier", nil), w.named(c)
+	if len(named) == 0 {
+		reply.Want(http.StatusNotFound)
+		return
+	}
+	archive, err := zip.NewReader(bytes.NewReader(reply.Want(http.StatusOK).Body), int64(len(reply.Body)))
+	servertest.Check(w.t, err)
+	verdict, err := dossiers.Check(w.t.Context(), archive)
+	servertest.Check(w.t, err)
+	whole := len(slices.DeleteFunc(slices.Clone(named), func(e *evaluation) bool { return e.tombstone }))
+	same(w, "the dossier's problems", nil, verdict.Problems)
+	same(w, "the dossier's evaluations", []int{whole, len(named) - whole}, []int{verdict.Replayed, verdict.Skipped})
 }
