@@ -99,7 +99,8 @@ func describeAPI(routes []route) openapi.Document {
 		Info: openapi.Info{
 			Title: "Assay", Version: "1", Description: "Scores companies for trust, and replays every decision.",
 		},
-		Paths: map[string]map[string]*openapi.Operation{},
+		Servers: []openapi.Server{{URL: "/"}},
+		Paths:   map[string]map[string]*openapi.Operation{},
 		Components: openapi.Components{
 			Schemas:         schemas.Named,
 			SecuritySchemes: map[string]openapi.SecurityScheme{"key": {Type: "http", Scheme: "bearer"}},

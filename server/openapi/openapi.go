@@ -9,8 +9,14 @@ const Version = "3.0.3"
 type Document struct {
 	OpenAPI    string                           `json:"openapi"`
 	Info       Info                             `json:"info"`
+	Servers    []Server                         `json:"servers"`
 	Paths      map[string]map[string]*Operation `json:"paths"` // by path, and then by method in lower case
 	Components Components                       `json:"components"`
+}
+
+// Server is where the API is. Its URL may be relative to that of the document.
+type Server struct {
+	URL string `json:"url"`
 }
 
 // Info introduces an API.
