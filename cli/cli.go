@@ -34,6 +34,7 @@ type commands struct {
 	Replay  replayCommand  `cmd:"" group:"Score" help:"Run stored decisions again, and report any that differ."`
 	Export  exportCommand  `cmd:"" group:"Score" help:"Write a server's evaluations as JSON Lines or CSV, newest first."`
 
+	Case    caseCommand    `cmd:"" group:"Outcomes" help:"Work the queue of decisions that need a person."`
 	Label   labelCommand   `cmd:"" group:"Outcomes" help:"Record from a file which companies turned out bad or good."`
 	Quality qualityCommand `cmd:"" group:"Outcomes" help:"Show what each algorithm and the policy caught, missed and flagged wrongly."`
 

@@ -65,6 +65,7 @@ var enums = []openapi.Enum{
 	openapi.EnumOf(webhooks.Delivered, webhooks.Retrying, webhooks.Abandoned),
 	openapi.EnumOf(backtests.Waiting, backtests.Processing, backtests.Processed, backtests.Cancelled, backtests.Failed),
 	openapi.EnumOf(review.Stages...),
+	openapi.EnumOf(webhooks.EventTypes...),
 	openapi.EnumOf(cases.Statuses...),
 	openapi.EnumOf(cases.Causes...),
 	openapi.EnumOf(cases.EventKinds...),

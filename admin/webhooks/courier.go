@@ -158,13 +158,9 @@ func (c *courier) send(ctx context.Context, deliveries []delivery) error {
 	for i, d := range deliveries {
 		ids[i] = d.Evaluation
 	}
-	records, err := c.queue.History.Records(ctx, ids)
+	found, err := eventsOf(ctx, c.queue.History, ids)
 	if err != nil {
 		return err
-	}
-	found := map[record.ID]*record.Record{}
-	for i := range records {
-		found[records[i].ID] = &records[i]
 	}
 	for _, d := range deliveries {
 		c.sending[d.Evaluation] = d

@@ -7,6 +7,7 @@ import (
 
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/filter"
+	"github.com/assay-engine/assay/internal/pause"
 	"github.com/assay-engine/assay/internal/record"
 	"github.com/assay-engine/assay/internal/store"
 	"github.com/assay-engine/assay/queue"
@@ -17,8 +18,9 @@ const JobKind = "webhook"
 
 // Checkpoint is the job's state.
 type Checkpoint struct {
-	Feed     store.FeedCursor `json:"feed"`
-	Failures filter.Failures  `json:"failures"`
+	Feed      store.FeedCursor `json:"feed"`
+	Decisions int64            `json:"decisions"` // the last one read
+	Failures  filter.Failures  `json:"failures"`
 }
 
 type job = queue.Job[Checkpoint]
@@ -43,7 +45,7 @@ func (w *Webhooks) run(ctx context.Context, job *job) error {
 	halves.Go(func() error { return courier.run(ctx) })
 	halves.Go(func() error {
 		for {
-			if err := w.collect(ctx, job, where, courier); err != nil {
+			if err := w.collect(ctx, job, hook, where, courier); err != nil {
 				return err
 			}
 		}
@@ -51,22 +53,30 @@ func (w *Webhooks) run(ctx context.Context, job *job) error {
 	return halves.Wait()
 }
 
-// collect makes the next page of the feed pending.
-func (w *Webhooks) collect(ctx context.Context, job *job, where *filter.Filter, courier *courier) error {
-	page, err := w.queue.Follow(ctx, job.State.Feed)
+// collect makes the next page of the feed pending, and any new decisions.
+func (w *Webhooks) collect(
+	ctx context.Context, job *job, hook *Definition, where *filter.Filter, courier *courier,
+) (err error) {
+	before := job.State
+	var matching []record.ID
+	if hook.wants(EvaluationFinished) {
+		matching, err = w.nextEvaluations(ctx, &job.State, where)
+	} else {
+		err = pause.For(ctx, idlePoll)
+	}
 	if err != nil {
 		return err
 	}
-	if page.Next == job.State.Feed {
+	if hook.wants(DecisionChanged) {
+		decisions, err := w.nextDecisions(ctx, &job.State, where)
+		if err != nil {
+			return err
+		}
+		matching = append(matching, decisions...)
+	}
+	if job.State.Feed == before.Feed && job.State.Decisions == before.Decisions {
 		return job.Check(ctx)
 	}
-	var matching []record.ID
-	for _, rec := range page.Records {
-		if where == nil || w.matches(where, rec, &job.State.Failures) {
-			matching = append(matching, rec.ID)
-		}
-	}
-	job.State.Feed = page.Next
 	return job.Save(ctx, func(tx *db.Tx) error {
 		if len(matching) == 0 {
 			return nil
@@ -74,6 +84,21 @@ func (w *Webhooks) collect(ctx context.Context, job *job, where *filter.Filter, 
 		tx.AfterCommit(courier.wake)
 		return AddDeliveries(tx, job.Subject, matching)
 	})
+}
+
+func (w *Webhooks) nextEvaluations(ctx context.Context, state *Checkpoint, where *filter.Filter) ([]record.ID, error) {
+	page, err := w.queue.Follow(ctx, state.Feed)
+	if err != nil {
+		return nil, err
+	}
+	var matching []record.ID
+	for _, rec := range page.Records {
+		if where == nil || w.matches(where, rec, &state.Failures) {
+			matching = append(matching, rec.ID)
+		}
+	}
+	state.Feed = page.Next
+	return matching, nil
 }
 
 // matches counts a damaged record among the failures: it must neither stop the webhook nor pass unnoticed.

@@ -44,10 +44,9 @@ func newClient() *http.Client {
 	}
 }
 
-// post sends an evaluation as it is stored now, so what has been erased is not sent.
-func (c *courier) post(ctx context.Context, receiver *Receiver, rec *record.Record) (attempt Attempt, hold Hold) {
+func (c *courier) post(ctx context.Context, receiver *Receiver, e event) (attempt Attempt, hold Hold) {
 	attempt.At = score.Now()
-	request, err := newRequest(ctx, receiver, rec, attempt.At)
+	request, err := newRequest(ctx, receiver, e, attempt.At)
 	if err != nil {
 		attempt.Error = "the evaluation cannot be read"
 		return attempt, hold
@@ -63,8 +62,8 @@ func (c *courier) post(ctx context.Context, receiver *Receiver, rec *record.Reco
 	return attempt, hold
 }
 
-func newRequest(ctx context.Context, receiver *Receiver, rec *record.Record, now time.Time) (*http.Request, error) {
-	body, err := eventOf(rec)
+func newRequest(ctx context.Context, receiver *Receiver, e event, now time.Time) (*http.Request, error) {
+	body, err := e.body()
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +71,7 @@ func newRequest(ctx context.Context, receiver *Receiver, rec *record.Record, now
 	if err != nil {
 		return nil, err
 	}
-	id := rec.ID.String() // an evaluation finishes once, so its id names the event
+	id := e.id.String()
 	signature, err := signer.Sign(id, now, body)
 	if err != nil {
 		return nil, err

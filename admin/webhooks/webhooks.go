@@ -1,9 +1,10 @@
-// Package webhooks sends finished evaluations to other systems, at least once each.
+// Package webhooks sends finished evaluations, and analysts' decisions, to other systems, at least once each.
 //
 //   - [Webhooks] creates, shows and deletes them, and redeliver.go sends evaluations again.
 //   - job.go is each webhook's job. One half turns the feed into pending deliveries, and courier.go sends them.
 //   - deliveries.go and attempts.go are the tables of what is undelivered, and of the log.
 //   - pace.go decides what to try and when: it tells a receiver that is down from an event that it rejects.
+//   - events.go is the two types of event.
 //   - post.go makes one request, signed to the Standard Webhooks specification.
 //   - hold.go heeds a receiver that answers 410 or Retry-After.
 package webhooks
@@ -34,12 +35,13 @@ func New(q *queue.Queue) *Webhooks {
 
 // Definition is what may be shown of a webhook.
 type Definition struct {
-	Name      string    `json:"name"`
-	URL       string    `json:"url"` // without its user, password and query
-	Where     string    `json:"where,omitempty" db:"where_source,exact"`
-	ID        string    `json:"id"`
-	CreatedAt time.Time `json:"created_at"`
-	CreatedBy string    `json:"created_by"`
+	Name      string      `json:"name"`
+	URL       string      `json:"url"` // without its user, password and query
+	Where     string      `json:"where,omitempty" db:"where_source,exact"`
+	Events    []EventType `json:"events"`
+	ID        string      `json:"id"`
+	CreatedAt time.Time   `json:"created_at"`
+	CreatedBy string      `json:"created_by"`
 }
 
 // Receiver is the rest of a webhook, kept apart so that no reply can hold a credential by accident.
@@ -55,6 +57,8 @@ type NewWebhook struct {
 	Name  string `json:"name"`
 	URL   string `json:"url"`
 	Where string `json:"where,omitempty"`
+
+	Events []EventType `json:"events,omitzero"` // evaluation.finished, unless told
 }
 
 // IssuedWebhook is the only place where a webhook's secret is ever shown.
@@ -86,11 +90,20 @@ func (w *Webhooks) Create(ctx context.Context, who auth.Identity, request NewWeb
 	if _, err := filter.CompileNew(request.Where, ""); err != nil {
 		return nil, err
 	}
+	if err := checkEvents(request.Events); err != nil {
+		return nil, err
+	}
+	decided, err := w.queue.History.DecisionsEnd(ctx)
+	if err != nil {
+		return nil, err
+	}
 	end, err := w.queue.History.FeedEnd(ctx)
 	if err != nil {
 		return nil, err
 	}
-	hook := Definition{Name: request.Name, URL: address.String(), Where: request.Where, ID: rand.Text()}
+	hook := Definition{
+		Name: request.Name, URL: address.String(), Where: request.Where, Events: orDefault(request.Events), ID: rand.Text(),
+	}
 	receiver := Receiver{Webhook: hook.ID, URL: request.URL, Secret: newSecret()}
 	err = w.queue.DB.Change(ctx, who.Actor(), func(tx *db.Tx) error {
 		hook.CreatedAt, hook.CreatedBy = tx.Now, tx.Actor
@@ -98,7 +111,7 @@ func (w *Webhooks) Create(ctx context.Context, who auth.Identity, request NewWeb
 			return err
 		}
 		tx.Audit("webhook.create", hook.Name, map[string]string{"host": address.Host})
-		return w.queue.StartJob(tx, JobKind, hook.ID, Checkpoint{Feed: end})
+		return w.queue.StartJob(tx, JobKind, hook.ID, Checkpoint{Feed: end, Decisions: decided})
 	})
 	if err != nil {
 		return nil, err
@@ -234,6 +247,7 @@ func (w *Webhooks) List(ctx context.Context, who auth.Identity, paging db.Paging
 
 func (w *Webhooks) describe(ctx context.Context, hook *Definition) (described Webhook, err error) {
 	described.Definition = *hook
+	described.Events = orDefault(hook.Events)
 	if described.Undelivered, err = countUndelivered(ctx, w.queue.DB, hook.ID); err != nil {
 		return described, err
 	}

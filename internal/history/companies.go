@@ -36,6 +36,9 @@ type CompanyScore struct {
 	Case      int            `json:"case_id,omitzero"`
 }
 
+// Decider is DecidedBy, or empty.
+func (c *CompanyScore) Decider() string { return *cmp.Or(c.DecidedBy, new(string)) }
+
 func scoreOf(company score.CompanyKey, summary record.Summary) *CompanyScore {
 	found := &CompanyScore{
 		Key: company, Evaluation: record.IDOf(summary.Evaluation), Status: summary.Status,

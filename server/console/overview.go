@@ -27,6 +27,9 @@ const chartBars = 60
 
 func (c *console) overviewPage(r *request) error {
 	if !r.who.Has(scriptReaders...) {
+		if r.who.Has(analysts...) {
+			return r.redirect("/cases")
+		}
 		return r.redirect("/evaluations")
 	}
 	page := overviewPage{Hours: min(max(whole(r.query("hours")), 1), store.MinutesKept/60)}

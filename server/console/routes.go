@@ -37,7 +37,7 @@ func (r route) allowed() []auth.Role {
 
 func (c *console) routes() []route {
 	const version = "/algorithms/:name/versions/:version"
-	return append(c.releaseRoutes(), []route{
+	return slices.Concat(c.releaseRoutes(), c.caseRoutes(), []route{
 		{"GET /sign-in", public, c.signInPage},
 		{"POST /sign-in", public, c.signIn},
 		{"GET /sso", public, c.beginSignOn},
@@ -142,5 +142,5 @@ func (c *console) routes() []route {
 		{"POST /keys/:name/revoke", admins, c.revokeKey},
 		{"GET /audit", reviewers, c.auditPage},
 		{"POST /audit/verify", []auth.Role{auth.Reviewer, auth.Auditor}, c.verifyAudit},
-	}...)
+	})
 }

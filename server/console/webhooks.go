@@ -28,9 +28,13 @@ func (c *console) webhookPage(r *request) error {
 	}{hook, attempts})
 }
 
+// eventTypes are the form's choices, apart from the usual one.
+var eventTypes = map[string][]webhooks.EventType{"decisions": {webhooks.DecisionChanged}, "both": webhooks.EventTypes}
+
 func (c *console) createWebhook(r *request) error {
-	hook, err := c.admin.Webhooks.Create(r.ctx, r.who,
-		webhooks.NewWebhook{Name: r.field("name"), URL: r.field("url"), Where: r.field("where")})
+	hook, err := c.admin.Webhooks.Create(r.ctx, r.who, webhooks.NewWebhook{
+		Name: r.field("name"), URL: r.field("url"), Where: r.field("where"), Events: eventTypes[r.form("events")],
+	})
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@
 //   data-refresh="id id"      on a form: after success, read these parts of the page again and stay
 //   data-draft="name"         on a form: keep a draft for each name, where one page edits several things
 //   data-submit               on a field: send its form when it changes
+//   data-key="n"              on a button: that key presses it
 //   data-toggle="id"          on a button: show or hide that element
 //   data-poll="seconds"       on an element with an id: read it again until it comes without the attribute
 
@@ -138,9 +139,13 @@ document.addEventListener("click", async ({ target }) => {
 
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
-  if (key === "/" && byId("search") && !target.closest("input, textarea, select, [contenteditable]")) {
+  const typing = target.closest("input, textarea, select, [contenteditable]");
+  const keyed = [...document.querySelectorAll("[data-key]")].find((button) => button.dataset.key === key);
+  if (key === "/" && byId("search") && !typing) {
     event.preventDefault();
     byId("search").focus();
+  } else if (keyed && !typing && !event.repeat && !event.ctrlKey && !event.metaKey && !event.altKey) {
+    keyed.click();
   } else if (key === "Enter" && (event.ctrlKey || event.metaKey) && target.matches("textarea")) {
     target.form.requestSubmit();
   } else if (key === "Escape") {

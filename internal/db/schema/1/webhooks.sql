@@ -4,6 +4,7 @@ CREATE TABLE webhooks (
   id           TEXT NOT NULL UNIQUE,
   url          TEXT NOT NULL, -- without its user, password and query
   where_source BLOB NOT NULL,
+  events       TEXT NOT NULL, -- their types, as JSON
   created_at   BIGINT NOT NULL,
   created_by   TEXT NOT NULL
 );
@@ -17,7 +18,7 @@ CREATE TABLE webhook_receivers (
   paused_until BIGINT  -- by Retry-After
 );
 
--- The evaluations that a receiver has yet to accept.
+-- The events that a receiver has yet to accept. For a decision, the column evaluation has the decision's own id.
 CREATE TABLE webhook_deliveries (
   webhook       TEXT NOT NULL,
   evaluation    BLOB NOT NULL,
