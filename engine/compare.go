@@ -121,27 +121,25 @@ func compareRun(name string, stored *score.Evaluation, after *Reevaluation) RunC
 	return c
 }
 
-// Lead is the run that best tells what changed: one that needs live data, or else the one that differs most.
-// It is nil if there is none, as when only a policy changes.
-func (c *Comparison) Lead() *RunComparison {
-	var lead *RunComparison
+// Lead is the run that best tells why an evaluation is of a kind: one of that kind, or else one that needs live data,
+// has another outcome, or moves the score most. It is nil if there is none, as when only a policy changes.
+func (c *Comparison) Lead(kind ChangeKind) (lead *RunComparison) {
 	for i := range c.Runs {
-		switch run := &c.Runs[i]; {
-		case run.Unrecorded != nil:
-			return run
-		case lead == nil, run.difference() > lead.difference():
+		if run := &c.Runs[i]; lead == nil || slices.Compare(run.rank(kind), lead.rank(kind)) > 0 {
 			lead = run
 		}
 	}
 	return lead
 }
 
-// difference ranks another outcome above any move of the score alone.
-func (c *RunComparison) difference() float64 {
-	if c.Before != c.After {
-		return math.Inf(1)
+func (c *RunComparison) rank(kind ChangeKind) []float64 {
+	rank := []float64{0, 0, 0, math.Abs(c.shift())}
+	for i, holds := range []bool{c.kinds().Has(kind), c.Unrecorded != nil, c.Before != c.After} {
+		if holds {
+			rank[i] = 1
+		}
 	}
-	return math.Abs(c.shift())
+	return rank
 }
 
 // ReasonBefore explains the stored run, if there is one.

@@ -69,24 +69,32 @@ func (b *Backtests) Changes(
 	if err != nil {
 		return none, err
 	}
-	var known changedReleases
-	return db.MapPage(page, func(entry *Entry) (Change, error) { return b.changeOf(ctx, examiner, &known, entry) })
+	view := &viewer{examiner: examiner, kind: kind}
+	return db.MapPage(page, func(entry *Entry) (Change, error) { return b.changeOf(ctx, view, entry) })
 }
 
-func (b *Backtests) changeOf(
-	ctx context.Context, examiner *examiner, known *changedReleases, entry *Entry,
-) (Change, error) {
+// viewer tries a change again, on the few evaluations that someone looks at.
+type viewer struct {
+	*examiner
+	kind  engine.ChangeKind // what they are looking for
+	known changedReleases
+}
+
+func (b *Backtests) changeOf(ctx context.Context, view *viewer, entry *Entry) (Change, error) {
 	rec, err := b.queue.History.Record(ctx, entry.ID.String())
 	if err != nil {
 		return Change{}, err
 	}
-	detail, err := examiner.detail(ctx, known, rec)
+	detail, err := view.detail(ctx, rec)
 	if errors.Is(err, engine.ErrErased) {
 		detail = &ChangeDetail{Change: Change{EvaluationID: entry.ID.String(), CreatedAt: entry.ID.Time(), Erased: true}}
 	} else if err != nil {
 		return Change{}, err
 	}
-	detail.Transition, detail.Decision = entry.Transition, entry.Decision
+	// What was counted stands, even if a later script runtime would now find otherwise.
+	if detail.Decision = entry.Decision; len(detail.Runs) <= 1 {
+		detail.Transition = entry.Transition
+	}
 	return detail.Change, nil
 }
 
@@ -104,10 +112,11 @@ func (b *Backtests) Change(ctx context.Context, id, evaluationID string) (*Chang
 	if err != nil {
 		return nil, err
 	}
-	return examiner.detail(ctx, new(changedReleases), rec)
+	view := &viewer{examiner: examiner, kind: engine.KindChanged}
+	return view.detail(ctx, rec)
 }
 
-func (e *examiner) detail(ctx context.Context, known *changedReleases, rec record.Record) (*ChangeDetail, error) {
+func (v *viewer) detail(ctx context.Context, rec record.Record) (*ChangeDetail, error) {
 	evaluation, company, err := open(rec)
 	switch {
 	case err != nil:
@@ -117,14 +126,16 @@ func (e *examiner) detail(ctx context.Context, known *changedReleases, rec recor
 	case !wasDecided(evaluation):
 		return nil, fault.Conflict.Errorf("the evaluation has no decision to compare with")
 	}
-	comparison, err := e.compare(ctx, known, evaluation, company)
+	comparison, err := v.compare(ctx, &v.known, evaluation, company)
 	if err != nil {
 		return nil, err
 	}
-	return detailOf(evaluation, company, &comparison), nil
+	return v.detailOf(evaluation, company, &comparison), nil
 }
 
-func detailOf(evaluation *score.Evaluation, company *score.Company, comparison *engine.Comparison) *ChangeDetail {
+func (v *viewer) detailOf(
+	evaluation *score.Evaluation, company *score.Company, comparison *engine.Comparison,
+) *ChangeDetail {
 	detail := &ChangeDetail{Runs: comparison.Runs, Change: Change{
 		EvaluationID: evaluation.ID, CreatedAt: evaluation.CreatedAt, Decision: comparison.Decision,
 		Name: company.Name, NationalID: company.NationalID, Country: company.Country,
@@ -133,7 +144,7 @@ func detailOf(evaluation *score.Evaluation, company *score.Company, comparison *
 	if comparison.Decision.After != engine.Unknown {
 		detail.DecisionReasonAfter = comparison.After.DecisionReason
 	}
-	if lead := comparison.Lead(); lead != nil {
+	if lead := comparison.Lead(v.kind); lead != nil {
 		detail.Algorithm, detail.Transition = lead.Algorithm, lead.Transition
 		detail.RunBefore, detail.RunAfter, detail.Unrecorded = lead.RunBefore, lead.RunAfter, lead.Unrecorded
 		detail.ReasonBefore, detail.ReasonAfter = lead.ReasonBefore(), lead.ReasonAfter()

@@ -21,7 +21,7 @@ type Entry struct {
 
 func entryFor(id record.ID, comparison *engine.Comparison) Entry {
 	entry := Entry{ID: id, Decision: comparison.Decision, Kinds: comparison.Kinds}
-	if lead := comparison.Lead(); lead != nil {
+	if lead := comparison.Lead(engine.KindChanged); lead != nil {
 		entry.Transition = lead.Transition
 	}
 	return entry

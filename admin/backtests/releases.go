@@ -35,8 +35,8 @@ func newProposal(ctx context.Context, versions *catalog.Catalog, backtest *Backt
 	return p, nil
 }
 
-// madeIn gives the release that an evaluation was decided under, with the change made in it. So all that differs
-// from the stored decision is the change's doing, and not that of the releases since.
+// madeIn gives the release that an evaluation was decided under, with the change made in it. So what later releases
+// did to other scripts and lists does not count as this change's doing.
 func (p *proposal) madeIn(ctx context.Context, from origin) (*engine.Release, error) {
 	then, err := p.catalog.BareRelease(ctx, from.scripts)
 	if err != nil {

@@ -113,8 +113,12 @@ func TestADraftListSaysWhomItWouldHitOrFree(t *testing.T) {
 	s.Deploy(screening, cutoff("default", 1))
 	s.Score(sized(6)...)
 	s.Call("PUT /admin/lists/banned?draft=true", banning(2, 3, 4)).Want(http.StatusCreated)
-	backtest := backtestChange(s.Caller, `{"lists":{"banned":2}}`)
-	wantSummary(t, backtest, "2 approvals become reviews; 1 review becomes an approval")
+	wantSummary(t, backtestChange(s.Caller, `{"lists":{"banned":2}}`),
+		"2 approvals become reviews; 1 review becomes an approval")
+
+	// Among several parts, the reason that is shown is still the list's.
+	s.Upload(strings.Replace(Threshold("heavy", 0), "{", "{ weight = 9,", 1))
+	backtest := backtestChange(s.Caller, `{"lists":{"banned":2},"versions":{"heavy":1}}`)
 	for kind, want := range map[engine.ChangeKind]string{
 		engine.KindHit: "Company 3: 1 hits, Company 4: 1 hits", engine.KindFreed: "Company 1: 0 hits",
 	} {

@@ -43,6 +43,13 @@ func TestAnAdminBacktestsPublishesAndRollsBackAWholeChange(t *testing.T) {
 	b.click(".crumbs a", "Backtest")
 	b.see("h1", "Backtest")
 	b.click(".crumbs a", "default v2, size v2, retiring old")
+	b.click("#plan a", "Review")
+	b.see("#backtest", "1 approval becomes a review.")
+	b.click("summary", "Approve")
+	b.click("#approve button", "Approve version 2")
+	b.see("#discussion", "having seen 1 of 3 decisions change with default v2, size v2, retiring old")
+	b.do(chromedp.Navigate(server.URL + "/console/releases/new?script.default=2&script.size=2&script.old=0"))
+	b.see("#plan", "Approved by root")
 	b.click("#publish button", "Make it live")
 	b.see(".note", "Release 4 is live")
 	if e := server.Score(marked(2, 7))[0]; e.Decision != "review" || e.PolicyVersion != 2 || len(e.Runs) != 1 {

@@ -103,14 +103,20 @@ func (c *console) addReports(r *request, page *reviewPage) error {
 	if err != nil {
 		return err
 	}
-	glimpse := db.Paging{Limit: 5}
-	if shown := cmp.Or(full, newest); shown != nil {
-		if page.Backtest, err = c.report(r, shown, "", glimpse); err != nil {
+	if id := r.query("backtest"); id != "" { // of a whole change, from whose plan the reviewer has come
+		whole, err := c.admin.Backtests.Get(r.ctx, id)
+		if err != nil {
 			return err
 		}
+		if whole.Change.Versions[name] == number {
+			full, newest = whole, whole
+		}
+	}
+	if page.Backtest, err = c.glimpse(r, cmp.Or(full, newest)); err != nil {
+		return err
 	}
 	if full != nil && full != newest {
-		if page.Later, err = c.report(r, newest, "", glimpse); err != nil {
+		if page.Later, err = c.glimpse(r, newest); err != nil {
 			return err
 		}
 	}
@@ -118,7 +124,7 @@ func (c *console) addReports(r *request, page *reviewPage) error {
 	if fault.NotFound.Is(err) {
 		return nil
 	} else if err == nil {
-		page.Shadow, err = c.report(r, shadow, "", glimpse)
+		page.Shadow, err = c.glimpse(r, shadow)
 	}
 	return err
 }
