@@ -26,7 +26,8 @@ func TestAnAdminBacktestsPublishesAndRollsBackAWholeChange(t *testing.T) {
 	server.Upload(echo(10))
 	server.Upload(approvingFrom(1))
 
-	b.signIn("root", "/console/releases")
+	b.signIn("root", "/console/algorithms")
+	b.click(".heading a", "Releases")
 	b.click(".heading a", "New release")
 	b.see("#plan", "Choose the versions")
 	b.choose("script.size", "2")

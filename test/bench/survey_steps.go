@@ -113,6 +113,7 @@ GET /admin/modules/long
 GET /admin/modules/long/versions
 GET /admin/modules/long/versions/1
 POST /admin/drafts/check ${long.lua}
+POST /admin/drafts/find {"source":$quoted}
 POST /admin/drafts/try {"source":$quoted,"company":${big.json}}
 POST /admin/algorithms ${long.lua} -- $n => new after "version"
 GET /admin/algorithms
@@ -232,6 +233,9 @@ GET /console/submit
 POST /console/submit/file file=${companies.csv} csrf=$csrf
 POST /console/submit/file file=${companies.json} csrf=$csrf
 GET /console/algorithms
+GET /console/releases
+GET /console/releases/compare?from=1
+GET /console/releases/new?script.long=$draft&script.ownership=0
 GET /console/algorithms/long
 GET /console/algorithms/long/versions/$draft
 GET /console/modules
@@ -279,6 +283,8 @@ assay test long.lua scripts
 assay save-test $big scripts/ownership.lua --name case$n
 assay try long.lua big.json
 assay push long.lua
+assay apply scripts --dry-run
+assay backtest scripts --max-changed 100% --markdown report.md
 assay diff long $old $draft
 assay review request long $draft
 assay review list
