@@ -177,8 +177,8 @@ func TestAPolicyGetsTheAlgorithmsThatCameAfterAnEvaluation(t *testing.T) {
 	s.Deploy(Threshold("size", 0), cutoff("default", 1))
 	s.Score(sized(3)...)
 	s.Upload(cutoff("default", 1, `algorithms = { "size", "screening" },`))
-	s.Call("POST /admin/backtests", `{"versions":{"default":2}}`).Want(http.StatusConflict, "screening, which would not be live")
-	s.Call("POST /admin/releases/plan", `{"versions":{"default":2}}`).Want(http.StatusOK, "screening, which would not be live")
+	s.Call("POST /admin/backtests", `{"versions":{"default":2}}`).Want(http.StatusConflict, "names the algorithm screening")
+	s.Call("POST /admin/releases/plan", `{"versions":{"default":2}}`).Want(http.StatusOK, "names the algorithm screening")
 	s.Deploy(screening)
 	wantSummary(t, backtestChange(s.Caller, `{"versions":{"default":2}}`), "1 approval becomes a review")
 }

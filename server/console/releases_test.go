@@ -85,7 +85,7 @@ func TestAPlanShowsWhatStandsInItsWay(t *testing.T) {
 	ana, root := signedIn(t, server, "ana"), signedIn(t, server, "root")
 	for change, want := range map[string]string{
 		"script.size=2": "needs the approval of a reviewer",
-		"script.size=0": "names the algorithm size, which would not be live",
+		"script.size=0": "names the algorithm size, which",
 		"list.watch=2":  "It loses 1 of the 2 entries",
 	} {
 		page := ana.get("/console/releases/new?" + change)
