@@ -60,6 +60,9 @@ func (d demoStory) tell(ctx context.Context, crowd int) error {
 			return err
 		}
 	}
+	if err := d.workCases(ctx); err != nil {
+		return err
+	}
 	if err := d.labelCrowd(ctx, companies); err != nil {
 		return err
 	}
@@ -171,7 +174,7 @@ func (d demoStory) invite(ctx context.Context) error {
 	}
 	link, err := d.Admin.Sessions.NewLink(ctx, demoAdmin.User)
 	if err == nil {
-		fmt.Printf("\nOpen the console, where a change to company_age awaits your review:\n\n  %s%s\n\n", d.api.URL, link)
+		fmt.Printf("\nOpen the console, where cases and a change to company_age await your review:\n\n  %s%s\n\n", d.api.URL, link)
 		fmt.Printf("The link works once; after that, sign in as %s with the password %s.\nServing until Ctrl-C. Nothing is kept.\n", demoAdmin.User, password)
 	}
 	return err

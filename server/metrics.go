@@ -28,6 +28,7 @@ func (s *Server) gatherMetrics(ctx context.Context, _ auth.Identity, _ none) (ex
 		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
 		s.requests,
 		s.listMetrics(ctx),
+		s.caseMetrics(ctx),
 		prometheus.CollectorFunc(func(out chan<- prometheus.Metric) { samples(out).service(status, s.store.Fullness()) }),
 	)
 	return registry.Gather()

@@ -249,8 +249,7 @@ func TestAWorkerOpensCasesThoughNobodyAsks(t *testing.T) {
 	d := newDesk(t, Options{})
 	d.Submit(firm(1, 9))
 	testkit.Eventually(t, "the case is open", func() bool {
-		open, _ := d.Admin.Cases.CountOpen(t.Context())
-		return open == 1
+		return strings.Contains(string(d.Call("GET /metrics", nil).Body), "assay_open_cases 1\n")
 	})
 }
 

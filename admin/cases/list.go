@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/db"
@@ -163,9 +164,16 @@ func (c *Cases) List(ctx context.Context, query Query, paging db.Paging) (page d
 	return page, nil
 }
 
-// CountOpen counts the cases that need someone, as of the last read.
-func (c *Cases) CountOpen(ctx context.Context) (int, error) {
-	return db.One[int](ctx, c.queue.DB, "SELECT count(*) FROM cases WHERE status = $1", Open)
+// Backlog is the cases that need someone.
+type Backlog struct {
+	Open   int
+	Oldest time.Time
+}
+
+// Backlog does not wait for the feed.
+func (c *Cases) Backlog(ctx context.Context) (Backlog, error) {
+	return db.One[Backlog](ctx, c.queue.DB, `SELECT (SELECT count(*) FROM cases WHERE status = $1) AS open,
+		(SELECT opened_at FROM cases WHERE status = $1 ORDER BY id LIMIT 1) AS oldest`, Open)
 }
 
 // evaluationsOf leaves out any that cannot be read, whose case must still be shown.

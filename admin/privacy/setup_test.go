@@ -159,9 +159,13 @@ func storeAged(t *testing.T, s *Server, days int, snapshot string) string {
 	copy(id[:6], then[:])
 	evaluation := score.NewEvaluation(company, id.Time())
 	evaluation.ID = id.String()
+	release := s.Queue.Catalog.Current()
+	if len(release.Policies) > 0 {
+		release.Begin(evaluation, company)
+	}
 	evaluation.Settle(id.Time())
 	whole := record.Summary{Evaluation: evaluation, Subject: &company.Subject}
-	submission := &store.Submission{Release: 1, Entries: []store.Entry{store.NewEntry(id, whole)}}
+	submission := &store.Submission{Release: release.Number, Entries: []store.Entry{store.NewEntry(id, whole)}}
 	acceptance := store.Acceptance{Shard: id.Shard(), Submissions: []*store.Submission{submission}, Timeout: time.Minute}
 	outcomes, _, err := s.Store.Accept(t.Context(), acceptance)
 	Check(t, err)

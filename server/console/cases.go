@@ -66,7 +66,7 @@ func (r *request) casePath(id int) string { return fmt.Sprint("/cases/", id, r.q
 
 type casesPage struct {
 	db.Page[cases.Case]
-	Open     int
+	cases.Backlog
 	Filtered bool
 	Release  *engine.Release
 	Causes   []cases.Cause
@@ -84,7 +84,7 @@ func (c *console) casesPage(r *request) (err error) {
 	if page.Page, err = c.admin.Cases.List(r.ctx, query, r.paging()); err != nil {
 		return err
 	}
-	if page.Open, err = c.admin.Cases.CountOpen(r.ctx); err != nil {
+	if page.Backlog, err = c.admin.Cases.Backlog(r.ctx); err != nil {
 		return err
 	}
 	return r.page("cases", "Cases", page)

@@ -48,6 +48,12 @@ PUT /admin/lists/sanctions ${sanctions.csv}
 POST /admin/algorithms ${long.lua} => draft after "version"
 POST /admin/algorithms/long/versions/$draft/comments {"body":"$text"} => thread after "id"
 POST /admin/algorithms/long/versions/$draft/comments {"body":"Why?"} => reply after "id"
+PUT /admin/lists/desk [{"name":"Namesake"}]
+POST /admin/algorithms return {name="namesakes", should_run_for="company.name == 'Namesake'", lists={"desk"}, generate_context=function(c, world) return world.search("desk", c.name) end, evaluate_context=function(hits) return hits[1] and "negative" or "positive" end}
+POST /admin/algorithms/namesakes/versions/1/activate
+POST /admin/algorithms return {name="desk", algorithms={"namesakes"}, decide=function() return "review" end}
+POST /admin/algorithms/desk/versions/1/activate
+POST /score_evaluations?policy=desk ${companies.json}
 POST /score_evaluations $stored`},
 	{30, `
 ana: POST /admin/algorithms/long/versions/$draft/comments {"body":"Remarque nº $n","line":7}
@@ -98,6 +104,32 @@ GET /labels/BR:C7
 GET /quality
 DELETE /labels/BR:C7
 GET /companies/BR:big/path/BR:C999
+
+POST /score_evaluations?wait=1m&policy=desk [{"name":"Namesake","national_id":"namesake$n","country":"BR"}] => seen after "id"
+GET /cases?status=open
+GET /cases?company=BR:namesake$n => case after "id"
+GET /cases/$case => match after "matches":[{"id"
+POST /cases/next
+POST /cases/$case/take
+POST /cases/$case/release
+POST /cases/$case/comments {"body":"$text"}
+GET /cases/$case/comments
+POST /cases/$case/resolve {"evaluation_id":"$seen","decision":"approve","reason":"Not them","cleared":["$match"]}
+GET /companies/BR:namesake$n/clearings
+POST /clearings/$match/withdraw {"reason":"A doubt"}
+POST /companies/BR:namesake$n/override?policy=desk {"evaluation_id":"$seen","decision":"decline","reason":"It is them"}
+POST /cases/$case/reopen {"reason":"An appeal"}
+GET /decisions
+assay case list
+assay case next
+assay case show $case
+assay case comment $case Why?
+assay case release $case
+assay case resolve $case approve --evaluation $seen --clear $match -m Namesake
+assay case clearings BR:namesake$n
+assay case withdraw $match -m Doubt
+assay case override BR:namesake$n decline --policy desk --evaluation $seen -m Listed
+assay case reopen $case -m Appeal
 
 POST /admin/leaderboards {"name":"new$n","size":1000}
 GET /leaderboards/new$n?limit=1 until "ready":true
@@ -260,6 +292,8 @@ GET /console/webhooks/hook0
 GET /console/users
 GET /console/keys
 GET /console/audit
+GET /console/cases
+GET /console/cases/$case
 
 assay score companies.csv --algorithms scripts --list sanctions=sanctions.csv
 assay score companies.json --algorithms scripts --list sanctions=sanctions.json --format jsonl
