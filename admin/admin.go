@@ -14,6 +14,7 @@ import (
 	"github.com/assay-engine/assay/admin/labels"
 	"github.com/assay-engine/assay/admin/leaderboards"
 	"github.com/assay-engine/assay/admin/lists"
+	"github.com/assay-engine/assay/admin/monitoring"
 	"github.com/assay-engine/assay/admin/notifications"
 	"github.com/assay-engine/assay/admin/privacy"
 	"github.com/assay-engine/assay/admin/review"
@@ -36,6 +37,7 @@ type Admin struct {
 	// What they consult, and what is made of their scores.
 	Lists        *lists.Lists
 	Sources      *sources.Sources
+	Monitoring   *monitoring.Monitoring
 	Leaderboards *leaderboards.Leaderboards
 	Dossiers     *dossiers.Dossiers
 	Labels       *labels.Labels
@@ -76,6 +78,7 @@ func New(q *queue.Queue, policy Policy) *Admin {
 		Notifications: notifications.New(q),
 		Lists:         watchLists,
 		Sources:       sources.New(q),
+		Monitoring:    monitoring.New(q),
 		Leaderboards:  boards,
 		Labels:        labels.New(q),
 		Webhooks:      webhooks.New(q),

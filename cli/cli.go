@@ -60,6 +60,7 @@ type commands struct {
 	Notifications notificationsCommand `cmd:"" group:"Review" help:"Show your latest notifications."`
 
 	List    listCommand    `cmd:"" group:"Operate" help:"Upload, follow, search and roll back watch lists."`
+	Book    bookCommand    `cmd:"" group:"Operate" help:"Monitor the companies that have been decided: screenings, re-checks and who is in the book."`
 	User    userCommand    `cmd:"" group:"Operate" help:"Manage people and their roles."`
 	Key     keyCommand     `cmd:"" group:"Operate" help:"Issue and revoke API keys."`
 	Audit   auditCommand   `cmd:"" group:"Operate" help:"Read and check the audit log, and see what was live when."`

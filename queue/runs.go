@@ -118,7 +118,9 @@ func (q *Queue) runOne(ctx context.Context, rec record.Record, job *store.Job, f
 	}
 	ctx, cancel := context.WithDeadlineCause(ctx, finished.due, errOverdue)
 	defer cancel()
-	ctx = source.WithPlace(ctx, source.Place{Until: finished.due, Bulk: job.Bulk, Outdated: q.isOutdated})
+	ctx = source.WithPlace(ctx, source.Place{
+		Until: finished.due, Bulk: job.Bulk, Fresh: evaluation.Cause == score.CauseRecheck, Outdated: q.isOutdated,
+	})
 	asker := links.AskerOf(rec, evaluation, company)
 	err = q.withOutside(ctx, release, *asker, func(ctx context.Context, outside engine.Outside) {
 		release.Run(ctx, run, company, evaluation.FixedTime(), outside)

@@ -34,21 +34,39 @@ func (s Span) Done() bool { return s.After.Compare(s.Before) >= 0 }
 func Scan[T any](
 	ctx context.Context, q *Queue, span *Span, examine func(context.Context, record.Record, *T) error,
 ) ([]*T, error) {
-	e, rest := examiner[T]{queue: q, examine: examine}, *span
-	var err error
-	for deadline := time.Now().Add(scanFor); err == nil && !rest.Done() && time.Now().Before(deadline); {
-		var records []record.Record
-		if records, err = q.History.Scan(ctx, rest.After, rest.Before, scanBatch); len(records) == 0 {
-			rest.After = rest.Before
-			continue
+	if span.Done() {
+		return nil, nil
+	}
+	rest := *span
+	findings, err := ScanFrom(ctx, q, func() ([]record.Record, bool, error) {
+		records, err := q.History.Scan(ctx, rest.After, rest.Before, scanBatch)
+		if rest.After = rest.Before; len(records) > 0 {
+			rest.After = records[len(records)-1].ID
 		}
-		rest.After = records[len(records)-1].ID
-		e.start(ctx, records)
+		return records, !rest.Done(), err
+	}, examine)
+	if err == nil {
+		*span = rest
+	}
+	return findings, err
+}
+
+// ScanFrom is [Scan] in an order of the caller's. It calls next until that has no more, or the time is up.
+func ScanFrom[T any](
+	ctx context.Context, q *Queue, next func() (records []record.Record, more bool, err error),
+	examine func(context.Context, record.Record, *T) error,
+) ([]*T, error) {
+	e := examiner[T]{queue: q, examine: examine}
+	var err error
+	for deadline, more := time.Now().Add(scanFor), true; more && err == nil && time.Now().Before(deadline); {
+		var records []record.Record
+		if records, more, err = next(); err == nil && len(records) > 0 {
+			e.start(ctx, records)
+		}
 	}
 	if err := errors.Join(err, e.running.Wait()); err != nil {
 		return nil, err
 	}
-	*span = rest
 	return e.findings, nil
 }
 

@@ -19,6 +19,7 @@ import (
 	"github.com/assay-engine/assay/admin/cases"
 	"github.com/assay-engine/assay/admin/leaderboards"
 	"github.com/assay-engine/assay/admin/lists"
+	"github.com/assay-engine/assay/admin/monitoring"
 	"github.com/assay-engine/assay/admin/notifications"
 	"github.com/assay-engine/assay/admin/privacy"
 	"github.com/assay-engine/assay/admin/review"
@@ -61,6 +62,9 @@ var enums = []openapi.Enum{
 	openapi.EnumOf(leaderboards.Descending, leaderboards.Ascending),
 	openapi.EnumOf(leaderboards.KeepLatest, leaderboards.KeepBest),
 	openapi.EnumOf(lists.Statuses...),
+	openapi.EnumOf(monitoring.PassKinds...),
+	openapi.EnumOf(monitoring.Outcomes...),
+	openapi.EnumOf(monitoring.Reasons...),
 	openapi.EnumOf(notifications.Kinds...),
 	openapi.EnumOf(webhooks.Delivered, webhooks.Retrying, webhooks.Abandoned),
 	openapi.EnumOf(backtests.Waiting, backtests.Processing, backtests.Processed, backtests.Cancelled, backtests.Failed),

@@ -33,6 +33,7 @@ func (s *Server) routes() []route {
 		s.notificationRoutes(),
 		s.worldRoutes(),
 		s.listRoutes(),
+		s.monitoringRoutes(),
 		s.webhookRoutes(),
 		s.accessRoutes(),
 		s.auditRoutes(),

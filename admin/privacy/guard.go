@@ -7,6 +7,7 @@ import (
 	"github.com/assay-engine/assay/admin/cases"
 	"github.com/assay-engine/assay/admin/labels"
 	"github.com/assay-engine/assay/admin/leaderboards"
+	"github.com/assay-engine/assay/admin/monitoring"
 	"github.com/assay-engine/assay/admin/privacy/mention"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
@@ -33,6 +34,9 @@ func eraseEvaluations(
 		return err
 	}
 	if err := cases.Erase(ctx, tx, erased); err != nil {
+		return err
+	}
+	if err := monitoring.Forget(tx, erased); err != nil {
 		return err
 	}
 	if err := leaderboards.KeepVerdicts(ctx, tx, erased); err != nil {

@@ -41,7 +41,7 @@ func (u *Update) Alters(call *score.Call) bool {
 	if u.before == nil {
 		return true
 	}
-	if string(call.Answer) == "[]" && !u.mayFind(call.Request) {
+	if string(call.Answer) == "[]" && call.Cleared == nil && !u.mayFind(call.Request) {
 		return false
 	}
 	was, _ := u.before.Answer(call.Request) // a question that is at fault has no answer in either

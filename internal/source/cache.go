@@ -23,8 +23,8 @@ const (
 // share gives all who ask one question at one moment the same answer. One of them stands in line for the others,
 // and the call belongs to none of them, so one that gives up fails no other.
 func (s *source) share(ctx context.Context, hash string, q *question) ([]byte, error) {
-	flightKey := fmt.Sprint(hash, q.place.Bulk) // a live question must not wait with a bulk one
-	if s.config.CacheTTL.value() == 0 {
+	flightKey := fmt.Sprint(hash, q.place.Bulk, q.place.Fresh) // a live question must not wait with a bulk one
+	if s.config.CacheTTL.value() == 0 || q.place.Fresh {
 		hash = ""
 	}
 	for {

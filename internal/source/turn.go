@@ -15,6 +15,7 @@ import (
 type Place struct {
 	Until time.Time // when it stops waiting
 	Bulk  bool      // it lets all others go first
+	Fresh bool      // it takes no answer from the cache
 
 	// Outdated reports that the source has other settings by now. The wait then ends with [ErrOutdated]. It may be nil.
 	Outdated func(context.Context, *Config) bool

@@ -37,7 +37,7 @@ func (r route) allowed() []auth.Role {
 
 func (c *console) routes() []route {
 	const version = "/algorithms/:name/versions/:version"
-	return slices.Concat(c.releaseRoutes(), c.caseRoutes(), []route{
+	return slices.Concat(c.releaseRoutes(), c.monitoringRoutes(), c.caseRoutes(), []route{
 		{"GET /sign-in", public, c.signInPage},
 		{"POST /sign-in", public, c.signIn},
 		{"GET /sso", public, c.beginSignOn},
