@@ -36,6 +36,7 @@ type commands struct {
 
 	Case    caseCommand    `cmd:"" group:"Outcomes" help:"Work the queue of decisions that need a person."`
 	Label   labelCommand   `cmd:"" group:"Outcomes" help:"Record from a file which companies turned out bad or good."`
+	Dossier dossierCommand `cmd:"" group:"Outcomes" help:"Save all that was decided about a company, as a zip that replays offline."`
 	Quality qualityCommand `cmd:"" group:"Outcomes" help:"Show what each algorithm and the policy caught, missed and flagged wrongly."`
 
 	Init     initCommand     `cmd:"" group:"Write" help:"Start a folder of scripts: examples, tests, and completion for your editor."`
