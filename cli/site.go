@@ -31,7 +31,8 @@ type siteFlags struct {
 
 func (f siteFlags) site() (site console.Site, err error) {
 	if f.PublicURL != "" {
-		if site.PublicURL, err = secureURL("--public-url", strings.ToLower(strings.TrimSuffix(f.PublicURL, "/"))); err != nil {
+		site.PublicURL, err = secureURL("--public-url", strings.ToLower(strings.TrimSuffix(f.PublicURL, "/")))
+		if err != nil {
 			return site, err
 		}
 		if site.PublicURL.String() != site.PublicURL.Scheme+"://"+site.PublicURL.Host {

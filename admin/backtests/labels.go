@@ -16,7 +16,7 @@ import (
 type Labels struct {
 	Before  labels.Counts `json:"before"`
 	After   labels.Counts `json:"after"`
-	Unknown int           `json:"unknown" doc:"Companies left out of both: the change cannot decide them from the record."`
+	Unknown int           `json:"unknown" doc:"Left out of both: the record is not enough to decide them."`
 }
 
 // add leaves a company out of a side on which no policy decides it.
@@ -60,16 +60,15 @@ func (l Labels) String() string {
 func (b *Backtests) countLabels(
 	ctx context.Context, state *Checkpoint, backtest *Backtest, examiner *examiner,
 ) (finished bool, err error) {
-	span := queue.Span{Before: state.Span.Before}
-	if !backtest.From.IsZero() {
-		span.After = record.IDAt(backtest.From)
-	}
-	some, more, err := labels.Scan(ctx, b.queue.DB, state.Labelled, span)
+	some, more, err := labels.Scan(ctx, b.queue.DB, state.Labelled)
 	if err != nil || len(some) == 0 {
 		return true, err
 	}
 	state.Labelled = some[len(some)-1].Company
-	some = oneEach(some, backtest)
+	outside := func(each labels.Labelled) bool {
+		return each.Evaluation.Compare(record.IDAt(backtest.From)) <= 0 || each.Evaluation.Compare(state.Span.Before) >= 0
+	}
+	some = oneEach(slices.DeleteFunc(some, outside), backtest)
 	ids, outcomes := make([]record.ID, len(some)), map[record.ID]labels.Outcome{}
 	for i, each := range some {
 		ids[i], outcomes[each.Evaluation] = each.Evaluation, each.Label

@@ -195,7 +195,8 @@ func (g *gathering) addCases(ctx context.Context) error {
 		return err
 	}
 	for _, detail := range details {
-		said, err := db.All[comments.Row](ctx, g.Queue.DB, "SELECT * FROM comments WHERE case_id = $1 ORDER BY id", detail.ID)
+		said, err := db.All[comments.Row](ctx, g.Queue.DB,
+			"SELECT * FROM comments WHERE case_id = $1 ORDER BY id", detail.ID)
 		if err != nil {
 			return err
 		}

@@ -142,7 +142,8 @@ func store(ctx context.Context, tx *db.Tx, chosen []choice, stood []history.Stoo
 			"bad": strconv.Itoa(bad), "good": strconv.Itoa(receipt.Recorded - bad),
 		})
 	}
-	_, err = tx.InsertRows("INSERT INTO labels (company, policy, evaluation, label, date, created_at, created_by)", rows, "")
+	const insert = "INSERT INTO labels (company, policy, evaluation, label, date, created_at, created_by)"
+	_, err = tx.InsertRows(insert, rows, "")
 	return receipt, err
 }
 

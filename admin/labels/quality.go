@@ -83,7 +83,8 @@ func (l *Labels) Quality(ctx context.Context, scope Scope) (*Quality, error) {
 	}
 	// CROSS JOIN keeps SQLite from starting at the evaluations, which are far more.
 	err := l.db.Snapshot(ctx, func(tx *db.Tx) (err error) {
-		if report.Policies, err = db.All[string](ctx, tx, "SELECT DISTINCT policy FROM labels ORDER BY policy"); err != nil {
+		report.Policies, err = db.All[string](ctx, tx, "SELECT DISTINCT policy FROM labels ORDER BY policy")
+		if err != nil {
 			return err
 		}
 		err = db.Each(ctx, tx, report.addLabelled, `SELECT r.decision, r.results, r.trust_score, l.label, count(*) AS size

@@ -33,7 +33,9 @@ func (n NewLabel) check(now time.Time) (choice, *score.Diagnostic) {
 	case score.FoldIdentifier(n.NationalID) == "":
 		return checked, &score.Diagnostic{Field: "national_id", Message: "is required, with at least one letter or digit"}
 	case !n.Label.valid():
-		return checked, &score.Diagnostic{Field: "label", Message: fmt.Sprintf("must be bad or good, and is %.40q", n.Label)}
+		return checked, &score.Diagnostic{
+			Field: "label", Message: fmt.Sprintf("must be bad or good, and is %.40q", n.Label),
+		}
 	case n.Date != "" && (!isDate || date.IsZero()):
 		return checked, &score.Diagnostic{
 			Field: "date", Message: "must be a date such as 2026-03-01, or a time such as 2026-03-01T09:30:00Z",

@@ -126,7 +126,7 @@ func (c *console) labelCompany(r *request) error {
 	label.Country, label.NationalID, _ = strings.Cut(string(key), ":")
 	receipt, err := c.admin.Labels.Record(r.ctx, r.who, []labels.NewLabel{label})
 	if err == nil && len(receipt.Unmatched) > 0 {
-		return score.Invalid("Known since", "the company has no evaluation before that day began, so there is none to judge")
+		return score.Invalid("Known since", "the company has no evaluation before that day began")
 	}
 	return r.done(err, page, "Recorded that the company turned out %s.", label.Label)
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
+	"github.com/golang-jwt/jwt/v5"
 	"github.com/oauth2-proxy/mockoidc"
 
 	"github.com/assay-engine/assay/admin/access"
@@ -179,4 +180,18 @@ func TestRightPasswordsDoNotCountTowardsTheLimit(t *testing.T) {
 	for range 15 {
 		signedIn(t, server, "ana")
 	}
+}
+
+// terse has an ID token with nothing but its subject.
+type terse struct{ *mockoidc.MockUser }
+
+func (u terse) Claims(_ []string, base *mockoidc.IDTokenClaims) (jwt.Claims, error) { return base, nil }
+
+func TestWhatTheIDTokenLacksIsAskedFor(t *testing.T) {
+	t.Parallel()
+	c := startCompany(t, "", false)
+	c.provider.QueueUser(terse{&mockoidc.MockUser{Subject: "1", Email: "ana@corp.example", Groups: []string{"risk"}}})
+	ana := newVisitor(t, c.Server)
+	ana.get(ana.visitProvider()).want(http.StatusSeeOther)
+	c.wantRoles(t, "ana@corp.example", auth.Author)
 }
