@@ -38,8 +38,25 @@ var (
 	choiceLabels = strings.NewReplacer(" dmy", " day first", " mdy", " month first")
 )
 
+// advice replaces what a message tells a program or a terminal to do.
+var advice = []struct {
+	given *regexp.Regexp
+	shown string
+}{
+	{regexp.MustCompile(`(send|confirm with) expected_version \d+`), "reload the page and try again"},
+	{regexp.MustCompile(`name release \d+ as the one to replace \(.*?\)`), "reload the page and try again"},
+	{regexp.MustCompile(`request it, with assay retire .*/retirement_request,`), "press Request retirement,"},
+	{regexp.MustCompile(`:? (with )?assay list (confirm|activate) \S+ (\d+)`), " on the page of version $3"},
+	{regexp.MustCompile(`, whom POST /admin/users creates`), ""},
+	{regexp.MustCompile(`; say how the file writes them with --bad and --good`), ""},
+	{regexp.MustCompile(`\b(country|kind) and (national|birth)_(id|date)\b`), "$1 and $2 $3"},
+}
+
 // worded names a field of the form where a message names a flag. What it quotes is the user's, and stays.
 func worded(message string) string {
+	for _, each := range advice {
+		message = each.given.ReplaceAllString(message, each.shown)
+	}
 	return quotedOrFlag.ReplaceAllStringFunc(message, func(found string) string {
 		if found[0] == '"' {
 			return found
