@@ -48,7 +48,7 @@ var advice = []struct {
 	{regexp.MustCompile(`request it, with assay retire .*/retirement_request,`), "press Request retirement,"},
 	{regexp.MustCompile(`:? (with )?assay list (confirm|activate) \S+ (\d+)`), " on the page of version $3"},
 	{regexp.MustCompile(`, whom POST /admin/users creates`), ""},
-	{regexp.MustCompile(`; say how the file writes them with --bad and --good`), ""},
+	{regexp.MustCompile(`with --bad and --good`), "under File options"},
 	{regexp.MustCompile(`\b(country|kind) and (national|birth)_(id|date)\b`), "$1 and $2 $3"},
 }
 
