@@ -34,13 +34,17 @@ func (c *auditVerifyCommand) Run(ctx context.Context) error {
 }
 
 type auditLogCommand struct {
-	Limit int `default:"50" help:"How many entries to show, at most 1000."`
+	Limit  int    `default:"50" help:"How many entries to show, at most 1000."`
+	Actor  string `placeholder:"NAME" help:"Only this user's."`
+	Action string `help:"Only this action, such as user.update, or all of a kind, such as user."`
+	Text   string `help:"Only those with this text in their subject or details."`
 	remote
 }
 
 func (c *auditLogCommand) Run(ctx context.Context) error {
 	var page db.Page[db.AuditEntry]
-	if err := c.get(ctx, "/admin/audit?limit="+strconv.Itoa(c.Limit), &page); err != nil {
+	query := url.Values{"limit": {strconv.Itoa(c.Limit)}, "actor": {c.Actor}, "action": {c.Action}, "q": {c.Text}}
+	if err := c.get(ctx, "/admin/audit?"+query.Encode(), &page); err != nil {
 		return err
 	}
 	rows := [][]string{{"ENTRY", "AT", "WHO", "ACTION", "SUBJECT", "DETAILS"}}

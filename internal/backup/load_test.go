@@ -98,7 +98,7 @@ func TestABackupUnderLoadIsConsistent(t *testing.T) {
 	if repeated := submit(29); !slices.Equal(repeated, acknowledged[len(acknowledged)-len(repeated):]) {
 		t.Errorf("a repeated request made %v", repeated)
 	}
-	log, err := s.DB.AuditLog(t.Context(), db.Paging{Limit: db.MaxPageSize})
+	log, err := s.DB.AuditLog(t.Context(), db.AuditQuery{}, db.Paging{Limit: db.MaxPageSize})
 	Check(t, err)
 	releases := 0
 	for _, entry := range log.Items {

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -79,16 +78,6 @@ func (tx *Tx) chainAudit() error {
 // ReadAuditHead gives the end of the chain. It is kept apart from the entries, so that the loss of the last shows.
 func ReadAuditHead(ctx context.Context, q Querier) (AuditHead, error) {
 	return One[AuditHead](ctx, q, "SELECT number, hash FROM audit_head ORDER BY number")
-}
-
-// AuditLog reads entries, newest first.
-func (d *DB) AuditLog(ctx context.Context, paging Paging) (Page[AuditEntry], error) {
-	before, err := paging.Before()
-	if err != nil {
-		return Page[AuditEntry]{}, err
-	}
-	cursor := func(entry *AuditEntry) string { return strconv.FormatInt(entry.Number, 10) }
-	return PageOf(ctx, d, paging, cursor, "SELECT * FROM audit_entries WHERE number < $1 ORDER BY number DESC", before)
 }
 
 // AuditVerdict is the outcome of checking the whole chain.

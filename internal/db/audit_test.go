@@ -106,9 +106,9 @@ func TestTheLogIsReadNewestFirst(t *testing.T) {
 	onBoth(t, func(t *testing.T, url string) {
 		d := open(t, url)
 		logFive(t, d)
-		first, err := d.AuditLog(t.Context(), db.Paging{Limit: 3})
+		first, err := d.AuditLog(t.Context(), db.AuditQuery{}, db.Paging{Limit: 3})
 		check(t, err)
-		rest, err := d.AuditLog(t.Context(), db.Paging{Cursor: *first.Next})
+		rest, err := d.AuditLog(t.Context(), db.AuditQuery{}, db.Paging{Cursor: *first.Next})
 		check(t, err)
 		var versions []string
 		for _, entry := range append(first.Items, rest.Items...) {

@@ -67,7 +67,7 @@ func TestARefusedChangeLeavesNothing(t *testing.T) {
 
 		things, err := db.One[int](ctx, d, "SELECT count(*) FROM things")
 		check(t, err)
-		log, err := d.AuditLog(ctx, db.Paging{})
+		log, err := d.AuditLog(ctx, db.AuditQuery{}, db.Paging{})
 		check(t, err)
 		if things != 1 || committed != 1 || len(log.Items) != 1 {
 			t.Errorf("got %d rows, %d commits and the log %+v", things, committed, log.Items)

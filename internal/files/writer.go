@@ -39,6 +39,9 @@ func NewWriter(format string, algorithms []string) (*Writer, error) {
 // ShowDecisions adds the columns that a policy calls for: its decision, and the points of each algorithm.
 func (w *Writer) ShowDecisions() { w.results.Decisions = true }
 
+// Results gives the columns that [CSV] has.
+func (w *Writer) Results() Results { return w.results }
+
 // Header is what goes before the first evaluation. It may be empty.
 func (w *Writer) Header() []byte {
 	switch w.format {

@@ -2,8 +2,10 @@ package history
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -20,12 +22,13 @@ type CompanyChanges struct {
 	From       CompanyScore  `json:"from"`
 	To         CompanyScore  `json:"to"`
 	Company    []ValueChange `json:"company"`
-	Algorithms []RunChange   `json:"algorithms"`
+	Algorithms []RunChange   `json:"algorithms"` // the largest effect first
 }
 
 // RunChange is what differs in one algorithm's part. From or To is nil where the algorithm did not run.
 type RunChange struct {
 	Name    string         `json:"algorithm_name"`
+	Effect  float64        `json:"effect"` // on the trust score: above 0 is better
 	From    *RunSummary    `json:"from"`
 	To      *RunSummary    `json:"to"`
 	Lists   []ListChange   `json:"lists"`
@@ -126,6 +129,7 @@ func changedRuns(earlier, later *score.Evaluation) (changes []RunChange) {
 	for _, name := range slices.Sorted(maps.Keys(names)) {
 		from, to := earlier.Run(name), later.Run(name)
 		change := RunChange{Name: name, From: summaryOfRun(from), To: summaryOfRun(to)}
+		change.Effect = to.Trust() - from.Trust() + 0
 		if from != nil && to != nil {
 			change.Lists = changedLists(from.ListVersions, to.ListVersions)
 			change.Answers = changedAnswers(from.Calls, to.Calls)
@@ -136,7 +140,18 @@ func changedRuns(earlier, later *score.Evaluation) (changes []RunChange) {
 		}
 		changes = append(changes, change)
 	}
+	slices.SortStableFunc(changes, func(a, b RunChange) int {
+		return cmp.Or(cmp.Compare(math.Abs(b.Effect), math.Abs(a.Effect)), b.turned()-a.turned())
+	})
 	return changes
+}
+
+// turned is 1 if the verdict differs, as when a run has failed. That may move no score, and still the decision.
+func (c RunChange) turned() int {
+	if c.From != nil && c.To != nil && c.From.Status == c.To.Status && c.From.Result == c.To.Result {
+		return 0
+	}
+	return 1
 }
 
 func summaryOfRun(run *score.Run) *RunSummary {

@@ -8,7 +8,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/assay-engine/assay/engine/score"
@@ -18,7 +17,8 @@ import (
 
 // CompanyQuery chooses companies by their current evaluations, as a user gives it.
 type CompanyQuery struct {
-	Name string `query:"name" doc:"Words of a present or former name, in any order, whatever the case, accents and punctuation."`
+	Name   string `query:"name" doc:"Words of a present or former name, in any order, whatever the case, accents and punctuation."`
+	Search string `query:"q" doc:"As name, but it first finds a national id, with or without its country: GB 04410298."`
 	Criteria
 	Order string `query:"order" doc:"trust_score for the lowest first, or -trust_score. Unless told, the best match of name, or else the highest score, is first."`
 }
@@ -37,15 +37,19 @@ func (h *History) Companies(ctx context.Context, query CompanyQuery, paging db.P
 		return db.Page[CompanyScore]{}, err
 	}
 	order := scoreOrder{ascending: query.Order == "trust_score"}
-	switch words := wordsOf(query.Name); {
-	case len(words) == 0 && strings.TrimSpace(query.Name) != "":
-		return db.Page[CompanyScore]{}, nil
-	case len(words) == 0:
+	what := soughtAny(query.Search)
+	if query.Name != "" && what.wasFilled {
+		return db.Page[CompanyScore]{}, score.Invalid("q", "cannot be given along with name")
+	} else if query.Name != "" {
+		what = soughtName(query.Name)
+	}
+	switch {
+	case !what.wasFilled:
 		return h.byScore(ctx, filter, order, paging)
 	case query.Order == "":
-		return h.search(ctx, words, filter, nil, paging)
+		return h.search(ctx, what, filter, nil, paging)
 	default:
-		return h.search(ctx, words, filter, &order, paging)
+		return h.search(ctx, what, filter, &order, paging)
 	}
 }
 

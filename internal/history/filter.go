@@ -15,6 +15,7 @@ import (
 type Filter struct {
 	Company    *record.CompanyRef
 	AnyCountry bool   // the company's national id is enough
+	Among      *Found // only these companies, if it is not nil
 	Country    string // as in a company's key
 	Status     score.Status
 	Finished   bool
@@ -97,6 +98,9 @@ func (f Filter) terms() (terms db.Terms) {
 	if f.Company != nil {
 		return db.Terms{{nationalIDTerm(*f.Company)}}
 	}
+	if f.Among != nil {
+		terms = f.Among.terms()
+	}
 	if f.Country != "" {
 		terms = append(terms, []string{countryTerm(f.Country)})
 	}
@@ -125,7 +129,7 @@ func (f Filter) admits(stored record.Record) bool {
 	if status := stored.Status(); f.Status != "" && f.Status != status || !f.wantsOpen() && !status.Finished() {
 		return false
 	}
-	if f.Company == nil && f.Country == "" && f.Complete == nil && f.Results == nil && f.Policy == "" && f.Decision == "" {
+	if !f.namesCompanies() && f.Complete == nil && f.Results == nil && f.Policy == "" && f.Decision == "" {
 		return true
 	}
 	decode := stored.Summary
@@ -145,10 +149,14 @@ func (f Filter) admits(stored record.Record) bool {
 	})
 }
 
+func (f Filter) namesCompanies() bool { return f.Company != nil || f.Among != nil || f.Country != "" }
+
 func (f Filter) admitsSubject(subject *score.Subject) bool {
 	switch {
 	case subject == nil:
-		return f.Company == nil && f.Country == ""
+		return !f.namesCompanies()
+	case f.Among != nil && !f.Among.has(record.RefOf(subject.Key())):
+		return false
 	case f.Country != "" && f.Country != countryOf(subject):
 		return false
 	case f.Company == nil:

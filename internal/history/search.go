@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/db"
@@ -24,14 +25,13 @@ const (
 
 var errBroadSearch = score.Invalid("name", "matches too many companies: give more of it")
 
-// nameSearch gathers companies, the best matches first, and of equal ones the last evaluated.
-type nameSearch struct {
+// finder gives companies to visit, the best matches first, and of equal ones the last evaluated.
+type finder struct {
 	*History
-	filter   Filter
-	wanted   int
+	visit    func([]record.CompanyRef) (more bool, err error)
 	seen     map[record.CompanyRef]bool
-	found    []namedCompany
 	examined int
+	done     bool
 }
 
 type namedCompany struct {
@@ -39,109 +39,140 @@ type namedCompany struct {
 	score *CompanyScore
 }
 
-// search finds the companies that have had a name with all the words. Order is nil for the best match first.
+// search gives a page of the companies that are found. Order is nil for the best match first.
 func (h *History) search(
-	ctx context.Context, words []string, filter Filter, order *scoreOrder, paging db.Paging,
+	ctx context.Context, what sought, filter Filter, order *scoreOrder, paging db.Paging,
 ) (page db.Page[CompanyScore], err error) {
 	skip, err := paging.Offset()
 	if err != nil {
 		return page, err
 	}
 	end := skip + paging.Size()
-	s := &nameSearch{History: h, filter: filter, wanted: end + 1, seen: map[record.CompanyRef]bool{}}
+	wanted := end + 1
 	if order != nil {
-		s.wanted = searchDepth + 1
+		wanted = searchDepth + 1
 	}
 	if skip >= searchDepth {
 		return page, errBroadSearch
 	}
-	if err := s.run(ctx, words); err != nil {
+	var found []namedCompany
+	err = h.eachFound(ctx, what, func(companies []record.CompanyRef) (bool, error) {
+		passed, err := h.passing(ctx, filter, companies)
+		found = append(found, passed...)
+		return len(found) < wanted, err
+	})
+	if err != nil {
 		return page, err
 	}
-	if order != nil && len(s.found) > searchDepth {
+	if order != nil && len(found) > searchDepth {
 		return page, errBroadSearch
 	}
 	if order != nil {
-		slices.SortFunc(s.found, func(a, b namedCompany) int { return order.compare(a.place, b.place) })
+		slices.SortFunc(found, func(a, b namedCompany) int { return order.compare(a.place, b.place) })
 	}
-	for _, company := range s.found[min(skip, len(s.found)):min(end, len(s.found))] {
+	for _, company := range found[min(skip, len(found)):min(end, len(found))] {
 		page.Items = append(page.Items, *company.score)
 	}
-	if len(s.found) > end {
+	if len(found) > end {
 		page.Next = new(strconv.Itoa(end))
 	}
 	return page, nil
 }
 
-// run asks for ever looser matches until it has enough.
-func (s *nameSearch) run(ctx context.Context, words []string) error {
+// eachFound finds the companies with a national id, and those that have had a name with all the words.
+// It asks for ever looser matches until visit has enough.
+func (h *History) eachFound(ctx context.Context, what sought, visit func([]record.CompanyRef) (bool, error)) error {
+	if len(what.words) == 0 {
+		return nil
+	}
+	f := &finder{History: h, visit: visit, seen: map[record.CompanyRef]bool{}}
+	if terms := what.identifierTerms(); terms != nil {
+		if err := f.add(ctx, db.Terms{terms}, what.identifies); err != nil {
+			return err
+		}
+	}
+	words := searchWords(what.words)
 	var all db.Terms
-	for _, word := range searchWords(words) {
+	for _, word := range words {
 		all = append(all, []string{wordTerm(word)})
 	}
-	start := []string{nameTerm(words) + "*"}
-	var leading db.Terms // the name begins with the words; for one word, that would cost as much as all its matches
-	if len(words) > 1 {
-		leading = append(db.Terms{start}, all...)
-	}
-	for _, terms := range []db.Terms{{{nameTerm(words)}}, leading, all, {start}} {
-		if err := s.add(ctx, terms); err != nil {
+	for _, terms := range exactMatches(what.words, all) {
+		if err := f.add(ctx, terms, nil); err != nil {
 			return err
 		}
 	}
 	// The last word may be unfinished. A prefix costs as much as all that it matches, so after several words,
 	// of which the last is often a legal form, this is only for a search that has found nothing.
-	if last := len(all) - 1; last == 0 || len(s.seen) == 0 {
-		if err := s.add(ctx, append(all[:last:last], []string{all[last][0] + "*"})); err != nil {
+	if last := len(all) - 1; last == 0 || len(f.seen) == 0 {
+		if err := f.add(ctx, append(all[:last:last], []string{all[last][0] + "*"}), nil); err != nil {
 			return err
 		}
 	}
-	if len(s.seen) > 0 {
+	if len(f.seen) > 0 {
 		return nil
 	}
-	return s.add(ctx, withTypos(searchWords(words)))
+	return f.add(ctx, withTypos(words), nil)
 }
 
-func (s *nameSearch) add(ctx context.Context, terms db.Terms) error {
-	if len(s.found) >= s.wanted || terms == nil {
+// exactMatches gives the queries for a name, best first. All is the query for each of its words.
+func exactMatches(words []string, all db.Terms) []db.Terms {
+	whole := nameTerm(words)
+	start := []string{whole + "*"}
+	leading := append(db.Terms{start}, all...)
+	switch {
+	case utf8.RuneCountInString(strings.Join(words, "")) > maxWordLetters: // its start alone tells too little
+		return []db.Terms{leading, all}
+	case len(words) == 1: // to ask whether it leads would cost as much as all its matches
+		return []db.Terms{{{whole}}, all, {start}}
+	}
+	return []db.Terms{{{whole}}, leading, all, {start}}
+}
+
+// add visits the companies that match some terms. If accept is not nil, they must pass that too.
+func (f *finder) add(ctx context.Context, terms db.Terms, accept func(record.CompanyRef) bool) error {
+	if f.done || terms == nil {
 		return nil
 	}
-	return s.eachMatch(ctx, s.db, terms, func(seqs []int64) (bool, error) {
-		if s.examined += len(seqs); s.examined > searchEffort {
+	return f.eachMatch(ctx, f.db, terms, func(seqs []int64) (bool, error) {
+		if f.examined += len(seqs); f.examined > searchEffort {
 			return false, errBroadSearch
 		}
-		matches, err := matchesOf(ctx, s.db, seqs)
+		matches, err := matchesOf(ctx, f.db, seqs)
 		if err != nil {
 			return false, err
 		}
 		var companies []record.CompanyRef
 		for _, match := range matches {
-			if !s.seen[match.Company] {
-				s.seen[match.Company], companies = true, append(companies, match.Company)
+			if !f.seen[match.Company] && (accept == nil || accept(match.Company)) {
+				f.seen[match.Company], companies = true, append(companies, match.Company)
 			}
 		}
-		err = s.addCompanies(ctx, companies)
-		return len(s.found) < s.wanted, err
+		more, err := f.visit(companies)
+		f.done = !more
+		return more, err
 	})
 }
 
-func (s *nameSearch) addCompanies(ctx context.Context, companies []record.CompanyRef) error {
-	places, err := s.placesOf(ctx, s.filter.Policy, companies)
+// passing gives, in their order, the companies whose current evaluations pass a filter.
+func (h *History) passing(
+	ctx context.Context, filter Filter, companies []record.CompanyRef,
+) (found []namedCompany, err error) {
+	places, err := h.placesOf(ctx, filter.Policy, companies)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	scores, err := s.scoresAt(ctx, slices.Collect(maps.Values(places)), s.filter)
+	scores, err := h.scoresAt(ctx, slices.Collect(maps.Values(places)), filter)
 	for _, company := range companies {
 		if place := places[company]; scores[place.Seq] != nil {
-			s.found = append(s.found, namedCompany{place, scores[place.Seq]})
+			found = append(found, namedCompany{place, scores[place.Seq]})
 		}
 	}
-	return err
+	return found, err
 }
 
 // withTypos lets each of a few words have one slip. It gives nil if none of them may.
 func withTypos(words []string) (terms db.Terms) {
-	const mostWords = 8
+	const mostWords = 16
 	forgiven := false
 	for _, word := range words {
 		spellings := []string{word}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/base32"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -74,7 +75,7 @@ func termsOf(whole record.Summary, snapshot *score.Company, company record.Compa
 	}
 	words := wordsOf(whole.Subject.Name)
 	terms = append(terms, nationalIDTerm(company), countryTerm(countryOf(whole.Subject)), nameTerm(words))
-	for _, word := range searchWords(words) {
+	for _, word := range append(searchWords(words), embeddedWords(words)...) {
 		terms = append(terms, wordTerm(word))
 	}
 	if snapshot != nil {
@@ -122,6 +123,18 @@ func searchWords(words []string) []string {
 	return cut
 }
 
+// embeddedWords gives the words that stand within such a script, as ABC does in 株式会社ABC.
+func embeddedWords(words []string) (embedded []string) {
+	for _, word := range words {
+		if strings.ContainsFunc(word, hasNoSpaces) {
+			for part := range strings.FieldsFuncSeq(word, hasNoSpaces) {
+				embedded = append(embedded, firstLetters(part))
+			}
+		}
+	}
+	return embedded[:min(len(embedded), maxNameWords)]
+}
+
 func hasNoSpaces(r rune) bool {
 	return r >= 0x0E00 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
 }
@@ -130,8 +143,7 @@ func firstLetters(word string) string {
 	if len(word) <= maxWordLetters {
 		return word
 	}
-	letters := []rune(word)
-	return string(letters[:min(len(letters), maxWordLetters)])
+	return fmt.Sprintf("%.*s", maxWordLetters, word)
 }
 
 // eachMatch gives visit the seqs of matching evaluations, newest first and some at a time, until it returns false.

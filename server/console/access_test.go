@@ -57,6 +57,7 @@ func TestARoleReadsInTheConsoleWhatItReadsInTheAPI(t *testing.T) {
 			"/algorithms": "/admin/algorithms", "/algorithms/size": "", "/algorithms/size/versions/1": "",
 			"/backtests/1": "", "/backtests/1/changes/1": "", "/comments/1": "", "/lists": "", "/lists/a": "/admin/lists/a/versions",
 			"/sources": "", "/sources/a": "", "/webhooks": "", "/webhooks/a": "", "/users": "", "/keys": "", "/audit": "",
+			"/companies": "/companies", "/batches": "/batches", "/erasures": "", "/holds": "", "/retention": "",
 		} {
 			if route == "" {
 				route = "/admin" + page

@@ -72,7 +72,7 @@ func (b *browser) signIn(name, path string) {
 	b.fill("[name=name]", name)
 	b.fill("[name=password]", password)
 	b.click("button", "Sign in")
-	b.see(".top", "Evaluations")
+	b.see(".top", "Companies")
 }
 
 // find waits for a visible element that holds a text, and gives a point on it. It outlasts the loading of a page.

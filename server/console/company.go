@@ -58,7 +58,7 @@ func (c *console) companyPage(r *request) error {
 	page := companyPage{
 		CompanyScore: latest, Policies: policies, History: evaluations, Chart: scoreChart(evaluations.Items), Links: linked,
 	}
-	changes, err := c.history.Between(r.ctx, key, latest.Policy, "", r.query("to"))
+	changes, err := c.history.Between(r.ctx, key, latest.Policy, r.query("from"), r.query("to"))
 	if page.Changes = changes; err != nil && !fault.NotFound.Is(err) && !errors.Is(err, engine.ErrErased) {
 		return err
 	}

@@ -4,7 +4,8 @@
 //   - routes.go lists every page and form with the roles that may use it. Each file of handlers has the
 //     template of the same name in templates/.
 //   - security.go is cookies, cross-site checks and the content security policy. site.go sees through proxies.
-//   - once.go makes a form count once.
+//   - once.go makes a form count once. navigation.go is the tabs, and filters.go what lists share.
+//   - wording.go puts the messages of the API and the commands into the words of a page.
 //   - request.go is one request, and render.go its reply: a page, a fragment, a redirect or an error.
 //   - format.go, facts.go, highlight.go and chart.go prepare text, JSON, Lua and numbers for the templates.
 //   - assets.go serves static/ as it is. static/codemirror.js is built from codemirror/.
@@ -19,6 +20,7 @@ import (
 
 	"github.com/assay-engine/assay/admin"
 	"github.com/assay-engine/assay/admin/access"
+	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/fault"
 	"github.com/assay-engine/assay/internal/history"
 	"github.com/assay-engine/assay/internal/store"
@@ -32,12 +34,14 @@ type console struct {
 	history *history.History
 	queue   *queue.Queue
 	admin   *admin.Admin
+	readers map[string][]auth.Role // of each page, for the navigation
 	site    Site
 }
 
 // Mount adds the console to an app.
 func Mount(app *fiber.App, q *queue.Queue, a *admin.Admin, site Site) {
 	c := &console{store: q.Store, history: q.History, queue: q, admin: a, site: site}
+	c.readers = readersOf(c.routes())
 	app.Get("/", func(ctx *fiber.Ctx) error { return ctx.Redirect(root) })
 	app.Get(root+"/static/:version/:file", serveAsset)
 	for _, route := range c.routes() {

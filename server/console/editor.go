@@ -10,6 +10,7 @@ import (
 
 	"github.com/assay-engine/assay/admin/algorithms"
 	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/fault"
 	"github.com/assay-engine/assay/internal/history"
 	"github.com/assay-engine/assay/internal/record"
@@ -134,10 +135,14 @@ func (c *console) findDecision(r *request, text string) (evaluation, error) {
 	if _, err := record.ParseID(text); err == nil {
 		return c.evaluation(r, text)
 	}
-	found, _, err := c.search(r, text, history.Filter{Finished: true})
+	among, err := c.history.Find(r.ctx, text)
+	if err != nil {
+		return evaluation{}, err
+	}
+	found, err := c.history.List(r.ctx, history.Filter{Finished: true, Company: among.Best()}, db.Paging{Limit: 1})
 	if err != nil || len(found.Items) == 0 {
 		return evaluation{}, cmp.Or(err,
-			fault.NotFound.Errorf("no such company has been scored: type the start of another name, or give a company as JSON"))
+			fault.NotFound.Errorf("no such company has been scored: type another name, or give a company as JSON"))
 	}
 	return decodeRecord(&found.Items[0])
 }

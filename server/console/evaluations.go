@@ -2,13 +2,15 @@ package console
 
 import (
 	"cmp"
-	"strings"
-	"time"
+	"context"
+	"io"
 
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/files"
 	"github.com/assay-engine/assay/internal/history"
 	"github.com/assay-engine/assay/internal/record"
+	"github.com/assay-engine/assay/server/export"
 )
 
 // evaluation is a record with what names its company, which is empty once it is erased.
@@ -48,91 +50,56 @@ func (e evaluation) Against() (names []string) {
 
 type evaluationsPage struct {
 	db.Page[evaluation]
-	Filtered bool
-	ByName   bool // the rows are the current evaluation of each company with such a name
+	Filters filters
+	Among   *history.Found
 }
 
 func (c *console) evaluationsPage(r *request) error {
-	search := r.query("q")
-	if _, err := record.ParseID(search); err == nil {
-		return r.redirect("/evaluations/" + search)
+	if _, err := record.ParseID(r.query("q")); err == nil {
+		return r.redirect("/evaluations/" + r.query("q"))
 	}
-	filter, err := evaluationFilter(r)
+	filter, err := c.evaluationFilter(r)
 	if err != nil {
 		return err
 	}
-	records, byName, err := c.search(r, search, filter)
+	if format := r.query("format"); format != "" {
+		return c.exportEvaluations(r, filter, format)
+	}
+	records, err := c.history.List(r.ctx, filter, r.paging())
 	if err != nil {
 		return err
 	}
-	page := evaluationsPage{ByName: byName, Filtered: search+r.query("status")+r.query("from")+r.query("to") != ""}
+	page := evaluationsPage{Among: filter.Among}
 	if page.Page, err = db.MapPage(records, decodeRecord); err != nil {
+		return err
+	}
+	if page.Filters, err = c.filters(r); err != nil {
 		return err
 	}
 	return r.page("evaluations", "Evaluations", page)
 }
 
-// evaluationFilter includes both of its days. Its status may also be "incomplete".
-func evaluationFilter(r *request) (filter history.Filter, err error) {
-	query := history.Query{Status: r.query("status")}
-	if query.Status == "incomplete" {
-		query.Status, query.Complete = "", new(false)
-	}
-	if query.From, err = day(r, "from"); err != nil {
+func (c *console) evaluationFilter(r *request) (filter history.Filter, err error) {
+	query := history.Query{Criteria: r.criteria(), Status: r.query("status")}
+	if query.From, query.To, err = r.days(); err != nil {
 		return filter, err
 	}
-	if query.To, err = day(r, "to"); err != nil {
+	if filter, err = query.Filter(); err != nil {
 		return filter, err
 	}
-	if !query.To.IsZero() {
-		query.To = query.To.AddDate(0, 0, 1)
-	}
-	return query.Filter()
+	filter.Among, err = c.history.Find(r.ctx, r.query("q"))
+	return filter, err
 }
 
-func day(r *request, name string) (time.Time, error) {
-	if r.query(name) == "" {
-		return time.Time{}, nil
+func (c *console) exportEvaluations(r *request, filter history.Filter, format string) error {
+	if filter.Among != nil && filter.Among.More {
+		return score.Invalid("", "more than %d companies match the search: type more of the name", history.MaxFound)
 	}
-	at, err := score.ParseTime(r.query(name))
+	file, err := export.New(r.ctx, c.queue.DB, c.history, filter, "", files.CSV)
 	if err != nil {
-		return at, score.Invalid(name, "%v", err)
+		return err
 	}
-	return at, nil
-}
-
-// search takes a text for a national id, with or without its country, and failing that for a name.
-func (c *console) search(
-	r *request, text string, filter history.Filter,
-) (page db.Page[record.Record], byName bool, err error) {
-	if text != "" {
-		filter.Company, filter.AnyCountry = new(record.RefOf(score.ParseKey(text))), !strings.Contains(text, ":")
-	}
-	page, err = c.history.List(r.ctx, filter, r.paging())
-	if byName = err == nil && score.FoldIdentifier(text) != "" && len(page.Items) == 0 && page.Next == nil; byName {
-		page.Items, err = c.searchNames(r, text, filter)
-	}
-	return page, byName, err
-}
-
-const maxNamed = 25
-
-// searchNames gives each matching company's current evaluation, or under a filter its newest that passes.
-func (c *console) searchNames(r *request, name string, filter history.Filter) ([]record.Record, error) {
-	companies, err := c.history.Companies(r.ctx, history.CompanyQuery{Name: name}, db.Paging{Limit: maxNamed})
-	if err != nil {
-		return nil, err
-	}
-	var found []record.Record
-	for _, company := range companies.Items {
-		filter.Company, filter.AnyCountry = new(record.RefOf(company.Key)), false
-		foremost, err := c.history.Foremost(r.ctx, filter, func(record.Record) bool { return true })
-		if err != nil {
-			return nil, err
-		}
-		if foremost != nil {
-			found = append(found, *foremost)
-		}
-	}
-	return found, nil
+	return r.download(format, "evaluations."+format, func(ctx context.Context, out io.Writer) error {
+		return file.WriteSheet(ctx, out, format, c.queue.Yield)
+	})
 }

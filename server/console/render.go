@@ -45,6 +45,7 @@ func (w view) With(data any) view { return view{w.request, data} }
 func (w view) Who() auth.Identity       { return w.request.who }
 func (w view) Nonce() string            { return w.request.nonce }
 func (w view) Query(name string) string { return w.request.query(name) }
+func (w view) Path() string             { return w.request.http.Path() }
 func (w view) Here() string             { return w.request.http.OriginalURL() }
 
 // Can reports whether the user is an admin or has one of the roles.

@@ -131,7 +131,6 @@ func TestAnAnalystScoresCompaniesAndExplainsOne(t *testing.T) {
 	b.write("FIRM 1")
 	b.do(chromedp.KeyEvent(kb.Enter))
 	b.click("th a", "Firm 1")
-	b.click("a", "Company history")
 	b.see("#changes", "large enough")
 	b.see("aside a", "Firm 2 "+markup)
 

@@ -1,4 +1,4 @@
-// Package export writes stored evaluations as a file, one page at a time, so that any number takes the same memory.
+// Package export writes evaluations or companies as a file, one page at a time, so that any number takes the same memory.
 package export
 
 import (
@@ -26,7 +26,7 @@ type Export struct {
 	history *history.History
 	chosen  history.Filter
 	where   *filter.Filter // nil for none
-	csv     *files.Writer  // nil for JSON Lines, which is the stored text
+	writer  *files.Writer
 }
 
 // New checks a request. A CSV has columns for every algorithm there has been.
@@ -39,10 +39,7 @@ func New(
 			return nil, err
 		}
 	}
-	if format == files.JSONLines {
-		return e, nil
-	}
-	if format != files.CSV {
+	if format != files.JSONLines && format != files.CSV {
 		return nil, score.Invalid("format", "must be %s or %s", files.JSONLines, files.CSV)
 	}
 	names, err := catalog.AlgorithmNames(ctx, d)
@@ -53,14 +50,17 @@ func New(
 	if err != nil {
 		return nil, err
 	}
-	if e.csv, err = files.NewWriter(format, names); err == nil && decided {
-		e.csv.ShowDecisions()
+	if e.writer, err = files.NewWriter(format, names); err == nil && decided {
+		e.writer.ShowDecisions()
 	}
 	return e, err
 }
 
-// Write gives the evaluations newest first. After each page it calls yield with the time that it spent on the page.
-func (e *Export) Write(ctx context.Context, out io.Writer, yield func(context.Context, time.Duration)) error {
+// Yield is called after each page, with the time that was spent on it.
+type Yield = func(context.Context, time.Duration)
+
+// Write gives the evaluations newest first.
+func (e *Export) Write(ctx context.Context, out io.Writer, yield Yield) error {
 	err := e.writePages(ctx, out, yield)
 	if err == nil {
 		return nil
@@ -76,52 +76,71 @@ func (e *Export) Write(ctx context.Context, out io.Writer, yield func(context.Co
 	return err
 }
 
-func (e *Export) writePages(ctx context.Context, out io.Writer, yield func(context.Context, time.Duration)) error {
-	if e.csv != nil {
-		if _, err := out.Write(e.csv.Header()); err != nil {
+func (e *Export) writePages(ctx context.Context, out io.Writer, yield Yield) error {
+	if _, err := out.Write(e.writer.Header()); err != nil {
+		return err
+	}
+	var line []byte
+	return e.each(ctx, yield, func(evaluation *score.Evaluation, company score.Subject) (err error) {
+		if line, err = e.writer.Append(line[:0], evaluation, company); err != nil {
 			return err
 		}
+		_, err = out.Write(line)
+		return err
+	})
+}
+
+// WriteSheet is [Export.Write] for a spreadsheet, in a format of [files.NewSheet].
+func (e *Export) WriteSheet(ctx context.Context, out io.Writer, format string, yield Yield) error {
+	results := e.writer.Results()
+	sheet, err := files.NewSheet(out, format, results.WholeColumns())
+	if err != nil {
+		return err
 	}
-	for paging := (db.Paging{Limit: db.MaxPageSize}); ; {
-		started := time.Now()
-		page, err := e.history.List(ctx, e.chosen, paging)
+	defer sheet.Close()
+	err = e.each(ctx, yield, func(evaluation *score.Evaluation, company score.Subject) error {
+		return sheet.Write(results.WholeCells(evaluation, company))
+	})
+	if err != nil {
+		return err
+	}
+	return sheet.Finish()
+}
+
+func (e *Export) each(ctx context.Context, yield Yield, visit func(*score.Evaluation, score.Subject) error) error {
+	read := func(paging db.Paging) (db.Page[record.Record], error) { return e.history.List(ctx, e.chosen, paging) }
+	return eachItem(ctx, read, yield, func(rec record.Record) error {
+		if matches, err := e.matches(rec); !matches {
+			return err
+		}
+		evaluation, err := rec.Evaluation()
 		if err != nil {
 			return err
 		}
-		if err := e.writeRecords(out, page.Items); err != nil || page.Next == nil {
+		return visit(evaluation, rec.Subject())
+	})
+}
+
+func eachItem[T any](
+	ctx context.Context, read func(db.Paging) (db.Page[T], error), yield Yield, visit func(T) error,
+) error {
+	for paging := (db.Paging{Limit: db.MaxPageSize}); ; {
+		started := time.Now()
+		page, err := read(paging)
+		if err != nil {
 			return err
+		}
+		for _, item := range page.Items {
+			if err := visit(item); err != nil {
+				return err
+			}
+		}
+		if page.Next == nil {
+			return nil
 		}
 		paging.Cursor = *page.Next
 		yield(ctx, time.Since(started))
 	}
-}
-
-func (e *Export) writeRecords(out io.Writer, records []record.Record) (err error) {
-	var line []byte
-	for _, rec := range records {
-		if line, err = e.append(line[:0], rec); err != nil {
-			return err
-		}
-		if _, err := out.Write(line); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (e *Export) append(text []byte, rec record.Record) ([]byte, error) {
-	if matches, err := e.matches(rec); !matches {
-		return text, err
-	}
-	evaluation, err := rec.Evaluation()
-	if err != nil {
-		return nil, err
-	}
-	if e.csv == nil {
-		text, err = evaluation.AppendJSON(text)
-		return append(text, '\n'), err
-	}
-	return e.csv.Append(text, evaluation, rec.Subject())
 }
 
 // matches fails where the expression does, because a file has no other way to say that it left something out.

@@ -252,6 +252,18 @@ GET /console/sign-in
 POST /console/sign-in name=admin password=$password => csrf after name="csrf" value=
 POST /console/users/ana/invite csrf=$csrf => invitation after /welcome/
 GET /console/welcome/$invitation
+POST /batches {"name":"dropped.json"} => batch after "id"
+POST /batches/$batch/rows {"first":0,"rows":[{"company":{"name":"Dropped","national_id":"D$n"}}]}
+DELETE /batches/$batch
+POST /batches {"name":"one.json"} => batch after "id"
+POST /batches/$batch/rows {"first":0,"rows":[{"company":{"name":"Filed","national_id":"F$n"}}]}
+POST /batches/$batch/start
+GET /batches/$batch until "status":"processed"
+POST /batches/$batch/cancel refused
+GET /batches
+GET /batches/$batch/rows
+GET /batches/$batch/results
+
 GET /console
 GET /console/account
 GET /console/evaluations
@@ -259,11 +271,18 @@ GET /console/evaluations?q=ко
 GET /console/evaluations/$big
 GET /console/evaluations/$big/json
 GET /console/evaluations/$big/replay
+GET /console/evaluations?format=xlsx
+GET /console/companies
+GET /console/companies?q=ко
+GET /console/companies?country=BR&format=csv
 GET /console/companies/BR:big
 GET /console/companies/BR:C7
 GET /console/submit
 POST /console/submit/file file=${companies.csv} csrf=$csrf
 POST /console/submit/file file=${companies.json} csrf=$csrf
+GET /console/batches
+GET /console/batches/$batch
+GET /console/batches/$batch/results?format=xlsx
 GET /console/algorithms
 GET /console/releases
 GET /console/releases/compare?from=1
@@ -291,7 +310,11 @@ GET /console/webhooks
 GET /console/webhooks/hook0
 GET /console/users
 GET /console/keys
+GET /console/holds
+GET /console/erasures
+GET /console/retention
 GET /console/audit
+GET /console/audit?q=admin
 GET /console/cases
 GET /console/cases/$case
 
@@ -300,6 +323,8 @@ assay score companies.json --algorithms scripts --list sanctions=sanctions.json 
 assay score big.json --algorithms scripts --list sanctions=sanctions.json
 assay submit companies.csv --format csv
 assay submit companies.json
+assay batch list
+assay batch results $batch --output scored.xlsx
 assay label companies.csv --set label=good
 assay quality
 assay explain $big

@@ -41,6 +41,10 @@ export function outcomeOf(form) {
 export async function showRefusal(place, reply) {
   const ours = reply?.headers.get("Content-Type")?.startsWith("text/html") && reply.headers.has("Content-Security-Policy");
   place.innerHTML = ours ? await reply.text() : byId(reply?.status === 413 ? "too-large" : "no-answer").innerHTML;
+  for (const name of place.querySelectorAll("[data-field]")) {
+    const field = place.closest("form")?.elements.namedItem(name.dataset.field);
+    name.textContent = field?.labels?.[0]?.firstChild?.nodeValue?.trim() || field?.ariaLabel || name.textContent;
+  }
   place.scrollIntoView({ block: "nearest" });
 }
 
