@@ -64,7 +64,7 @@ func (c *submitCommand) upload(
 		}
 		return err
 	}
-	if err := post("/batches", batches.NewBatch{Name: filepath.Base(in.name), Policy: c.Policy}); err != nil {
+	if err := post("/batches", batches.NewBatch{Name: score.ValidText(filepath.Base(in.name)), Policy: c.Policy}); err != nil {
 		return nil, 0, err
 	}
 	options := c.options()

@@ -57,6 +57,7 @@ func (c *console) routes() []route {
 		{"POST /evaluations/:id/retry", clients, c.retry},
 		{"GET /companies", anyRole, c.companiesPage},
 		{"GET /companies/:company", anyRole, c.companyPage},
+		{"GET /companies/:company/dossier", reviewers, c.downloadDossier},
 		{"GET /submit", clients, c.submitPage},
 		{"POST /submit", clients, c.submitCompany},
 		{"POST /submit/file", clients, c.submitFile},
