@@ -152,6 +152,9 @@ func compileAll(paths []string, compileFiles filesCompiler) (all []*engine.Algor
 		}
 		compiled, err := compileFiles([]string{path}, os.ReadFile, modulesIn[dir]...)
 		switch found, faulty := errors.AsType[score.Diagnostics](err); {
+		case faulty && filepath.Base(dir) == score.ModuleDir:
+			const advice = "is a module, which is checked and tested through its scripts: name the folder that holds lib"
+			faults = append(faults, score.Diagnostic{File: path, Message: advice})
 		case faulty:
 			faults = append(faults, found...)
 		case err != nil:

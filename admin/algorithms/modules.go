@@ -22,7 +22,7 @@ type Module struct {
 	UsedBy []Dependent `json:"used_by"`
 }
 
-// Dependent is the newest or the live version of an algorithm, if it uses a module.
+// Dependent is the newest or the live version of an algorithm, if it uses a module and has not been retired.
 type Dependent struct {
 	Name          string `json:"name"`
 	Version       int    `json:"version"`
@@ -98,9 +98,15 @@ func (a *Algorithms) withDependents(ctx context.Context, newest catalog.ModuleVe
 				THEN 1 ELSE 0 END AS newest
 		FROM algorithm_modules used JOIN module_versions m ON m.name = used.module AND m.version = used.module_version
 		WHERE used.module = $1 ORDER BY used.name, used.version`, newest.Name, newest.SHA256)
+	if err != nil {
+		return nil, err
+	}
+	everLive, err := db.All[string](ctx, a.queue.DB, "SELECT DISTINCT name FROM activations")
 	module := &Module{ModuleVersion: newest}
 	for _, dependent := range all {
-		if dependent.Live = release.Algorithms[dependent.Name] == dependent.Version; dependent.Live || dependent.Newest {
+		live := release.Algorithms[dependent.Name]
+		retired := live == 0 && slices.Contains(everLive, dependent.Name)
+		if dependent.Live = live == dependent.Version; dependent.Live || dependent.Newest && !retired {
 			module.UsedBy = append(module.UsedBy, dependent)
 		}
 	}

@@ -68,6 +68,10 @@ func TestAVersionKeepsTheModulesThatItWasUploadedWith(t *testing.T) {
 	s.Call("POST /score_evaluations/"+before.ID+"/replay", nil).Want(http.StatusOK, `{"matches":true`)
 	s.Call("GET /score_evaluations/"+before.ID+"/explanation?algorithm=size", nil).
 		Want(http.StatusOK, `{"module":"bar","number":1,"text":"return { least = 5 }"}`)
+	s.Call("POST /admin/algorithms/staff/retire", nil)
+	if module := Get[algorithms.Module](s.Caller, "/admin/modules/bar"); module.NeedVersions() != nil {
+		t.Errorf("after a retirement: %+v", module)
+	}
 	s.Call("GET /admin/modules", nil).Want(http.StatusOK, `"name":"bar"`)
 	s.Call("GET /admin/modules/bar/versions?limit=1", nil).Want(http.StatusOK, `"version":2`)
 	s.Call("GET /admin/modules/bar/versions/1", nil).Want(http.StatusOK, "least = 5")
@@ -129,4 +133,21 @@ func TestNobodyApprovesTheirOwnModuleUntilItHasBeenLive(t *testing.T) {
 
 	ana.Upload(strings.Replace(sharing("size"), "large enough", "large", 1))
 	s.Call("POST /admin/algorithms/size/versions/2/approve", nil).Want(http.StatusOK)
+}
+
+func TestANewModuleDoesNotLetAnyoneApproveTheirOwnScript(t *testing.T) {
+	t.Parallel()
+	s := Start(t, Options{NoWorkers: true})
+	ana, rui := s.As("ana", auth.Author), s.As("rui", auth.Reviewer)
+	putBar(ana, 5)
+	s.Upload(sharing("size"))
+	putBar(ana, 6)
+	ana.Upload(sharing("size"))
+	s.Call("POST /admin/algorithms/size/versions/2/approve", nil).Want(http.StatusForbidden, "another person")
+	rui.Call("POST /admin/algorithms/size/versions/2/approve", nil).Want(http.StatusOK)
+	ana.Activate("size", 2)
+
+	putBar(ana, 7)
+	ana.Upload(sharing("size"))
+	s.Call("POST /admin/algorithms/size/versions/3/approve", nil).Want(http.StatusOK)
 }

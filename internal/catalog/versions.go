@@ -44,8 +44,8 @@ func AddVersion(tx *db.Tx, version *Version) error {
 	}
 	return tx.Insert("algorithm_versions", struct {
 		Version
-		Fingerprint string
-	}{*version, sandbox.Fingerprint(version.Source, version.Modules.Code()...)})
+		Fingerprint, OwnLogic string
+	}{*version, sandbox.Fingerprint(version.Source, version.Modules.Code()...), sandbox.Fingerprint(version.Source)})
 }
 
 // GetVersion reads a version with its source and modules. The error is a public one if there is none.

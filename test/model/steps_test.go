@@ -26,6 +26,7 @@ var steps = []struct {
 	{2, (*world).recreateBoard},
 	{4, (*world).labelSome},
 	{1, (*world).overload},
+	{2, (*world).shareSome},
 	{1, (*world).restart},
 }
 

@@ -15,7 +15,8 @@ CREATE TABLE algorithm_versions (
   recheck_after_days BIGINT NOT NULL,
   second_person      BIGINT NOT NULL,
   sha256             TEXT NOT NULL, -- of the source, the tests and the modules
-  fingerprint        TEXT NOT NULL, -- of the script's logic, whatever its layout
+  fingerprint        TEXT NOT NULL, -- of the logic of the script and its modules, whatever their layout
+  own_logic   TEXT NOT NULL,             -- the fingerprint of the script alone
   message            TEXT NOT NULL,
   tests              TEXT NOT NULL, -- {"passed", "failed"}
   created_at         BIGINT NOT NULL,
@@ -24,6 +25,7 @@ CREATE TABLE algorithm_versions (
   PRIMARY KEY (name, version)
 );
 CREATE INDEX algorithm_versions_by_fingerprint ON algorithm_versions (fingerprint);
+CREATE INDEX algorithm_versions_by_own_logic ON algorithm_versions (own_logic);
 
 -- Every set of versions that has been live. The highest number is live now.
 CREATE TABLE releases (
