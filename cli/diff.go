@@ -41,6 +41,7 @@ func (c *diffCommand) Run(ctx context.Context) error {
 	printDeclared("sources", diff.Changes.Sources)
 	printDeclared("lists", diff.Changes.Lists)
 	printDeclared("links", diff.Changes.Links)
+	printDeclared("counts", diff.Changes.Counts)
 	printDeclared("algorithms", diff.Changes.Algorithms)
 	printDeclared("optional", diff.Changes.Optional)
 	printDeclared("recheck_after_days", diff.Changes.RecheckAfterDays)

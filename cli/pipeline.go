@@ -26,6 +26,9 @@ type pipeline struct {
 	workers, batchRows int
 	header             []byte
 
+	// survey, if set, is shown all the companies before any work. The whole file is then in memory.
+	survey func(companies []*score.Company)
+
 	// work gives the text for a batch's companies.
 	work func(ctx context.Context, companies []*score.Company) ([]byte, error)
 }
@@ -33,11 +36,12 @@ type pipeline struct {
 const batchBytes = 1 << 20
 
 type batch struct {
-	rows   []files.Row
-	faults score.Diagnostics
-	scored int
-	output []byte
-	done   chan struct{}
+	rows      []files.Row // until they are parsed
+	companies []*score.Company
+	faults    score.Diagnostics
+	scored    int
+	output    []byte
+	done      chan struct{}
 }
 
 // run prints every bad row with its line and goes on, and then fails if there was one.
@@ -54,7 +58,11 @@ func (p pipeline) run(ctx context.Context, file companyFile) error {
 	group.Go(func() error { return p.print(ctx, inOrder, in.name) })
 	group.Go(func() error {
 		defer close(inOrder)
-		for batch := range p.batches(file.companies(in)) {
+		batches := p.batches(file.companies(in))
+		if p.survey != nil {
+			batches = p.surveyed(batches)
+		}
+		for batch := range batches {
 			in.showProgress()
 			select {
 			case inOrder <- batch:
@@ -88,18 +96,33 @@ func (p pipeline) batches(rows iter.Seq2[files.Row, error]) iter.Seq[*batch] {
 	}
 }
 
-func (p pipeline) process(ctx context.Context, b *batch) (err error) {
+func (p pipeline) surveyed(batches iter.Seq[*batch]) iter.Seq[*batch] {
+	var all []*batch
 	var companies []*score.Company
+	for b := range batches {
+		b.parse()
+		all, companies = append(all, b), append(companies, b.companies...)
+	}
+	p.survey(companies)
+	return slices.Values(all)
+}
+
+func (b *batch) parse() {
 	for _, row := range b.rows {
 		company, err := score.ParseSubmission(row.JSON)
 		if err != nil {
 			b.faults = append(b.faults, score.DiagnosticsOf(err).At(row.Line)...)
 			continue
 		}
-		companies = append(companies, company)
+		b.companies = append(b.companies, company)
 	}
-	if b.scored = len(companies); b.scored > 0 {
-		if b.output, err = p.work(ctx, companies); err != nil {
+	b.rows = nil
+}
+
+func (p pipeline) process(ctx context.Context, b *batch) (err error) {
+	b.parse()
+	if b.scored = len(b.companies); b.scored > 0 {
+		if b.output, err = p.work(ctx, b.companies); err != nil {
 			return err
 		}
 	}
@@ -125,6 +148,7 @@ func (p pipeline) print(ctx context.Context, batches <-chan *batch, name string)
 		if _, err := os.Stdout.Write(batch.output); err != nil {
 			return err
 		}
+		batch.output = nil
 		scored, faults = scored+batch.scored, faults+len(batch.faults)
 	}
 	if faults > 0 {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/assay-engine/assay/engine/lists"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/files"
+	"github.com/assay-engine/assay/internal/history/links"
 	"github.com/assay-engine/assay/internal/listfile"
 	"github.com/assay-engine/assay/internal/source"
 )
@@ -60,13 +62,21 @@ func (c *scoreCommand) Run(ctx context.Context) error {
 		writer.ShowDecisions()
 	}
 	flow.header = writer.Header()
-	flow.work = func(ctx context.Context, companies []*score.Company) (text []byte, err error) {
+	evaluate := func(ctx context.Context, companies []*score.Company) (evaluations []*score.Evaluation) {
 		for _, company := range companies {
-			evaluation, err := release.EvaluateUnder(ctx, c.Policy, company, now, outside)
-			if err != nil {
-				return nil, err
-			}
-			if text, err = writer.Append(text, evaluation, company.Subject); err != nil || ctx.Err() != nil {
+			evaluation, _ := release.EvaluateUnder(ctx, c.Policy, company, now, outside) // the policy has been checked
+			evaluations = append(evaluations, evaluation)
+		}
+		return evaluations
+	}
+	if slices.ContainsFunc(release.AlgorithmsUnder(c.Policy), (*engine.Algorithm).ReadsHistory) {
+		flow.survey = func(all []*score.Company) {
+			evaluate = links.NewOffline(release, cmp.Or(c.Policy, score.DefaultPolicy), outside, all, now).Evaluate
+		}
+	}
+	flow.work = func(ctx context.Context, companies []*score.Company) (text []byte, err error) {
+		for i, evaluation := range evaluate(ctx, companies) {
+			if text, err = writer.Append(text, evaluation, companies[i].Subject); err != nil || ctx.Err() != nil {
 				return nil, errors.Join(err, context.Cause(ctx))
 			}
 		}
@@ -128,9 +138,6 @@ func (c *scoreCommand) outside(pool *source.Pool) (engine.Outside, error) {
 		return nil, score.DiagnosticsOf(err).In(c.Sources)
 	}
 	return func(ctx context.Context, _ *score.Company, request score.Request) (jsontext.Value, error) {
-		if request.Kind == score.Links {
-			return nil, errors.New("links are between stored companies, so they need a server")
-		}
 		i := slices.IndexFunc(configs, func(config source.Config) bool { return config.Name == request.Target })
 		if i < 0 {
 			return nil, fmt.Errorf("the source %q is not given by --sources", request.Target)

@@ -133,7 +133,7 @@ func (r *Release) Recording(stored *score.Evaluation, company *score.Company, al
 	recording := recordingOf(stored, company, algorithm, func(run *score.Run, call *score.Call) bool {
 		return !call.ReadsList() || run.ListVersions[call.Target] == r.Lists[call.Target].Version
 	})
-	recording.Lists = r.Lists
+	recording.Lists, recording.Recount = r.Lists, r.Recount
 	recording.cleared = r.Clearings.of(context.Background(), company, stored.CreatedAt).andRecorded(stored, company)
 	return recording
 }

@@ -25,6 +25,9 @@ type Release struct {
 	Lists      map[string]List
 	Clearings  Clearings // may be nil
 
+	// Recount is [Recording.Recount] for the evaluation that is being re-evaluated, and so only for a release that is not shared.
+	Recount func(score.Request) jsontext.Value
+
 	named     map[string][]*Algorithm // for each policy that names its algorithms
 	throttles map[*Algorithm]*throttle
 }

@@ -19,6 +19,9 @@ type Recording struct {
 	// Lists answer the look-ups that Calls lack. A list's version never changes, so its answer is no guess.
 	Lists map[string]List
 
+	// Recount, if set, works out a count that Calls lack, as of the time. It gives nil where history does not allow that.
+	Recount func(score.Request) jsontext.Value
+
 	cleared cleared // for those look-ups
 }
 
@@ -75,6 +78,11 @@ func (a *Algorithm) Rerun(recording Recording, trace *sandbox.Trace) Rerun {
 		if list := recording.Lists[request.Target]; list.List != nil && request.ReadsList() {
 			if answer, err := screen.answer(list, request); screen.err == nil {
 				return answer, err
+			}
+		}
+		if request.Kind == score.Count && recording.Recount != nil {
+			if answer := recording.Recount(request); answer != nil {
+				return answer, nil
 			}
 		}
 		if rerun.Unrecorded == nil {

@@ -16,10 +16,11 @@ import (
 	"github.com/assay-engine/assay/internal/store"
 )
 
-// WithOutside lends the sources and links to some runs. An error means that Assay itself was cut off, from a store
+// WithOutside lends the sources and the stored companies to some runs that no evaluation has.
+// An error means that Assay itself was cut off, from a store
 // or by a shutdown. What the runs made of that says nothing about the company, and must not be kept.
-func (q *Queue) WithOutside(ctx context.Context, use func(context.Context, engine.Outside)) error {
-	return q.withOutside(ctx, q.Catalog.Current(), links.Asker{Policy: score.DefaultPolicy, Now: score.Now()}, use)
+func (q *Queue) WithOutside(ctx context.Context, now time.Time, use func(context.Context, engine.Outside)) error {
+	return q.withOutside(ctx, q.Catalog.Current(), links.Asker{Policy: score.DefaultPolicy, Now: now}, use)
 }
 
 // withOutside asks about stored companies as the asker does, for whichever company a run is of.

@@ -244,3 +244,35 @@ func TestLookalikesAreFoundFiledOrNot(t *testing.T) {
 		t.Errorf("got %+v", similar)
 	}
 }
+
+func TestABacktestCountsAsOfEachEvaluation(t *testing.T) {
+	t.Parallel()
+	s := Start(t, Options{})
+	s.Deploy(Threshold("size", 1))
+	apply := func(number int) string { return Company(number, `"email":"a@b.c"`) }
+	for number := range 2 {
+		s.Score(apply(number))
+	}
+	s.Score(apply(2), apply(3)) // each has three others, as it would have had live
+	last := s.Score(apply(4))[0]
+	s.Upload(starter(t, "repeat_applications"))
+	type backtest struct {
+		ID     string `json:"id"`
+		Status string `json:"status"`
+	}
+	path := "/admin/backtests/" + Decode[backtest](s.Call("POST /admin/backtests", `{"versions":{"repeat_applications":1}}`)).ID
+	testkit.Eventually(t, "the backtest ends", func() bool { return Get[backtest](s.Caller, path).Status == "processed" })
+	var reasons []string
+	for _, change := range Get[struct {
+		Items []struct {
+			Reason string `json:"reason_after"`
+		} `json:"items"`
+	}](s.Caller, path+"/changes").Items {
+		reasons = append(reasons, strings.Fields(change.Reason)[0])
+	}
+	if slices.Sort(reasons); !slices.Equal(reasons, []string{"3", "3", "4", "no", "no"}) {
+		t.Errorf("got %q", reasons)
+	}
+	s.Call("POST /admin/drafts/try", map[string]string{"source": starter(t, "repeat_applications"), "evaluation_id": last.ID}).
+		Want(http.StatusOK, "4 other companies")
+}

@@ -49,6 +49,7 @@ type DeclaredChanges struct {
 	Sources  *FromTo[[]string] `json:"sources,omitzero"`
 	Lists    *FromTo[[]string] `json:"lists,omitzero"`
 	Links    *FromTo[bool]     `json:"links,omitzero"`
+	Counts   *FromTo[[]string] `json:"counts,omitzero"`
 
 	// Of a policy.
 	Algorithms       *FromTo[[]string] `json:"algorithms,omitzero"`
@@ -195,6 +196,7 @@ func declaredChanges(before, after score.Declaration) DeclaredChanges {
 		Sources:  changedSet(before.Sources, after.Sources),
 		Lists:    changedSet(before.Lists, after.Lists),
 		Links:    changedValue(before.Links, after.Links),
+		Counts:   changedSet(before.Counts, after.Counts),
 
 		Algorithms:       changedSet(before.Algorithms, after.Algorithms),
 		Optional:         changedSet(before.Optional, after.Optional),

@@ -78,8 +78,16 @@ func (a *Algorithms) tryRecording(
 	if recording.Lists, err = a.queue.Catalog.ListsFor(ctx, draft, past.ListsFrom()); err != nil {
 		return nil, err
 	}
+	counts, err := a.queue.NewRecounter(ctx, draft)
+	if err != nil {
+		return nil, err
+	}
+	recording.Recount = counts.For(ctx, past.Evaluation, past.company, &err)
 	var run *score.Run
 	rerun := draft.Rerun(recording, trace)
+	if err != nil {
+		return nil, err
+	}
 	if rerun.Selected {
 		run = &rerun.Run
 	}
@@ -114,7 +122,7 @@ func (a *Algorithms) tryCompany(
 		return nil, err
 	}
 	var explanation *Explanation
-	err = a.queue.WithOutside(ctx, func(ctx context.Context, outside engine.Outside) {
+	err = a.queue.WithOutside(ctx, now, func(ctx context.Context, outside engine.Outside) {
 		ask := func(request score.Request) (jsontext.Value, error) { return world.answer(ctx, outside, request) }
 		if draft.IsPolicy() {
 			explanation = tryPolicy(who, draft, live, company, now, ask)
@@ -166,7 +174,7 @@ func (w *draftWorld) answer(
 	switch {
 	case request.ReadsList():
 		return w.readList(ctx, request)
-	case request.Kind == score.Links:
+	case request.ReadsHistory():
 		return outside(ctx, w.company, request)
 	case !w.live:
 		return w.refuse(request, "a draft calls no source unless an admin tries it live")

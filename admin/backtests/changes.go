@@ -65,7 +65,7 @@ func (b *Backtests) Changes(
 	if err != nil || len(page.Items) == 0 {
 		return none, err
 	}
-	examiner, err := newExaminer(ctx, b.queue.Catalog, backtest)
+	examiner, err := newExaminer(ctx, b.queue, backtest)
 	if err != nil {
 		return none, err
 	}
@@ -104,7 +104,7 @@ func (b *Backtests) Change(ctx context.Context, id, evaluationID string) (*Chang
 	if err != nil {
 		return nil, err
 	}
-	examiner, err := newExaminer(ctx, b.queue.Catalog, backtest)
+	examiner, err := newExaminer(ctx, b.queue, backtest)
 	if err != nil {
 		return nil, err
 	}

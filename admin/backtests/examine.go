@@ -5,9 +5,9 @@ import (
 
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
-	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/filter"
 	"github.com/assay-engine/assay/internal/record"
+	"github.com/assay-engine/assay/queue"
 )
 
 // examiner puts a backtest's change through stored evaluations. It is safe for concurrent use.
@@ -16,9 +16,12 @@ type examiner struct {
 	where *filter.Filter
 }
 
-func newExaminer(ctx context.Context, versions *catalog.Catalog, backtest *Backtest) (e *examiner, err error) {
+func newExaminer(ctx context.Context, q *queue.Queue, backtest *Backtest) (e *examiner, err error) {
 	e = new(examiner)
-	if e.proposal, err = newProposal(ctx, versions, backtest); err != nil {
+	if e.proposal, err = newProposal(ctx, q.Catalog, backtest); err != nil {
+		return nil, err
+	}
+	if e.counts, err = q.NewRecounter(ctx, e.scripts...); err != nil {
 		return nil, err
 	}
 	if e.where, err = filter.Compile(backtest.Where, ""); err != nil {

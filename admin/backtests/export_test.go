@@ -12,7 +12,7 @@ func (b *Backtests) ExamineSome(ctx context.Context, job job, count int) (saveIt
 	if err != nil {
 		return nil, err
 	}
-	examiner, err := newExaminer(ctx, b.queue.Catalog, backtest)
+	examiner, err := newExaminer(ctx, b.queue, backtest)
 	if err != nil {
 		return nil, err
 	}

@@ -29,12 +29,15 @@ func (b *Backtests) step(ctx context.Context, job *job) error {
 	if err != nil {
 		return err
 	}
-	examiner, err := newExaminer(ctx, b.queue.Catalog, backtest)
+	examiner, err := newExaminer(ctx, b.queue, backtest)
 	if err != nil {
 		return err
 	}
 	if backtest.Shadow {
 		return b.follow(ctx, job, backtest, examiner)
+	}
+	if err := examiner.counts.Await(ctx, job.State.Span.Before); err != nil {
+		return err
 	}
 	batches, err := queue.Scan(ctx, b.queue, &job.State.Span, examiner.examine)
 	if err != nil {
@@ -74,6 +77,12 @@ func (b *Backtests) follow(ctx context.Context, job *job, shadow *Backtest, exam
 	}
 	if page.Next == job.State.Feed && !stopped && shadow.Status == Processing {
 		return nil
+	}
+	if len(page.Records) > 0 {
+		last := slices.MaxFunc(page.Records, func(a, b record.Record) int { return a.ID.Compare(b.ID) })
+		if err := examiner.counts.Await(ctx, last.ID); err != nil {
+			return err
+		}
 	}
 	tooLate := func(rec record.Record) bool { return stopped && rec.ID.Compare(record.IDAt(shadow.To)) >= 0 }
 	batches, err := queue.Examine(ctx, b.queue, slices.DeleteFunc(page.Records, tooLate), examiner.examine)

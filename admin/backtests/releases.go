@@ -9,6 +9,7 @@ import (
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/catalog"
+	"github.com/assay-engine/assay/queue"
 )
 
 // proposal is a backtest's change, compiled. It is safe for concurrent use.
@@ -16,6 +17,8 @@ type proposal struct {
 	catalog.Changeset
 	catalog *catalog.Catalog
 	base    int // the release that was live when the backtest began
+
+	counts *queue.Recounter
 
 	scripts    []*engine.Algorithm
 	algorithms []string // those among the scripts, which are in the report whatever comes of them
@@ -123,7 +126,9 @@ func (p *proposal) compare(
 		}
 		(*known)[from] = release
 	}
-	return release.Compare(evaluation, company, p.algorithms...), nil
+	release.Recount = p.counts.For(ctx, evaluation, company, &err)
+	comparison := release.Compare(evaluation, company, p.algorithms...)
+	return comparison, err
 }
 
 // maxKnown covers the evaluations of neighbouring releases, which come mixed.

@@ -51,7 +51,7 @@ func (t test) run(algorithm *engine.Algorithm, trace *sandbox.Trace) (found fail
 		found.add("expect", "a result, since the script is an algorithm", "a policy's test, with runs or a decision")
 		return found
 	}
-	player := player{world: t.world, used: map[*call]bool{}}
+	player := player{world: t.world, stored: t.storedAnswers(algorithm), used: map[*call]bool{}}
 	run := algorithm.Try(t.company, t.now, player.answer, trace)
 	// Even if the script caught the error: an outage must be asked for, not stumbled into.
 	if player.unanswered != nil {

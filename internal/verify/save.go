@@ -26,8 +26,8 @@ func Save(evaluation *score.Evaluation, algorithm, name string) (string, error) 
 		}
 	case run == nil:
 		add(test, "expect", mapping("selected", jsontext.Value("false")))
-	case slices.ContainsFunc(run.Calls, func(call score.Call) bool { return call.Kind == score.Links && call.Error != "" }):
-		return "", errors.New("world.links() failed in the run, and a test cannot make it fail")
+	case slices.ContainsFunc(run.Calls, func(call score.Call) bool { return call.ReadsHistory() && call.Error != "" }):
+		return "", errors.New("a question about stored companies failed in the run, and a test cannot make it fail")
 	case run.Status == score.Processed:
 		addCalls(test, run.Calls)
 		add(test, "expect", mapping("result", string(run.Result), "points", jsontext.Value(run.PointsText()),
@@ -52,10 +52,8 @@ func Save(evaluation *score.Evaluation, algorithm, name string) (string, error) 
 // addCalls keeps their order, in which the script will be given them.
 func addCalls(test *yaml.Node, calls []score.Call) {
 	var items []*yaml.Node
-	var links jsontext.Value
 	for _, call := range calls {
-		if call.Kind == score.Links {
-			links = call.Answer
+		if call.ReadsHistory() {
 			continue
 		}
 		item := mapping(string(call.Kind), call.Target, subjectKeys[call.Kind], call.Subject, "params", call.Params,
@@ -68,7 +66,7 @@ func addCalls(test *yaml.Node, calls []score.Call) {
 	if items != nil {
 		add(test, "calls", sequence(items...))
 	}
-	add(test, "links", links)
+	addConnections(test, calls)
 }
 
 func sequence(items ...*yaml.Node) *yaml.Node {

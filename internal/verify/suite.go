@@ -47,7 +47,7 @@ type given struct {
 }
 
 var (
-	givenKeys    = []string{"company", "now", "runs", "calls", "lists", "links"}
+	givenKeys    = append([]string{"company", "now", "runs", "calls", "lists"}, connectionKeys...)
 	documentKeys = append([]string{"tests"}, givenKeys...)
 	testKeys     = append([]string{"name", "expect"}, givenKeys...)
 )
@@ -97,6 +97,7 @@ func (r *reader) test(item *value, shared given) test {
 		r.fault(fields["name"], "name", "is taken by the test on line %d", line)
 	}
 	r.names[t.name] = t.line
+	r.spend(item.line, len(shared.canned.stored)*storedCost)
 	t.company = r.company(item, shared.company, own.company)
 	if isPolicyTest(shared, own, fields["expect"]) {
 		t.policy = r.policyTest(item, shared, own, fields["expect"])

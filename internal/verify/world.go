@@ -23,7 +23,7 @@ type world [2]canned
 type canned struct {
 	calls map[topic][]*call
 	lists map[string]*lists.List
-	links jsontext.Value
+	connections
 }
 
 // topic is the part of a request that a call must state.
@@ -54,10 +54,7 @@ func (r *reader) canned(fields map[string]*value) canned {
 			c.lists[name.text] = lists.New(r.entries(named.items[i], "lists."+name.text))
 		}
 	}
-	if links := fields["links"]; links != nil {
-		c.links = r.reply(links, "links",
-			map[string]*value{"companies": {kind: list}, "crowded": {kind: list}, "truncated": {kind: boolean, text: "false"}})
-	}
+	c.connections = r.connections(fields)
 	return c
 }
 
@@ -155,6 +152,7 @@ func (r *reader) entries(v *value, field string) []lists.Entry {
 // player answers the requests of one run.
 type player struct {
 	world
+	stored     func(score.Request) (jsontext.Value, error) // may be nil
 	used       map[*call]bool
 	unanswered *score.Request // the first
 }
@@ -167,9 +165,12 @@ func (p *player) answer(request score.Request) (jsontext.Value, error) {
 		if list := canned.lists[request.Target]; list != nil && request.ReadsList() {
 			return list.Answer(request)
 		}
-		if canned.links != nil && request.Kind == score.Links {
-			return canned.links, nil
+		if answer := canned.answers[topic{request.Kind, request.Target, request.Subject}]; answer != nil {
+			return answer, nil
 		}
+	}
+	if p.stored != nil && request.ReadsHistory() {
+		return p.stored(request)
 	}
 	p.unanswered = cmp.Or(p.unanswered, &request)
 	return nil, errors.New("the test has no answer to this request")
@@ -208,8 +209,11 @@ func sameRequest(typed, sent any) bool {
 
 // Describe spells a request much as the script did.
 func Describe(request score.Request) string {
-	if request.Kind == score.Links {
-		return "world.links()"
+	switch request.Kind {
+	case score.Links, score.Owners:
+		return fmt.Sprintf("world.%s()", request.Kind)
+	case score.Similar:
+		return fmt.Sprintf("world.similar(%q)", request.Subject)
 	}
 	described := fmt.Sprintf("world.%s(%q, %q", request.Kind, request.Target, request.Subject)
 	if len(request.Params)+len(request.Body) > 0 {

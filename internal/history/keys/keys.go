@@ -121,8 +121,23 @@ func countedText(value score.Data) string {
 	case score.True, score.False:
 		return strconv.FormatBool(value.Kind() == score.True)
 	}
+	if value.Kind() == score.Object || value.Kind() == score.List {
+		return wholeText(value)
+	}
 	if isBlank(score.FoldIdentifier(value.Text())) {
 		return ""
 	}
 	return strings.ToLower(strings.ToUpper(strings.TrimSpace(value.Text()))) // both, for letters such as the final sigma
+}
+
+// wholeText is equal for objects with equal values under the same keys, such as two addresses.
+func wholeText(value score.Data) string {
+	var parts []string
+	for name, part := range value.All() {
+		if text := countedText(part); text != "" {
+			parts = append(parts, name+"\x00"+text)
+		}
+	}
+	slices.Sort(parts)
+	return strings.Join(parts, "\x00")
 }

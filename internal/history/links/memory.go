@@ -18,6 +18,8 @@ type Memory struct {
 	byKey     map[record.Key][]record.Keyed
 	byCompany map[record.CompanyRef]*summary
 	snapshots map[record.ID]*score.Company
+
+	score func(ctx context.Context, v *View, id record.ID) // if set, fills in a score when it is first needed
 }
 
 // NewMemory makes an empty one, which finds companies by some fields.
@@ -29,7 +31,7 @@ func NewMemory(fields []keys.Field) *Memory {
 }
 
 // Add takes a company as submitted at a time. It gives it as an asker, and as others will see it, which the caller
-// may change until the first view is asked about it.
+// may give a score.
 func (m *Memory) Add(company *score.Company, at time.Time) (*Asker, *Company) {
 	id := record.IDAt(at)
 	binary.BigEndian.PutUint64(id[8:], uint64(len(m.snapshots)+1))
@@ -89,9 +91,12 @@ func (m *Memory) submissions(
 	return found, nil
 }
 
-func (m *Memory) summaries(_ context.Context, _ *View, companies []record.CompanyRef) (found []*summary, _ error) {
+func (m *Memory) summaries(ctx context.Context, v *View, companies []record.CompanyRef) (found []*summary, _ error) {
 	for _, company := range companies {
 		if known := m.byCompany[company]; known != nil {
+			if m.score != nil {
+				m.score(ctx, v, known.id)
+			}
 			found = append(found, known)
 		}
 	}

@@ -103,19 +103,26 @@ func (s *summary) scoreWithoutLinks(
 	if evaluation.Status == score.Waiting {
 		release.Begin(evaluation, asker.Company)
 	}
-	evaluation.Runs = slices.DeleteFunc(evaluation.Runs, func(run score.Run) bool {
-		return release.Algorithm(run.Name).Links
-	})
+	evaluation.Runs = withoutLinks(release, evaluation.Runs)
 	if err := v.RunInPlace(ctx, release, evaluation, asker); err != nil {
 		return err
 	}
-	evaluation.Tally()
-	s.Pending, s.TrustScore, s.Complete = true, evaluation.TrustScore, evaluation.Complete
-	for _, run := range evaluation.Runs {
-		s.waiting = s.waiting || run.Status == score.Waiting
-		s.Unscored = s.Unscored || run.Status != score.Processed
-	}
+	s.setPending(evaluation.Runs)
+	s.waiting = slices.ContainsFunc(evaluation.Runs, func(run score.Run) bool { return run.Status == score.Waiting })
 	return nil
+}
+
+func withoutLinks(release *engine.Release, runs []score.Run) []score.Run {
+	return slices.DeleteFunc(slices.Clone(runs), func(run score.Run) bool { return release.Algorithm(run.Name).Links })
+}
+
+func (c *Company) setPending(runs []score.Run) {
+	sum := score.Evaluation{Runs: runs}
+	sum.Tally()
+	c.Pending, c.TrustScore, c.Complete = true, sum.TrustScore, sum.Complete
+	c.Unscored = slices.ContainsFunc(runs, func(run score.Run) bool {
+		return run.Status == score.Waiting || run.Status == score.Failed
+	})
 }
 
 // IsAwaited reports whether a run that uses no links has yet to end in a stored evaluation.

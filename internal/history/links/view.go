@@ -2,7 +2,7 @@
 // (owners.go, shares.go), by name (similar.go) and by counted values (counts.go).
 //
 // Every question is put to a [View], which reads a registry of companies: the two stores (stored.go, pending.go),
-// or a file in memory (memory.go). A company has the members and the name of its newest facts, so a member who has
+// or a file in memory (memory.go, offline.go). A company has the members and the name of its newest facts, so a member who has
 // left links nothing.
 package links
 
