@@ -11,7 +11,6 @@ import (
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/fault"
 	"github.com/assay-engine/assay/internal/history"
-	"github.com/assay-engine/assay/internal/history/links"
 	"github.com/assay-engine/assay/internal/record"
 )
 
@@ -21,7 +20,7 @@ type companyPage struct {
 	History  db.Page[evaluation]
 	Chart    chart
 	Changes  *history.CompanyChanges // nil if there is no evaluation before
-	Links    *links.Links
+	Graph    *graph
 }
 
 func (c *console) companyPage(r *request) error {
@@ -47,16 +46,12 @@ func (c *console) companyPage(r *request) error {
 	if err != nil {
 		return err
 	}
-	view, asker, err := c.queue.ViewOf(r.ctx, key, latest.Policy)
-	if err != nil {
-		return err
-	}
-	linked, err := view.Links(r.ctx, asker)
+	drawn, err := c.graphOf(r, key, latest.Policy)
 	if err != nil {
 		return err
 	}
 	page := companyPage{
-		CompanyScore: latest, Policies: policies, History: evaluations, Chart: scoreChart(evaluations.Items), Links: linked,
+		CompanyScore: latest, Policies: policies, History: evaluations, Chart: scoreChart(evaluations.Items), Graph: drawn,
 	}
 	changes, err := c.history.Between(r.ctx, key, latest.Policy, r.query("from"), r.query("to"))
 	if page.Changes = changes; err != nil && !fault.NotFound.Is(err) && !errors.Is(err, engine.ErrErased) {

@@ -31,6 +31,8 @@ var measures = []measure{
 	{"sources", (*bench).withSlowSource},
 	{"wide", (*bench).wide},
 	{"released", (*bench).besideReleased},
+	{"connections", (*bench).connections},
+	{"ring", (*bench).ring},
 	{"million", (*bench).million},
 	{"stored", (*bench).stored},
 	{"survey", (*bench).survey},

@@ -24,6 +24,8 @@ var checks = []func(*world){
 	(*world).checkCompanyLists,
 	(*world).checkSearch,
 	(*world).checkEvaluationLists,
+	(*world).checkLinks,
+	(*world).checkCounts,
 	(*world).checkFeed,
 	(*world).checkModules,
 	(*world).checkLabels,

@@ -94,6 +94,11 @@ func (v *View) AskerFor(ctx context.Context, key score.CompanyKey, policy string
 	return &Asker{snapshot, cmp.Or(policy, score.DefaultPolicy), score.Now(), newest.id, newest.facts()}, nil
 }
 
+// Own gives the company of an asker that [View.AskerFor] gave, as others see it.
+func (v *View) Own(asker *Asker) *Company {
+	return new(v.parties[record.RefOf(asker.Key())].under(asker.Policy).Company)
+}
+
 func (v *View) find(ctx context.Context, key score.CompanyKey) (*party, error) {
 	ref := record.RefOf(key)
 	if err := v.load(ctx, []record.CompanyRef{ref}); err != nil {
