@@ -25,33 +25,34 @@ type Member struct {
 	Name     string `json:"name"`
 	Document string `json:"document"`
 	Share    int    `json:"share"`
+	Country  string `json:"country,omitempty"` // of the document
 }
 
 // Showcase is a few companies that between them meet every starter algorithm. Each may depend on those before it.
 func Showcase(now time.Time) []Company {
 	ago := func(days int) string { return now.AddDate(0, 0, -days).Format(time.DateOnly) }
-	ana, oskar := Member{"Ana Quintela", "BR-52998224", 100}, Member{"Oskar Vellmann", "DE-70112458", 50}
+	ana, oskar := Member{"Ana Quintela", "BR-52998224", 100, "BR"}, Member{"Oskar Vellmann", "DE-70112458", 50, "DE"}
 	return []Company{
 		{"Padaria Aurora Ltda", "11.222.333/0001-81", "BR", "Ltda", "Bakery and coffee shop", ago(4400), []Member{ana}},
 		{
 			"Transportes Jacarandá SA", "11.222.333/0002-00", "BR", "SA", "Road freight", ago(2900),
-			[]Member{{"Caio Brandão", "BR-11144477", 100}},
+			[]Member{{"Caio Brandão", "BR-11144477", 100, "BR"}},
 		},
 		{
 			"Lucky Heron Leisure Ltd", "09911204", "GB", "Ltd", "Online casino and sports betting", ago(90),
-			[]Member{{"Imogen Thrale", "GB-44817702", 60}},
+			[]Member{{"Imogen Thrale", "GB-44817702", 60, "GB"}},
 		},
 		{
 			"Krasnoyar Maritime Trading Ltd", "HE771302", "CY", "Ltd", "Ship chartering", ago(1500),
-			[]Member{oskar, {"Dmitri Zhelezov", "RU-66120093", 50}},
+			[]Member{oskar, {"Dmitri Zhelezov", "RU-66120093", 50, "RU"}},
 		},
 		{
 			"Vellmann Logistik GmbH", "HRB88213", "DE", "GmbH", "Freight forwarding", ago(3300),
-			[]Member{oskar, {"Greta Vellmann", "DE-70112459", 50}},
+			[]Member{oskar, {"Greta Vellmann", "DE-70112459", 50, "DE"}},
 		},
 		{
 			"Old Mill Textiles Ltd", "04410299", "GB", "Ltd", "Wool weaving", ago(9000),
-			[]Member{{"Edmund Harrowby", "GB-20931185", 100}},
+			[]Member{{"Edmund Harrowby", "GB-20931185", 100, "GB"}},
 		},
 	}
 }

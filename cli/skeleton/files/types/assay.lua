@@ -14,6 +14,7 @@
 ---@field sources? string[] The sources that it may call
 ---@field lists? string[] The lists that it may read
 ---@field links? boolean Whether it may ask about other companies
+---@field counts? string[] The fields that it may count, as in "email" or "address.postcode"
 ---@field generate_context fun(company: Company, world: World): any Gathers what the decision needs, which is stored
 ---@field evaluate_context fun(context: any): (Result|number, string?) Gives a result or points, and a reason
 
@@ -55,6 +56,9 @@
 ---@field lookup fun(list: string, identifier: string): Entry[] Whatever the identifier's case and punctuation
 ---@field search fun(list: string, name: string, options?: SearchOptions): Match[] Best first
 ---@field links fun(): Links The companies that share a member with this one
+---@field owners fun(): Owners Who holds this company, directly or through others
+---@field similar fun(name: string): Links The other companies with a matching name
+---@field count fun(field: string, window: string): Count The others with the same value in a window such as "24h"
 
 ---@class Reply
 ---@field status integer A 404 is an answer, and no error
@@ -92,16 +96,48 @@
 ---@field companies Link[]
 ---@field crowded string[] Documents that too many companies list to be followed
 ---@field truncated boolean
+---@field unidentified? integer Members with no document, or a placeholder
 
----@class Link
+---@class Count
+---@field submissions integer
+---@field companies integer Other than this one
+---@field truncated? boolean
+
+---@class Owners
+---@field parties Party[] The first is the company itself
+---@field holdings { owner: integer, owned: integer, share?: number }[]
+---@field ultimate Party[] The largest share first
+---@field unknown_share number
+---@field cyclic boolean
+---@field truncated boolean
+
+---@class Party
+---@field id integer Its place among the parties
+---@field name string
+---@field document? string
+---@field country? string
+---@field kind? string
+---@field birth_date? string
+---@field share number Its effective share of the company, in percent
+---@field undeclared? number The share of it that no known holding accounts for
+---@field cut_short? boolean
+---@field stored? StoredCompany
+
+---@class StoredCompany
 ---@field key string
 ---@field name string
 ---@field national_id string
 ---@field country string
 ---@field trust_score number
 ---@field complete boolean
+---@field decision? Decision
+---@field pending boolean It has not finished, and the score is that of its runs that use no links
+---@field unscored? boolean The score lacks a run, and so clears nobody
 ---@field evaluation_id string
+
+---@class Link: StoredCompany
 ---@field documents string[] Those that it shares
+---@field similarity? number Of its name, among look-alikes
 
 ---What a policy decides from. Read-only.
 ---@class Evaluation
