@@ -30,8 +30,8 @@ const (
 	  evaluate_context = function(context) return 0, table.concat(context, " ") end }`
 )
 
-// applicant has four members. The first, and the email, are also those of the applicant whose number is twin.
-func applicant(number, twin int, ask bool) []byte {
+// withTwin is a company with four members. The first, and the email, are also those of the one whose number is twin.
+func withTwin(number, twin int, ask bool) []byte {
 	return fmt.Appendf(nil, `{"name":"Applicant %[1]d","national_id":"%[1]d","country":"GB","ask":%[3]v,`+
 		`"email":"%[2]d@example.com","phone":"+44 %[1]d","members":[{"name":"A","document":"A%[2]d"},`+
 		`{"name":"B","document":"B%[1]d"},{"name":"C","document":"C%[1]d"},{"name":"D","document":"D%[1]d"}]}`,
@@ -76,12 +76,12 @@ func (b *bench) connections() {
 			return single, (s.cpuWithRedis() - before) / time.Duration(queued)
 		}
 		// Measured first, since the fields are indexed from the upload on. What it costs does not depend on what is stored.
-		plainSingle, plainCPU := measure(func(number int) []byte { return applicant(number, number, true) }, "0 0 0")
+		plainSingle, plainCPU := measure(func(number int) []byte { return withTwin(number, number, true) }, "0 0 0")
 
 		s.deploy(looksUp)
-		s.load(lists(1, stored, func(number int) []byte { return applicant(number, number, false) }))
+		s.load(lists(1, stored, func(number int) []byte { return withTwin(number, number, false) }))
 		s.drain()
-		single, cpu := measure(func(number int) []byte { return applicant(number, 1+number*7919%stored, true) }, "1 1 0")
+		single, cpu := measure(func(number int) []byte { return withTwin(number, 1+number*7919%stored, true) }, "1 1 0")
 		report(fmt.Sprintf("CPU added to a queued evaluation, at %d", stored), "%s (%s in all; server, filer and Redis)",
 			milliseconds(cpu-plainCPU), milliseconds(cpu))
 		report("time added to one ?wait request", "%s (%s in all, with a second write)",
