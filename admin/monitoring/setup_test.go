@@ -172,7 +172,7 @@ func storeAged(s *Server, days int, snapshots ...string) {
 		id, then := record.NewID(3), record.IDAt(time.Now().AddDate(0, 0, -days))
 		copy(id[:6], then[:])
 		var evaluation *score.Evaluation
-		Check(s.T, s.Queue.WithOutside(s.T.Context(), func(ctx context.Context, outside engine.Outside) {
+		Check(s.T, s.Queue.WithOutside(s.T.Context(), score.Now(), func(ctx context.Context, outside engine.Outside) {
 			evaluation = release.Evaluate(ctx, company, id.Time(), outside)
 		}))
 		evaluation.ID = id.String()
