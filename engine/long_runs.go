@@ -43,7 +43,7 @@ func longLane(company *score.Company) lane {
 	return found.(lane)
 }
 
-// stint is a run's time on one turn.
+// stint is the turn that a run holds, and how long it has been at its lists.
 type stint struct {
 	turn lane
 
@@ -73,6 +73,11 @@ func (s *stint) beforeListQuestion(ctx context.Context, company *score.Company) 
 		s.turn, s.stopped = nil, ctx.Err()
 	}
 	return s.stopped
+}
+
+// resume goes on with a new turn after a wait for the world, which is not the run's time.
+func (s *stint) resume(turn lane, waitingSince time.Time) {
+	s.turn, s.moved, s.since = turn, false, s.since.Add(time.Since(waitingSince))
 }
 
 func (s *stint) isLong() bool {

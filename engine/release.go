@@ -168,7 +168,7 @@ func (r *Release) TimeOut(evaluation *score.Evaluation, company *score.Company) 
 }
 
 // Begin selects among the algorithms of the evaluation's policy, and runs those that ask nothing of an [Outside] and are
-// not restrained. The others are left waiting for [Release.Run]. Runs already in the evaluation, as in a retry, are kept
+// neither restrained nor long. The others are left waiting for [Release.Run]. Runs already in the evaluation, as in a retry, are kept
 // if this release would use the same versions.
 func (r *Release) Begin(evaluation *score.Evaluation, company *score.Company) {
 	evaluation.Start(score.Now())
@@ -193,7 +193,7 @@ func (r *Release) Begin(evaluation *score.Evaluation, company *score.Company) {
 		runs = append(runs, run)
 		if run.Status == score.Waiting && !algorithm.CallsOut() && !algorithm.ReadsHistory() {
 			if turn := throttle.turn(); turn != nil {
-				r.run(context.Background(), algorithm, turn, &runs[len(runs)-1], company, evaluation.FixedTime(), nil)
+				r.run(inPlace, algorithm, turn, &runs[len(runs)-1], company, evaluation.FixedTime(), nil)
 			}
 		}
 	}
@@ -229,14 +229,14 @@ func (r *Release) run(
 	ctx context.Context, algorithm *Algorithm, turn lane, run *score.Run, company *score.Company, now time.Time,
 	outside Outside,
 ) {
-	throttle := r.throttles[algorithm]
-	defer func() { turn.leave() }()
+	throttle, held := r.throttles[algorithm], stint{turn: turn}
+	defer func() { held.turn.leave() }()
 	var screen *screening
 	if len(algorithm.Lists) > 0 {
 		waiting := *run
 		screen = &screening{company: company, cleared: r.Clearings.of(ctx, company, time.Time{})}
 		defer func() {
-			if screen.record(run); screen.err != nil {
+			if screen.record(run); screen.err != nil || held.stopped != nil {
 				*run = waiting
 			}
 		}()
@@ -244,15 +244,20 @@ func (r *Release) run(
 	algorithm.execute(run, company, now, func(request score.Request) (jsontext.Value, error) {
 		switch {
 		case request.ReadsList():
+			if err := held.beforeListQuestion(ctx, company); err != nil {
+				return nil, err
+			}
 			return r.readList(screen, request)
 		case outside == nil:
 			return nil, errors.New("no sources or links are set up")
 		}
-		turn.leave()
-		defer func() { turn = throttle.anyTurn(ctx) }()
+		held.turn.leave()
+		defer func(since time.Time) { held.resume(throttle.anyTurn(ctx), since) }(time.Now())
 		return outside.ask(ctx, company, request)
 	}, nil)
-	throttle.script.charge(run.Error)
+	if held.stopped == nil {
+		throttle.script.charge(run.Error)
+	}
 }
 
 func (r *Release) readList(screen *screening, request score.Request) (jsontext.Value, error) {

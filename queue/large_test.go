@@ -2,6 +2,7 @@ package queue_test
 
 import (
 	"fmt"
+	"io/fs"
 	"net/http"
 	"regexp"
 	"strconv"
@@ -13,6 +14,7 @@ import (
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/store"
+	"github.com/assay-engine/assay/scripts"
 	. "github.com/assay-engine/assay/test/servertest"
 	"github.com/assay-engine/assay/test/testkit"
 )
@@ -112,4 +114,24 @@ func TestWaitingLongPollsAskRedisNothing(t *testing.T) {
 	})
 	Start(t, Options{Redis: s.Redis, NoWorkers: true}).Score(Company(1, `"employees":1`))
 	polling.Wait()
+}
+
+func TestScreeningThousandsOfMembersDoesNotOutlastTheWait(t *testing.T) {
+	t.Parallel()
+	s := Start(t, Options{NoWorkers: true})
+	s.Call("PUT /admin/lists/sanctions", "name\nAnn Leigh\nIvan Petrov\n").Want(http.StatusCreated)
+	starter, err := fs.ReadFile(scripts.Files, "watch_list.lua")
+	Check(t, err)
+	s.Deploy(string(starter))
+	reply := s.Call("POST /score_evaluations?wait=1ms", List(withMembers(1, 5000))).Want(http.StatusAccepted)
+	large := Decode[[]score.Evaluation](reply)[0]
+	if small := s.Score(withMembers(2, 3))[0]; !small.Complete || large.Runs[0].Status != score.Waiting {
+		t.Fatalf("the small one is %s, and the large one's run is %s", small.Status, large.Runs[0].Status)
+	}
+
+	Start(t, Options{Redis: s.Redis})
+	if got := s.Await(large.ID); !got.Complete || len(got.Runs[0].Calls) != 2*5001 {
+		t.Errorf("got %s after %d calls", got.Runs[0].Explanation(), len(got.Runs[0].Calls))
+	}
+	s.Call("POST /admin/replays", nil).Want(http.StatusOK, `"skipped":0,"mismatches":[]`)
 }

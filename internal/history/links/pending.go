@@ -155,8 +155,8 @@ func IsLocal(release *engine.Release, run *score.Run) bool {
 
 var errAwaited = errors.New("a neighbour's score is about to come")
 
-// RunInPlace makes an evaluation's local runs. It waits for nothing, and so leaves waiting a run that is restrained, and
-// one that meets a neighbour whose score is about to come. After an error, the run that met it is left waiting too.
+// RunInPlace makes an evaluation's local runs. It waits for nothing, and so leaves waiting a run that is restrained or
+// long, and one that meets a neighbour whose score is about to come. After an error, the run that met it is left waiting too.
 func (v *View) RunInPlace(
 	ctx context.Context, release *engine.Release, evaluation *score.Evaluation, asker *Asker,
 ) (failure error) {
@@ -175,7 +175,7 @@ func (v *View) RunInPlace(
 		if !IsLocal(release, &run) || slices.Contains(release.Restrained(), run.AlgorithmVersion) {
 			continue
 		}
-		switch release.Run(ctx, &run, asker.Company, asker.Now, outside); {
+		switch release.Run(engine.InPlace(ctx), &run, asker.Company, asker.Now, outside); {
 		case failure == nil:
 			evaluation.Runs[i] = run
 		case errors.Is(failure, errAwaited):
