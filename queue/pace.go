@@ -65,7 +65,7 @@ func (p *pace) Yield(ctx context.Context, worked time.Duration) {
 	}
 }
 
-// charge is [pace.Yield] for work whose caller is waiting for its reply. It gives the rest that is due.
+// charge is [pace.Yield] for work that must not rest, and leaves that to the next. It gives the rest that is due.
 func (p *pace) charge(worked time.Duration) time.Duration {
 	p.mu.Lock()
 	defer p.mu.Unlock()

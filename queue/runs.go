@@ -66,8 +66,12 @@ func (q *Queue) run(ctx context.Context, job *store.Job) error {
 		return err
 	}
 	defer allowance.runs.Release(forSize)
+	started := time.Now()
 	records, deadlines, err := q.readOpen(ctx, job.Evaluations)
-	allowance.runs.Release(int64(len(job.Evaluations) - len(records)))
+	if allowance.runs.Release(int64(len(job.Evaluations) - len(records))); job.Bulk {
+		// Runs mostly wait, so only their reads and writes are paced, and no result is held back for it.
+		q.Yield(ctx, time.Since(started))
+	}
 
 	ended := make(chan finishedRun, len(records))
 	for _, rec := range records {
@@ -83,9 +87,11 @@ func (q *Queue) run(ctx context.Context, job *store.Job) error {
 		for len(ended) > 0 {
 			runs = append(runs, <-ended)
 		}
-		left -= len(runs)
+		left, started = left-len(runs), time.Now()
 		q.unbook(context.WithoutCancel(ctx), job, runs)
-		err = errors.Join(err, q.storeRuns(context.WithoutCancel(ctx), runs))
+		if err = errors.Join(err, q.storeRuns(context.WithoutCancel(ctx), runs)); job.Bulk {
+			q.charge(time.Since(started))
+		}
 	}
 	return err
 }
