@@ -29,6 +29,7 @@ var checks = []func(*world){
 	(*world).checkFeed,
 	(*world).checkModules,
 	(*world).checkLabels,
+	(*world).checkDossier,
 }
 
 func (w *world) check() {
