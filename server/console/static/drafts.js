@@ -2,7 +2,7 @@
 // a part of the page being read anew. Drafts belong to one user and one tab, and go when either does.
 
 const prefix = `draft ${document.body.dataset.user} ${location.pathname} `;
-const drafts = new Map(Object.entries(sessionStorage).map(([key, text]) => [key, JSON.parse(text)]).filter(([key]) => key.startsWith(prefix)));
+const drafts = new Map(Object.entries(sessionStorage).filter(([key]) => key.startsWith(prefix)).map(([key, text]) => [key, JSON.parse(text)]));
 const attempts = new Map();
 
 const isTicked = (field) => field.matches("[type=checkbox], [type=radio]");
