@@ -137,7 +137,7 @@ func (b *Batches) Cancel(ctx context.Context, who auth.Identity, id string) (bat
 
 // stop keeps no row without an evaluation, since retention would never come to it.
 func (b *Batch) stop(tx *db.Tx, status BatchStatus) error {
-	dropped, err := tx.Count("DELETE FROM batch_rows WHERE batch = $1 AND stage = 0 AND stage < 2", b.ID)
+	dropped, err := tx.Count("DELETE FROM batch_rows WHERE batch = $1 AND stage = 0", b.ID)
 	if err != nil {
 		return err
 	}

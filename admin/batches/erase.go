@@ -35,7 +35,7 @@ func FindUnscored(ctx context.Context, q db.Querier, concerns func(company []byt
 			found = append(found, storedRow{Batch: row.Batch, Number: row.Number})
 		}
 		return true
-	}, "SELECT batch, number, company FROM batch_rows WHERE stage = 0 AND stage < 2")
+	}, "SELECT batch, number, company FROM batch_rows WHERE stage = 0")
 	return found, err
 }
 

@@ -131,7 +131,7 @@ func (s scoring) waitingRows(ctx context.Context) (submission queue.Submission, 
 	err = db.Each(ctx, s.queue.DB, func(row storedRow) bool {
 		rows, size = append(rows, row), size+len(row.Company)
 		return size < partBytes
-	}, `SELECT number, company FROM batch_rows WHERE batch = $1 AND stage = 0 AND stage < 2 ORDER BY number LIMIT $2`,
+	}, `SELECT number, company FROM batch_rows WHERE batch = $1 AND stage = 0 ORDER BY number LIMIT $2`,
 		s.Subject, rowsAtOnce)
 	if err != nil {
 		return submission, nil, err
@@ -181,7 +181,7 @@ func (s scoring) link(ctx context.Context, ids []record.ID) error {
 // collect counts each row that has finished, so one that hangs holds up no other. It reports whether any has not.
 func (s scoring) collect(ctx context.Context) (open bool, err error) {
 	rows, err := db.All[storedRow](ctx, s.queue.DB,
-		"SELECT number, evaluation FROM batch_rows WHERE batch = $1 AND stage = 1 AND stage < 2 ORDER BY number", s.Subject)
+		"SELECT number, evaluation FROM batch_rows WHERE batch = $1 AND stage = 1 ORDER BY number", s.Subject)
 	if err != nil {
 		return false, err
 	}

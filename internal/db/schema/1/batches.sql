@@ -30,5 +30,5 @@ CREATE TABLE batch_rows (
   PRIMARY KEY (batch, number)
 );
 
-CREATE INDEX batch_rows_to_do ON batch_rows (batch, stage, number) WHERE stage < 2;
+CREATE INDEX batch_rows_to_do ON batch_rows (batch, stage, number) WHERE stage = 0 OR stage = 1;
 CREATE INDEX batch_rows_by_evaluation ON batch_rows (evaluation) WHERE evaluation IS NOT NULL;
