@@ -27,6 +27,7 @@ var checks = []func(*world){
 	(*world).checkLinks,
 	(*world).checkCounts,
 	(*world).checkFeed,
+	(*world).checkFiles,
 	(*world).checkModules,
 	(*world).checkLabels,
 	(*world).checkDossier,

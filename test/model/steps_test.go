@@ -16,6 +16,7 @@ var steps = []struct {
 	take   func(*world)
 }{
 	{10, (*world).submitSome},
+	{2, (*world).submitFile},
 	{2, (*world).repeatRequest},
 	{5, (*world).toggleOutage},
 	{6, (*world).retrySome},

@@ -74,6 +74,7 @@ type world struct {
 	outage atomic.Bool // of the registry
 
 	keyed []keyedRequest
+	files []storedFile
 	feed  struct {
 		cursor string
 		read   int
