@@ -35,7 +35,8 @@ func (c *candidate) mayApprove(who auth.Identity) error {
 	case who.Actor() == c.CreatedBy:
 		return fault.Forbidden.Errorf("you uploaded %s, so another person must approve it", c)
 	case slices.Contains(c.authors, who.Actor()):
-		return fault.Forbidden.Errorf("%s is a script that you uploaded before, or has a new module of yours, so another person must approve it", c)
+		return fault.Forbidden.Errorf(
+			"%s is a script that you uploaded before, or has a new module of yours, so another person must approve it", c)
 	}
 	return c.checkFit()
 }

@@ -29,7 +29,7 @@ var sections = []struct {
 		{Label: "Leaderboards", Path: "/leaderboards"},
 	}},
 	{"Algorithms", []destination{
-		{Label: "Algorithms", Path: "/algorithms", under: []string{"editor", "backtests", "comments"}},
+		{Label: "Algorithms", Path: "/algorithms", under: []string{"editor", "modules", "backtests", "comments"}},
 		{Label: "Modules", Path: "/modules"},
 		{Label: "Releases", Path: "/releases"},
 		{Label: "Quality", Path: "/quality"},
