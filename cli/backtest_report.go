@@ -201,7 +201,7 @@ func printChange(change *backtests.Change, named bool) {
 	if named && change.Algorithm != "" {
 		was, now = change.Algorithm+" was", change.Algorithm+" now"
 	}
-	if change.Before != "" {
+	if change.RunTells() {
 		line(was, change.Before, change.ReasonBefore)
 		line(now, change.After, change.ReasonAfter)
 	}

@@ -104,3 +104,9 @@ func (b *Backtest) ShiftBands() (bands []ShiftBand) {
 	}
 	return bands
 }
+
+// RunTells reports whether a change's run adds anything to its decisions: there is one, and it is not as it was.
+func (c Change) RunTells() bool {
+	same := c.Before == c.After && c.ReasonBefore == c.ReasonAfter && c.TrustShift == 0
+	return c.Before != "" && (!same || c.Decision.Before == c.Decision.After)
+}

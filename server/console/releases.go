@@ -7,6 +7,7 @@ import (
 	"github.com/assay-engine/assay/admin/review"
 	"github.com/assay-engine/assay/internal/catalog"
 	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/fault"
 )
 
 func (c *console) releaseRoutes() []route {
@@ -24,6 +25,7 @@ func (c *console) releaseRoutes() []route {
 
 type releasesPage struct {
 	Live      int
+	Undoable  bool                         // the live release
 	Releases  db.Page[*review.ReleaseDiff] // each against the one before
 	Backtests []backtests.Backtest         // the latest few
 }
@@ -38,6 +40,9 @@ func (c *console) releasesPage(r *request) error {
 		return err
 	}
 	page := releasesPage{Live: live.Number}
+	if page.Undoable, err = c.canUndo(r, live.Number); err != nil {
+		return err
+	}
 	page.Releases, err = db.MapPage(releases, func(release *catalog.Release) (*review.ReleaseDiff, error) {
 		return c.admin.Reviews.CompareReleases(r.ctx, nil, &release.Number)
 	})
@@ -54,8 +59,9 @@ func (c *console) releasesPage(r *request) error {
 
 type releaseDiffPage struct {
 	*review.ReleaseDiff
-	Live   int
-	Return string // the page that plans going back to the first of the two; empty if all of that is live
+	Live     int
+	Undoable bool   // the second release, which follows the first
+	Return   string // the page that plans going back to the first of the two; empty if all of that is live
 }
 
 func (c *console) releaseDiffPage(r *request) error {
@@ -74,10 +80,23 @@ func (c *console) releaseDiffPage(r *request) error {
 		return err
 	}
 	page := releaseDiffPage{ReleaseDiff: diff, Live: live.Number}
+	if diff.To.Number == diff.From.Number+1 {
+		if page.Undoable, err = c.canUndo(r, diff.To.Number); err != nil {
+			return err
+		}
+	}
 	if back := catalog.Between(live, diff.From); back.Size() > 0 && diff.From.Number > 0 {
 		page.Return = root + proposalPath(back)
 	}
 	return r.page("release-diff", fmt.Sprintf("Release %d", diff.To.Number), page)
+}
+
+func (c *console) canUndo(r *request, release int) (bool, error) {
+	_, err := c.admin.Reviews.Undoing(r.ctx, release)
+	if fault.Conflict.Is(err) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 // proposeRollback only leads to the plan, where the rollback can be backtested before it goes live.

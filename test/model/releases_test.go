@@ -21,9 +21,10 @@ func (w *world) anyChange() change {
 	c := change{leastEmployees: 1 + w.random.IntN(20), leastScore: pick(w, []float64{-5, 1, 11})}
 	policy := fmt.Sprintf(`return { name = "default", decide = function(evaluation)
 	  return evaluation.trust_score >= %g and "approve" or "decline" end }`, c.leastScore)
+	unique := fmt.Sprintf("\n-- %d", w.random.Uint64()) // the same text twice would be one version
 	c.Versions = map[string]int{
-		"size":    w.server.Upload(servertest.Threshold("size", c.leastEmployees)).Version,
-		"default": w.server.Upload(policy).Version,
+		"size":    w.server.Upload(servertest.Threshold("size", c.leastEmployees) + unique).Version,
+		"default": w.server.Upload(policy + unique).Version,
 	}
 	if w.oneIn(2) {
 		c.Retire = []string{"sanctions"}
