@@ -112,9 +112,6 @@ type ReleaseDiff struct {
 	Change      catalog.Changeset `json:"change" doc:"What makes the second of the first."`
 }
 
-// Undoable reports whether the second release replaced anything that could come back.
-func (d ReleaseDiff) Undoable() bool { return catalog.Between(d.To, d.From).Size() > 0 }
-
 // CompareReleases takes nil for the current release as to, and for the one before to as from.
 func (r *Reviews) CompareReleases(ctx context.Context, from, to *int) (diff *ReleaseDiff, err error) {
 	diff = new(ReleaseDiff)

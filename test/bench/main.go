@@ -33,6 +33,7 @@ var measures = []measure{
 	{"released", (*bench).besideReleased},
 	{"connections", (*bench).connections},
 	{"ring", (*bench).ring},
+	{"backtests", (*bench).backtests},
 	{"million", (*bench).million},
 	{"stored", (*bench).stored},
 	{"survey", (*bench).survey},
