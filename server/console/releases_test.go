@@ -26,8 +26,7 @@ func TestAnAdminBacktestsPublishesAndRollsBackAWholeChange(t *testing.T) {
 	server.Upload(echo(10))
 	server.Upload(approvingFrom(1))
 
-	b.signIn("root", "/console/algorithms")
-	b.click(".heading a", "Releases")
+	b.signIn("root", "/console/releases")
 	b.click(".heading a", "New release")
 	b.see("#plan", "Choose the versions")
 	b.choose("script.size", "2")
