@@ -177,3 +177,22 @@ func TestADossierHasNothingOfAnErasedMember(t *testing.T) {
 		t.Errorf("the verdict is %+v", verdict)
 	}
 }
+
+func TestADossierHasBothListsOfARescreening(t *testing.T) {
+	t.Parallel()
+	server := story(t)
+	server.Activate("screening", 1)
+	server.Score(firm(`"employees":9`))
+	server.Call("PUT /admin/lists/banned", "name\nCompany 1\nCompany 1 Ltd\n").Want(http.StatusCreated)
+	var files fstest.MapFS
+	testkit.Eventually(t, "the company is screened again", func() bool {
+		files = download(t, server.Caller)
+		return bytes.Contains(files["evaluations.jsonl"].Data, []byte(`"cause":"list"`))
+	})
+	if verdict := check(t, files); verdict.Problems != nil || verdict.Replayed != 4 {
+		t.Errorf("the verdict is %+v", verdict)
+	}
+	if versions := bytes.Count(files["lists.json"].Data, []byte(`"banned"`)); versions != 2 {
+		t.Errorf("it has %d versions of the list", versions)
+	}
+}
