@@ -66,6 +66,9 @@ func (d demoStory) tell(ctx context.Context, crowd int) error {
 	if err := d.labelCrowd(ctx, companies); err != nil {
 		return err
 	}
+	if err := d.updateList(ctx); err != nil {
+		return err
+	}
 	if err := d.proposeChange(ctx); err != nil {
 		return err
 	}

@@ -17,6 +17,9 @@ func TestTheDemoScoresAndPrintsACallThatWorks(t *testing.T) {
 			t.Errorf("no company is negative for %s:\n%s", finding, output)
 		}
 	}
+	if !regexp.MustCompile(`Padaria Aurora Ltda +default +approve +review`).MatchString(output) {
+		t.Errorf("the new list catches no customer:\n%s", output)
+	}
 	call := regexp.MustCompile(`curl 'http://[^/]+(.*)' -H 'Authorization: Bearer (.*)' -d '(.*)'`).FindStringSubmatch(output)
 	server := Caller{T: t, URL: serverURL.FindString(output), Key: call[2]}
 	server.Call("POST "+call[1], call[3]).Want(http.StatusOK, `"complete":true`, "matches the entry Zephyr")

@@ -17,7 +17,7 @@ import (
 func TestTheShellExamples(t *testing.T) {
 	t.Parallel()
 	testkit.Need(t, "curl")
-	for _, name := range []string{"README.md", "docs/api.md", "docs/world.md", "docs/connections.md", "docs/policies.md", "docs/integrating.md", "docs/lists.md", "docs/outcomes.md", "docs/dossiers.md", "docs/cases.md"} {
+	for _, name := range []string{"README.md", "docs/api.md", "docs/world.md", "docs/connections.md", "docs/policies.md", "docs/integrating.md", "docs/lists.md", "docs/monitoring.md", "docs/outcomes.md", "docs/dossiers.md", "docs/cases.md"} {
 		page, err := os.ReadFile("../" + name)
 		Check(t, err)
 		script := "set -eu\ncurl() { command curl --silent --show-error --fail \"$@\"; }\n"

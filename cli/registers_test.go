@@ -13,6 +13,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/assay-engine/assay/admin/monitoring"
 	"github.com/assay-engine/assay/cli/demo"
 	. "github.com/assay-engine/assay/test/servertest"
 	"github.com/assay-engine/assay/test/testkit"
@@ -104,7 +105,9 @@ func TestRealRegistersReplayAfterEverythingHasChanged(t *testing.T) {
 	watchList, err := os.ReadFile("../scripts/watch_list.lua")
 	Check(t, err)
 	server.Deploy(string(bytes.Replace(watchList, []byte("weight = 10"), []byte("weight = 20"), 1)))
-	if got := run(server, "replay", "--all"); got != "9238 evaluations replayed, 0 differing\n" {
+	run(server, "book", "screening", "sanctions")
+	rescreened := Get[monitoring.Pass](server, "/admin/lists/sanctions/versions/2/screening").Affected
+	if got := run(server, "replay", "--all"); got != fmt.Sprintf("%d evaluations replayed, 0 differing\n", 9238+rescreened) {
 		t.Error(got)
 	}
 }

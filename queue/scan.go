@@ -60,7 +60,9 @@ func ScanFrom[T any](
 	var err error
 	for deadline, more := time.Now().Add(scanFor), true; more && err == nil && time.Now().Before(deadline); {
 		var records []record.Record
+		began := time.Now()
 		if records, more, err = next(); err == nil && len(records) > 0 {
+			q.Yield(ctx, time.Since(began))
 			e.start(ctx, records)
 		}
 	}

@@ -163,6 +163,9 @@ func (m *Monitoring) store(ctx context.Context, tx *db.Tx, live *engine.Release,
 	if err := m.queue.AcceptSequels(ctx, tx, live, sequels); err != nil {
 		return err
 	}
+	if len(sequels) > 0 {
+		pass.Checkpoint.Made = sequels[len(sequels)-1].ID
+	}
 	if len(owed) > 0 {
 		if err := owe(tx, owed); err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/fault"
 	"github.com/assay-engine/assay/internal/history"
 	"github.com/assay-engine/assay/internal/pause"
 	"github.com/assay-engine/assay/internal/record"
@@ -29,6 +30,7 @@ type checkpoint struct {
 	Stage   stage             `json:"stage"`
 	Open    record.ID         `json:"open,omitzero"`    // the open evaluations from here on have been noted
 	Company record.CompanyRef `json:"company,omitzero"` // the last that the stage has dealt with
+	Made    record.ID         `json:"made,omitzero"`    // the newest evaluation of the last step
 }
 
 type stage int
@@ -82,6 +84,18 @@ func (m *Monitoring) stepPasses(ctx context.Context, job *passJob) error {
 
 func (m *Monitoring) advance(ctx context.Context, job *passJob, pass Pass) error {
 	pass.Status, pass.Error, pass.Decisions = score.Processing, "", slices.Clone(pass.Decisions)
+	if made := pass.Checkpoint.Made; !made.IsZero() {
+		if err := m.queue.History.CatchUp(ctx); err != nil {
+			return err
+		}
+		switch _, err := m.queue.History.Record(ctx, made.String()); {
+		case fault.NotFound.Is(err):
+			return job.Save(ctx, pass.startOver)
+		case err != nil:
+			return err
+		}
+		pass.Checkpoint.Made = record.ID{}
+	}
 	switch pass.Checkpoint.Stage {
 	case noteOpen:
 		return m.noteOpen(ctx, job, &pass)
@@ -90,6 +104,15 @@ func (m *Monitoring) advance(ctx context.Context, job *passJob, pass Pass) error
 	default:
 		return m.awaitOpen(ctx, job, &pass)
 	}
+}
+
+// startOver follows a restore, or the loss of Redis, that kept a step's checkpoint and not its evaluations.
+func (p *Pass) startOver(tx *db.Tx) error {
+	p.PassReport, p.Checkpoint = PassReport{}, checkpoint{}
+	if err := tx.Exec("DELETE FROM pass_findings WHERE pass = $1", p.ID); err != nil {
+		return err
+	}
+	return p.put(tx)
 }
 
 // noteOpen puts off the companies that are being evaluated under an earlier release.

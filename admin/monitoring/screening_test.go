@@ -5,14 +5,19 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/assay-engine/assay/admin/cases"
+	"github.com/assay-engine/assay/admin/lists"
 	"github.com/assay-engine/assay/admin/monitoring"
 	"github.com/assay-engine/assay/admin/privacy"
 	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/record"
 	"github.com/assay-engine/assay/queue"
 	. "github.com/assay-engine/assay/test/servertest"
 	"github.com/assay-engine/assay/test/testkit"
@@ -135,6 +140,51 @@ func TestAStepThatIsRepeatedMakesNothingTwice(t *testing.T) {
 	want(t, "the report", fmt.Sprint(after.PassReport), fmt.Sprint(before.PassReport))
 	want(t, "who is named", fmt.Sprint(findings(s, after, monitoring.Affected)), named)
 	want(t, "evaluations", len(evaluationsOf(s, 1)), 2)
+}
+
+// A backup reads Redis first, so it may have a step's checkpoint and lack the evaluations that were not yet filed.
+func TestAPassStartsOverIfItsEvaluationsWereLost(t *testing.T) {
+	s := start(t, Options{NoWorkers: true})
+	s.Score(owned(1, ysolde), owned(2, barnaby))
+	version := putList(s, ysolde)
+	Check(t, s.DB.Write(t.Context(), func(tx *db.Tx) error {
+		return tx.Exec(`UPDATE passes SET report = '{"companies":2,"affected":1}', checkpoint = $1 WHERE version = $2`,
+			fmt.Sprintf(`{"stage":2,"made":%q}`, record.NewID(0)), version)
+	}))
+	Start(t, Options{Redis: s.Redis})
+
+	pass := screening(s, version)
+	want(t, "checked and affected", [2]int{pass.Companies, pass.Affected}, [2]int{2, 1})
+	want(t, "the decision", current(s, 1).Decision, score.Review)
+}
+
+func TestAClearedHitStaysClearedUntilItsEntryChanges(t *testing.T) {
+	s := start(t, Options{})
+	s.Score(Company(1, fmt.Sprintf(`"members":[{"name":%q},{"name":%q}]`, ysolde, barnaby)))
+	screening(s, putList(s, ysolde))
+	var open db.Page[cases.Case]
+	testkit.Eventually(t, "a case opens", func() bool {
+		open = Get[db.Page[cases.Case]](s.Caller, "/cases?status=open")
+		return len(open.Items) > 0
+	})
+	path := fmt.Sprint("/cases/", open.Items[0].ID)
+	match := Get[struct {
+		Matches []struct {
+			ID string `json:"id"`
+		} `json:"matches"`
+	}](s.Caller, path).Matches[0].ID
+	s.As("ann", auth.Analyst).Call("POST "+path+"/resolve", fmt.Sprintf(
+		`{"evaluation_id":%q,"decision":"approve","reason":"A namesake","cleared":[%q]}`, current(s, 1).ID, match)).Want(http.StatusOK)
+
+	want(t, "affected by another's entry", screening(s, putList(s, ysolde, "Someone Else")).Affected, 0)
+	screening(s, putList(s, ysolde, barnaby))
+	want(t, "the cleared hit is raised beside a new one", strings.Contains(current(s, 1).DecisionReason, "Ysolde"), false)
+	screening(s, putList(s, ysolde))
+	want(t, "the decision with the cleared hit alone", current(s, 1).Decision, score.Approve)
+	changed := strings.Replace(listOf(ysolde), `"name":"Ysolde`, `"program":"NEW","name":"Ysolde`, 1)
+	screening(s, Decode[lists.ListVersion](s.Call("PUT /admin/lists/sanctions", changed).Want(http.StatusCreated)).Version)
+	want(t, "the decision once its entry has changed", current(s, 1).Decision, score.Review)
+	wantAllToReplay(s)
 }
 
 func TestAnAnswerThatWasNeverRecordedMakesAFullRecheck(t *testing.T) {

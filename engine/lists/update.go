@@ -3,6 +3,7 @@ package lists
 import (
 	"bytes"
 	"cmp"
+	"slices"
 
 	"github.com/assay-engine/assay/engine/names"
 	"github.com/assay-engine/assay/engine/score"
@@ -53,6 +54,11 @@ func (u *Update) Alters(call *score.Call) bool {
 func (u *Update) mayFind(request score.Request) bool {
 	if request.Kind == score.Lookup {
 		return len(u.fresh.Lookup(request.Subject)) > 0
+	}
+	// Nearly every name is ruled out before its options are read.
+	mayMatch := func(l layer) bool { return l.index().MayMatch(request.Subject) }
+	if !bytes.Contains(request.Params, []byte("threshold")) && !slices.ContainsFunc(u.fresh.layers, mayMatch) {
+		return false
 	}
 	query, err := parseOptions(request.Params)
 	// Below the usual threshold, what an index finds depends a little on what else it holds.

@@ -30,13 +30,7 @@ func (x *Index) SearchAs(text string, kind Kind, threshold float64) []Hit {
 	}
 	s := x.searches.Get().(*search)
 	defer x.searches.Put(s)
-	s.candidates = s.candidates[:0]
-	if sameSlice(sought.company.words, sought.person.words) {
-		s.gather(&sought.company, sought.digest, threshold, forEither)
-	} else {
-		s.gather(&sought.company, sought.digest, threshold, forCompanies)
-		s.gather(&sought.person, sought.digest, threshold, forPeople)
-	}
+	s.gatherFor(&sought, threshold)
 	slices.Sort(s.candidates)
 	var hits []Hit
 	for r := range s.fetched(slices.Compact(s.candidates), true) {
@@ -47,6 +41,18 @@ func (x *Index) SearchAs(text string, kind Kind, threshold float64) []Hit {
 	}
 	slices.SortFunc(hits, func(a, b Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), a.Position-b.Position) })
 	return hits
+}
+
+// MayMatch is false only if no name scores [Match] or more, as whatever kind. It scores none of them.
+func (x *Index) MayMatch(text string) bool {
+	sought := parse(text, Unknown)
+	if sought.digest == 0 {
+		return false
+	}
+	s := x.searches.Get().(*search)
+	defer x.searches.Put(s)
+	s.gatherFor(&sought, Match)
+	return len(s.candidates) > 0
 }
 
 // search is the working memory of one search.
@@ -76,6 +82,16 @@ type search struct {
 }
 
 const pairSlots = 1 << 14
+
+func (s *search) gatherFor(sought *readings, threshold float64) {
+	s.candidates = s.candidates[:0]
+	if sameSlice(sought.company.words, sought.person.words) {
+		s.gather(&sought.company, sought.digest, threshold, forEither)
+	} else {
+		s.gather(&sought.company, sought.digest, threshold, forCompanies)
+		s.gather(&sought.person, sought.digest, threshold, forPeople)
+	}
+}
 
 func (s *search) gather(sought *name, digest uint64, threshold float64, under rules) {
 	s.gatherBySpelling(sought, digest)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/assay-engine/assay/admin/monitoring"
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/db"
@@ -21,6 +22,7 @@ type companyPage struct {
 	Chart    chart
 	Changes  *history.CompanyChanges // nil if there is no evaluation before
 	Graph    *graph
+	Watch    *monitoring.Watch
 }
 
 func (c *console) companyPage(r *request) error {
@@ -52,6 +54,9 @@ func (c *console) companyPage(r *request) error {
 	}
 	page := companyPage{
 		CompanyScore: latest, Policies: policies, History: evaluations, Chart: scoreChart(evaluations.Items), Graph: drawn,
+	}
+	if page.Watch, err = c.admin.Monitoring.Watch(r.ctx, key); err != nil {
+		return err
 	}
 	changes, err := c.history.Between(r.ctx, key, latest.Policy, r.query("from"), r.query("to"))
 	if page.Changes = changes; err != nil && !fault.NotFound.Is(err) && !errors.Is(err, engine.ErrErased) {

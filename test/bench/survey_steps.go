@@ -395,6 +395,33 @@ assay serve --data-dir restored$n --listen 127.0.0.1:0 until serving
 assay worker --redis $redis --database sqlite:data/database/assay.db until working
 assay demo --companies $crowd --listen 127.0.0.1:0 until Open the console
 
+GET /admin/lists/sanctions/versions/1/screening until "status":"processed"
+POST /admin/monitoring/take_out {"companies":["BR:C7"],"reason":"Left"}
+GET /admin/monitoring/taken_out
+GET /companies/BR:C7/monitoring
+POST /admin/monitoring/put_back {"companies":["BR:C7"],"reason":"Came back"}
+POST /admin/monitoring/backtest => pass after "id"
+GET /admin/monitoring/passes/$pass until "status":"processed"
+POST /admin/monitoring/apply {"backtest":$pass} => pass after "id"
+GET /admin/monitoring/passes/$pass until "status":"processed"
+GET /admin/monitoring/passes/$pass/companies
+POST /admin/monitoring/retry
+GET /admin/monitoring
+GET /admin/monitoring/passes
+GET /admin/monitoring/changes
+GET /admin/monitoring/overdue
+GET /console/monitoring
+GET /console/monitoring/passes/$pass
+assay book
+assay book screening sanctions
+assay book changes
+assay book overdue
+assay book retry
+assay book apply --dry-run
+assay book take-out BR:C7 --reason Left
+assay book taken-out
+assay book put-back BR:C7 --reason Returned
+
 POST /admin/holds {"document":"new$n","reason":"A dispute"} => hold after "id"
 GET /admin/holds
 DELETE /admin/holds/$hold

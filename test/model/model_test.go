@@ -52,6 +52,7 @@ type evaluation struct {
 	facts      facts
 	complete   bool    // the registry was up
 	company    company // empty once no evaluation names the company
+	watched    bool    // the list had its number of employees
 	tombstone  bool    // its snapshot has been erased
 	nameless   bool    // and so has its company
 }
@@ -76,6 +77,9 @@ func (e *evaluation) score() (sum float64) {
 	signs := map[string]float64{"positive": 1, "negative": -1}
 	for algorithm, result := range e.results() {
 		sum += signs[result] * weights[algorithm]
+	}
+	if e.watched {
+		sum -= 0.5
 	}
 	return sum
 }
@@ -103,6 +107,7 @@ func (p party) covers(e *evaluation) bool {
 }
 
 type model struct {
+	book
 	evaluations []*evaluation // oldest first
 	holds       []hold
 	sharing     sharing
@@ -119,6 +124,7 @@ type hold struct {
 func (m *model) add(submitted facts, complete bool, retryOf *evaluation) *evaluation {
 	number := len(m.evaluations)
 	e := &evaluation{number: number, factsOf: number, facts: submitted, complete: complete, company: submitted.company()}
+	e.watched = slices.Contains(m.watched, submitted.Employees)
 	if retryOf != nil {
 		e.factsOf = retryOf.factsOf
 	}
