@@ -26,6 +26,7 @@ var checks = []func(*world){
 	(*world).checkEvaluationLists,
 	(*world).checkLinks,
 	(*world).checkCounts,
+	(*world).checkBook,
 	(*world).checkFeed,
 	(*world).checkFiles,
 	(*world).checkModules,

@@ -28,6 +28,9 @@ var steps = []struct {
 	{4, (*world).labelSome},
 	{1, (*world).overload},
 	{2, (*world).shareSome},
+	{4, (*world).changeList},
+	{3, (*world).moveCompany},
+	{1, (*world).retryBook},
 	{1, (*world).restart},
 }
 

@@ -48,6 +48,7 @@ var boards = []board{
 // algorithms keep names and identifiers out of their runs, so an erasure finds them in snapshots alone.
 var algorithms = []string{
 	servertest.Threshold("size", 10),
+	watchAlgorithm,
 	`return {
 	  name = "sanctions", weight = 9, should_run_for = "true",
 	  generate_context = function(company)
@@ -96,6 +97,8 @@ func newWorld(t *testing.T, seed uint64) *world {
 	settings := `{"kind":"http","base_url":%q,"cache_ttl":"0s","attempts":1,"timeout":"1m","breaker":{"failures":1000000},
 	  "rate_limit":{"per_second":100000}}`
 	w.server.Call("PUT /admin/sources/registry", fmt.Sprintf(settings, registry.URL)).Want(http.StatusOK)
+	w.out = map[company]bool{}
+	w.changeList()
 	w.server.Deploy(algorithms...)
 	for _, b := range boards {
 		w.createBoard(b)
