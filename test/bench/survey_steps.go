@@ -101,6 +101,7 @@ GET /companies/BR:big/owners
 GET /companies/BR:big/similar
 POST /labels [{"country":"BR","national_id":"C7","label":"bad"}]
 GET /labels/BR:C7
+GET /companies/BR:C7/dossier
 GET /quality
 DELETE /labels/BR:C7
 GET /companies/BR:big/path/BR:C999
@@ -327,6 +328,8 @@ assay batch list
 assay batch results $batch --output scored.xlsx
 assay label companies.csv --set label=good
 assay quality
+assay dossier BR:C7 -o dossier.zip
+assay replay dossier.zip
 assay explain $big
 assay replay $big
 assay replay --all

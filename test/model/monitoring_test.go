@@ -47,7 +47,9 @@ func (m *model) monitored() []*evaluation {
 	return slices.DeleteFunc(m.listed(), func(e *evaluation) bool { return e.tombstone || m.out[e.company] })
 }
 
-func (m *model) isStale(e *evaluation) bool { return e.watched != slices.Contains(m.watched, e.facts.Employees) }
+func (m *model) isStale(e *evaluation) bool {
+	return e.watched != slices.Contains(m.watched, e.facts.Employees)
+}
 
 func only(evaluations []*evaluation, passes func(*evaluation) bool) []*evaluation {
 	return slices.DeleteFunc(evaluations, func(e *evaluation) bool { return !passes(e) })

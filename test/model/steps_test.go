@@ -28,6 +28,8 @@ var steps = []struct {
 	{4, (*world).labelSome},
 	{1, (*world).overload},
 	{2, (*world).shareSome},
+	{2, (*world).backtestSome},
+	{1, (*world).publishAndRollBack},
 	{4, (*world).changeList},
 	{3, (*world).moveCompany},
 	{1, (*world).retryBook},
