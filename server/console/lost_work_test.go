@@ -214,7 +214,7 @@ func TestAnyFormThatIsSentAgainCountsOnce(t *testing.T) {
 	}
 	root.post("/console/keys", "once", "d", "name", "app", "role", "client").want(http.StatusOK, "Copy the key")
 	root.post("/console/keys", "once", "d", "name", "app", "role", "client").want(http.StatusConflict, "done already")
-	if made := strings.Count(root.get("/console/audit").body, ">leaderboard.create<"); made != 1 {
+	if made := strings.Count(root.get("/console/audit").body, "<code>leaderboard.create"); made != 1 {
 		t.Errorf("the board was made %d times", made)
 	}
 }
