@@ -2,6 +2,7 @@ package batches
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"time"
@@ -166,16 +167,17 @@ func (s scoring) abandon(ctx context.Context, key *store.Idempotency) error {
 func (s scoring) link(ctx context.Context, ids []record.ID) error {
 	numbers := s.State.Portion
 	s.State.Portion = nil
-	return s.Save(ctx, func(tx *db.Tx) error {
-		for i, id := range ids {
-			err := tx.Exec("UPDATE batch_rows SET stage = 1, evaluation = $1 WHERE batch = $2 AND number = $3",
-				id, s.Subject, numbers[i])
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	if len(ids) == 0 {
+		return s.Save(ctx, nil)
+	}
+	// One statement, since compiling one for each row would cost as much as scoring it.
+	args, cases := db.Args{s.Subject}, ""
+	for i, id := range ids {
+		cases += fmt.Sprintf(" WHEN %d THEN %s", numbers[i], args.Add(id))
+	}
+	statement := "UPDATE batch_rows SET stage = 1, evaluation = CASE number" + cases + " ELSE evaluation END" +
+		" WHERE batch = $1 AND number IN " + db.List(&args, numbers)
+	return s.Save(ctx, func(tx *db.Tx) error { return tx.Exec(statement, args...) })
 }
 
 // collect counts each row that has finished, so one that hangs holds up no other. It reports whether any has not.
