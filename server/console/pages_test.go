@@ -2,6 +2,7 @@ package console_test
 
 import (
 	"bytes"
+	"fmt"
 	"mime/multipart"
 	"net/http"
 	"net/http/httptest"
@@ -120,7 +121,12 @@ func TestShadowsThreadsAndNotifications(t *testing.T) {
 	ana.get(version).want(http.StatusOK, `href="/console/comments/20">1 more reply`)
 	ana.get("/console/comments/20").want(http.StatusOK, `id="comment-21"`)
 	ana.post("/console/comments/1/delete").want(http.StatusForbidden)
-	rui.post("/console/comments/1/delete").want(http.StatusSeeOther)
+	rui.post("/console/comments/1/delete").want(http.StatusConflict, "has not shown you")
+	var replies string
+	for id := 2; id <= 21; id++ {
+		replies += fmt.Sprint(id, " ")
+	}
+	rui.post("/console/comments/1/delete", "seen", replies).want(http.StatusSeeOther)
 	ana.get("/console/comments/20").want(http.StatusNotFound)
 }
 
