@@ -53,7 +53,7 @@ func (c *bookRetryCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	_, err = runPass(ctx, api, "/retry", nil, false)
+	_, err = runPass(ctx, api, "/retry", false)
 	return err
 }
 
@@ -69,15 +69,15 @@ func (c *bookApplyCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	backtest, err := runPass(ctx, api, "/backtest", nil, c.All)
+	backtest, err := runPass(ctx, api, "/backtest", c.All)
 	if err != nil || c.DryRun || backtest.Affected+backtest.Renewed == 0 {
 		return err
 	}
 	if !c.Yes && !confirm(ctx, "Apply this to the book?") {
 		return exitError{errors.New("nothing was applied: answer yes, or add --yes, to go ahead"), exitUsage}
 	}
-	applied := new(monitoring.Pass)
-	if err := api.Send(ctx, http.MethodPost, bookPath+"/apply", monitoring.Application{Backtest: backtest.ID}, applied); err != nil {
+	seen, applied := monitoring.Application{Backtest: backtest.ID}, new(monitoring.Pass)
+	if err := api.Send(ctx, http.MethodPost, bookPath+"/apply", seen, applied); err != nil {
 		return err
 	}
 	if err := awaitPass(ctx, api, applied); err != nil {
@@ -87,9 +87,9 @@ func (c *bookApplyCommand) Run(ctx context.Context) error {
 	return nil
 }
 
-func runPass(ctx context.Context, api client.Client, action string, body any, all bool) (*monitoring.Pass, error) {
+func runPass(ctx context.Context, api client.Client, action string, all bool) (*monitoring.Pass, error) {
 	pass := new(monitoring.Pass)
-	if err := api.Send(ctx, http.MethodPost, bookPath+action, body, pass); err != nil {
+	if err := api.Send(ctx, http.MethodPost, bookPath+action, nil, pass); err != nil {
 		return nil, err
 	}
 	return pass, reportPass(ctx, api, pass, all)

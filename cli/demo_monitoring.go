@@ -16,7 +16,8 @@ import (
 // updateList lists the owner of a customer that has been approved.
 func (d demoStory) updateList(ctx context.Context) error {
 	const owner = "QUINTELA, Ana"
-	file, err := json.Marshal(append(slices.Clone(demo.Sanctions), watchlist.Entry{ID: "D-5", Name: owner, Kind: watchlist.Person}))
+	added := watchlist.Entry{ID: "D-5", Name: owner, Kind: watchlist.Person}
+	file, err := json.Marshal(append(slices.Clone(demo.Sanctions), added))
 	if err != nil {
 		return err
 	}

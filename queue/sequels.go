@@ -88,7 +88,9 @@ func (q *Queue) AcceptSequels(ctx context.Context, tx *db.Tx, release *engine.Re
 	shard, submission := q.batch.shard(), &store.Submission{Release: release.Number}
 	for _, sequel := range sequels {
 		sequel.ID = record.NewID(shard)
-		whole := record.Summary{Evaluation: sequel.evaluation(release), Subject: &sequel.Company.Subject, Facts: sequel.Of.Facts()}
+		whole := record.Summary{
+			Evaluation: sequel.evaluation(release), Subject: &sequel.Company.Subject, Facts: sequel.Of.Facts(),
+		}
 		entry := store.NewEntry(sequel.ID, whole)
 		entry.Keys = history.KeysOf(sequel.Company, fields, true)
 		submission.Entries = append(submission.Entries, entry)

@@ -78,7 +78,8 @@ func (m *Monitoring) PutBack(ctx context.Context, who auth.Identity, in BookChan
 		if err != nil {
 			return err
 		}
-		pass := &Pass{Kind: ForReturn, PassReport: PassReport{Total: len(companies)}, Checkpoint: checkpoint{Stage: awaitOpen}}
+		pass := &Pass{Kind: ForReturn}
+		pass.Total, pass.Checkpoint.Stage = len(companies), awaitOpen
 		if err := m.start(ctx, tx, pass); err != nil {
 			return err
 		}
@@ -124,7 +125,8 @@ func (m *Monitoring) changeBook(
 		return nil, err
 	}
 	err = m.queue.DB.Change(ctx, who.Actor(), func(tx *db.Tx) error {
-		known, err := setOf(db.AllIn[record.CompanyRef](ctx, tx, "SELECT company FROM current_evaluations WHERE company IN", refs))
+		known, err := setOf(db.AllIn[record.CompanyRef](ctx, tx,
+			"SELECT company FROM current_evaluations WHERE company IN", refs))
 		if err != nil {
 			return err
 		}
@@ -215,7 +217,8 @@ func (m *Monitoring) Absent(ctx context.Context, paging db.Paging) (page db.Page
 	if after.UnmarshalText([]byte(paging.Cursor)) != nil {
 		return page, db.ErrBadCursor
 	}
-	rows, err := db.PageOf(ctx, m.queue.DB, paging, func(row *absenceRow) string { return hex.EncodeToString(row.Company[:]) },
+	cursor := func(row *absenceRow) string { return hex.EncodeToString(row.Company[:]) }
+	rows, err := db.PageOf(ctx, m.queue.DB, paging, cursor,
 		"SELECT * FROM absences WHERE put_back_at IS NULL AND company > $1 ORDER BY company", after)
 	if err != nil {
 		return page, err
@@ -258,8 +261,8 @@ func (m *Monitoring) Watch(ctx context.Context, company score.CompanyKey) (*Watc
 	if len(policies) == 0 {
 		return nil, fault.NotFound.Errorf("the company %s has no finished evaluation", company)
 	}
-	absences, err := db.All[Absence](ctx, m.queue.DB, `SELECT taken_out_at, taken_out_by, reason, put_back_at, put_back_by,
-		put_back_reason FROM absences WHERE company = $1 ORDER BY taken_out_at DESC`, ref)
+	absences, err := db.All[Absence](ctx, m.queue.DB, `SELECT taken_out_at, taken_out_by, reason, put_back_at,
+		put_back_by, put_back_reason FROM absences WHERE company = $1 ORDER BY taken_out_at DESC`, ref)
 	out := slices.ContainsFunc(absences, func(a Absence) bool { return a.PutBackAt.IsZero() })
 	return &Watch{Monitored: !out, Absences: absences}, err
 }

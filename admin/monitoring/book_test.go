@@ -17,10 +17,14 @@ import (
 func TestACompanyThatIsPutBackMakesUpForTheListsItMissed(t *testing.T) {
 	s := start(t, Options{})
 	s.Score(owned(1, ysolde), owned(2, barnaby))
-	change := monitoring.BookChange{Companies: []string{key(1), "uk:0000-0001", key(2), key(9)}, Reason: "Closed their accounts"}
+	change := monitoring.BookChange{
+		Companies: []string{key(1), "uk:0000-0001", key(2), key(9)},
+		Reason:    "Closed their accounts",
+	}
 	s.As("rita", auth.Reviewer).Call("POST /admin/monitoring/take_out", change).Want(http.StatusForbidden)
 	s.Call("POST /admin/monitoring/take_out", `{"companies":["GB:1"]}`).Want(http.StatusUnprocessableEntity, "reason")
-	s.Call("POST /admin/monitoring/take_out", change).Want(http.StatusOK, `{"changed":2,"already":1,"unknown":["GB:00000009"]}`)
+	s.Call("POST /admin/monitoring/take_out", change).
+		Want(http.StatusOK, `{"changed":2,"already":1,"unknown":["GB:00000009"]}`)
 	s.Call("GET /admin/monitoring", nil).Want(http.StatusOK, `"companies":0,"taken_out":2`)
 	s.Call("GET /admin/monitoring/taken_out", nil).Want(http.StatusOK, "Company 2", change.Reason)
 	screening(s, putList(s, ysolde))
@@ -32,7 +36,8 @@ func TestACompanyThatIsPutBackMakesUpForTheListsItMissed(t *testing.T) {
 	pass := awaitPass(s, passPath(back.Pass))
 	want(t, "checked and affected", [2]int{pass.Companies, pass.Affected}, [2]int{2, 1})
 	want(t, "the decision", current(s, 1).Decision, score.Review)
-	s.Call("GET /companies/"+key(1)+"/monitoring", nil).Want(http.StatusOK, `"monitored":true`, "Closed their accounts", "Came back")
+	s.Call("GET /companies/"+key(1)+"/monitoring", nil).
+		Want(http.StatusOK, `"monitored":true`, "Closed their accounts", "Came back")
 
 	erase(s, `{"country":"GB","national_id":"00000001"}`)
 	rows, err := db.One[int](t.Context(), s.DB, "SELECT count(*) FROM absences")

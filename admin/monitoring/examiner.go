@@ -114,7 +114,8 @@ func (e *examiner) judge(ctx context.Context, stored record.Record) (verdict, er
 	case ForReturn:
 		return e.rescreen(ctx, stored, current)
 	case ForRetry:
-		if current.Status == score.TimedOut || slices.ContainsFunc(current.Runs, func(r score.Run) bool { return r.MetOutage() }) {
+		metOutage := func(run score.Run) bool { return run.MetOutage() }
+		if current.Status == score.TimedOut || slices.ContainsFunc(current.Runs, metOutage) {
 			return needsLiveData(current), nil
 		}
 		return verdict{}, nil
@@ -238,12 +239,14 @@ func (e *examiner) apply(ctx context.Context, stored record.Record, current *sco
 	case current.NeverBegan():
 		return needsLiveData(current), nil
 	}
-	if v, err = e.reevaluate(ctx, stored, current, company.Normalized(), e.pass.Release, score.CauseRelease); v.sequel == nil {
+	v, err = e.reevaluate(ctx, stored, current, company.Normalized(), e.pass.Release, score.CauseRelease)
+	if v.sequel == nil {
 		return v, err
 	}
 	next := v.sequel.Decided
 	sameScript := func(a, b score.Run) bool { return a.AlgorithmVersion == b.AlgorithmVersion }
-	if !next.HasChanged() && next.PolicyVersion == current.PolicyVersion && slices.EqualFunc(next.Runs, current.Runs, sameScript) {
+	sameScripts := next.PolicyVersion == current.PolicyVersion && slices.EqualFunc(next.Runs, current.Runs, sameScript)
+	if sameScripts && !next.HasChanged() {
 		return verdict{}, nil
 	}
 	if v.outcome = outcomeOfRelease(current, next); e.pass.Kind == ForBacktest {
@@ -291,7 +294,8 @@ func (e *examiner) reevaluate(
 	next.Follow(current, cause)
 	next.Company, next.Release, next.RetryOf, next.AsOf = company.Snapshot, release, "", current.FixedTime()
 	next.AnswersOf, next.ListRelease = current.Asker(), e.live.Number
-	if !slices.ContainsFunc(next.Runs, func(run score.Run) bool { return run.Status == score.TimedOut }) && !next.NeverBegan() {
+	timedOut := func(run score.Run) bool { return run.Status == score.TimedOut }
+	if !slices.ContainsFunc(next.Runs, timedOut) && !next.NeverBegan() {
 		next.Status = score.Processed
 	}
 	next.CompareWithPrevious()

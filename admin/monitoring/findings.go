@@ -156,7 +156,8 @@ func (m *Monitoring) store(ctx context.Context, tx *db.Tx, live *engine.Release,
 		}
 		if f.outcome == Recheck && pass.Kind != ForBacktest {
 			owed = append(owed, recheck{
-				Company: f.company, Policy: f.policy, Reason: reasonOf(pass.Kind), Asker: f.asker, Pass: pass.ID, Actor: pass.CreatedBy,
+				Company: f.company, Policy: f.policy, Reason: reasonOf(pass.Kind), Asker: f.asker,
+				Pass: pass.ID, Actor: pass.CreatedBy,
 			})
 		}
 	}
@@ -239,7 +240,7 @@ type Finding struct {
 
 // FindingQuery chooses among the findings of a pass.
 type FindingQuery struct {
-	Outcome string `query:"outcome" doc:"affected, recheck, erased, never_screened, damaged, taken_out or no_policy: the first unless told."`
+	Outcome string `query:"outcome" doc:"affected, unless told; or recheck, or a reason under unchecked."`
 	db.Paging
 }
 

@@ -31,7 +31,8 @@ func (m *Monitoring) Overview(ctx context.Context) (_ *Overview, err error) {
 	if o.Companies, err = m.countCompanies(ctx); err != nil {
 		return nil, err
 	}
-	if o.TakenOut, err = db.One[int](ctx, m.queue.DB, "SELECT count(*) FROM absences WHERE put_back_at IS NULL"); err != nil {
+	o.TakenOut, err = db.One[int](ctx, m.queue.DB, "SELECT count(*) FROM absences WHERE put_back_at IS NULL")
+	if err != nil {
 		return nil, err
 	}
 	o.Companies -= o.TakenOut

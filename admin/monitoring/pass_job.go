@@ -175,7 +175,8 @@ func addWaits(tx *db.Tx, pass *Pass, waits []wait) error {
 	for i, w := range waits {
 		rows[i] = []any{pass.ID, w.Company, w.Evaluation}
 	}
-	if _, err := tx.InsertRows("INSERT INTO pass_waits (pass, company, evaluation)", rows, "ON CONFLICT DO NOTHING"); err != nil {
+	_, err := tx.InsertRows("INSERT INTO pass_waits (pass, company, evaluation)", rows, "ON CONFLICT DO NOTHING")
+	if err != nil {
 		return err
 	}
 	return pass.put(tx)
@@ -192,7 +193,8 @@ func (m *Monitoring) readBook(ctx context.Context, job *passJob, pass *Pass) err
 		putOff, err := db.All[record.CompanyRef](ctx, m.queue.DB,
 			"SELECT company FROM pass_waits WHERE pass = $1 AND company > $2 AND company <= $3", pass.ID, at.Company, last)
 		at.Company = last
-		return slices.DeleteFunc(entries, func(e history.BookEntry) bool { return slices.Contains(putOff, e.Company) }), true, err
+		isPutOff := func(entry history.BookEntry) bool { return slices.Contains(putOff, entry.Company) }
+		return slices.DeleteFunc(entries, isPutOff), true, err
 	})
 }
 
@@ -200,7 +202,8 @@ func (m *Monitoring) readBook(ctx context.Context, job *passJob, pass *Pass) err
 func (m *Monitoring) awaitOpen(ctx context.Context, job *passJob, pass *Pass) error {
 	var ready []record.CompanyRef
 	for after := (record.CompanyRef{}); len(ready) == 0; {
-		waits, err := db.All[wait](ctx, m.queue.DB, `SELECT company, evaluation FROM pass_waits WHERE pass = $1 AND company IN
+		waits, err := db.All[wait](ctx, m.queue.DB,
+			`SELECT company, evaluation FROM pass_waits WHERE pass = $1 AND company IN
 			(SELECT company FROM pass_waits WHERE pass = $1 AND company > $2 ORDER BY company LIMIT $3) ORDER BY company`,
 			pass.ID, after, readAtOnce)
 		switch {

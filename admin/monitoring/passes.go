@@ -169,7 +169,8 @@ func (m *Monitoring) Passes(ctx context.Context, paging db.Paging) (db.Page[Pass
 // Screening gives the pass of a version of a list: the latest, if it has gone live more than once.
 func (m *Monitoring) Screening(ctx context.Context, list string, version int) (*Pass, error) {
 	pass, err := db.Find[Pass](ctx, m.queue.DB,
-		"SELECT * FROM passes WHERE list = $1 AND version = $2 AND kind = $3 ORDER BY id DESC LIMIT 1", list, version, ForList)
+		"SELECT * FROM passes WHERE list = $1 AND version = $2 AND kind = $3 ORDER BY id DESC LIMIT 1",
+		list, version, ForList)
 	if err == nil && pass == nil {
 		return nil, fault.NotFound.Errorf(
 			"version %d of the list %.64q has no screening: a version has one from the moment it goes live", version, list)

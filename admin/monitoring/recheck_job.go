@@ -84,7 +84,8 @@ func (m *Monitoring) oweAged(ctx context.Context, job *recheckJob, live *engine.
 		return err
 	}
 	args := db.Args{job.State.After, agedAtOnce}
-	query := "SELECT company, policy FROM current_evaluations c WHERE company >= $1 AND " + agedIn(live, time.Now(), &args) +
+	aged := agedIn(live, time.Now(), &args)
+	query := "SELECT company, policy FROM current_evaluations c WHERE company >= $1 AND " + aged +
 		` AND NOT EXISTS (SELECT 1 FROM rechecks r WHERE r.company = c.company AND r.policy = c.policy)
 		ORDER BY company, policy LIMIT $2`
 	places, err := db.All[place](ctx, m.queue.DB, query, args...)

@@ -151,7 +151,8 @@ func (m *Monitoring) Overdue(ctx context.Context, paging db.Paging) (page db.Pag
 			overdue.CheckedAt = summary.FixedTime()
 		}
 		if r, ok := owed[*p]; ok {
-			overdue.Reason, overdue.Attempts, overdue.LastAttempt, overdue.NextAttemptAt = r.Reason, r.Attempts, r.Attempt, r.Due
+			overdue.Reason, overdue.Attempts = r.Reason, r.Attempts
+			overdue.LastAttempt, overdue.NextAttemptAt = r.Attempt, r.Due
 		}
 		return overdue, nil
 	})

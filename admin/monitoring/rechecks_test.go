@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/assay-engine/assay/admin/monitoring"
+	"github.com/assay-engine/assay/cli"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/db"
 	. "github.com/assay-engine/assay/test/servertest"
@@ -36,7 +37,8 @@ func TestCompaniesAreRecheckedAsTheyAge(t *testing.T) {
 	for number := range 60 { // more than are taken at once
 		storeAged(s, 400, Company(100+number))
 	}
-	s.Call("POST /admin/monitoring/take_out", monitoring.BookChange{Companies: []string{key(4)}, Reason: "Left"}).Want(http.StatusOK)
+	s.Call("POST /admin/monitoring/take_out", monitoring.BookChange{Companies: []string{key(4)}, Reason: "Left"}).
+		Want(http.StatusOK)
 	screening(s, putList(s, ysolde)) // a re-screen asks no source, and so makes nobody younger
 	source.status.Store("dissolved")
 	s.Deploy(policy(yearly))
@@ -45,7 +47,12 @@ func TestCompaniesAreRecheckedAsTheyAge(t *testing.T) {
 	worse, same := current(s, 1), current(s, 159)
 	want(t, "the changed one", fmt.Sprint(worse.Cause, worse.HasChanged(), worse.PreviousDecision, worse.Decision),
 		fmt.Sprint(score.CauseRecheck, true, score.Approve, score.Decline))
-	want(t, "the other", fmt.Sprint(same.Cause, *same.Changed, same.Decision), fmt.Sprint(score.CauseRecheck, false, score.Approve))
+	want(
+		t,
+		"the other",
+		fmt.Sprint(same.Cause, *same.Changed, same.Decision),
+		fmt.Sprint(score.CauseRecheck, false, score.Approve),
+	)
 	want(t, "as of today", time.Since(worse.FixedTime()) < 24*time.Hour, true)
 	for number, evaluations := range map[int]int{1: 2, 3: 1, 4: 1, 5: 3} {
 		want(t, fmt.Sprint("evaluations of ", number), len(evaluationsOf(s, number)), evaluations)
@@ -76,7 +83,12 @@ func TestAnOutageChangesNoDecision(t *testing.T) {
 	runPass(s, "retry", nil)
 	awaitNoneOverdue(s)
 	after := current(s, 1)
-	want(t, "afterwards", fmt.Sprint(after.Previous, *after.Changed, after.Decision), fmt.Sprint(before.ID, false, score.Approve))
+	want(
+		t,
+		"afterwards",
+		fmt.Sprint(after.Previous, *after.Changed, after.Decision),
+		fmt.Sprint(before.ID, false, score.Approve),
+	)
 	wantAllToReplay(s)
 }
 
@@ -118,4 +130,24 @@ func TestAllThatAnOutageLeftIncompleteIsRetried(t *testing.T) {
 		fmt.Sprint(score.CauseRetry, evaluationsOf(s, 2)[1].ID, score.Review, score.Approve))
 	want(t, "retried again", runPass(s, "retry", nil).Affected, 0)
 	wantAllToReplay(s)
+}
+
+// The source has turns for about 20 calls within the deadline, and so not for a whole batch.
+func TestRechecksKeepWithinASourcesRateLimit(t *testing.T) {
+	s := start(t, Options{Settings: cli.Settings{EvaluationTimeout: 20 * time.Second}})
+	source := addRegistry(s)
+	s.Deploy(asking("registry", "", "true"))
+	for number := range 30 {
+		storeAged(s, 400, Company(number))
+	}
+	s.Call("PUT /admin/sources/registry",
+		fmt.Sprintf(`{"kind":"http","base_url":%q,"rate_limit":{"per_second":1}}`, source.url)).Want(http.StatusOK)
+	s.Deploy(policy(yearly))
+
+	testkit.Eventually(t, "the first is re-checked", func() bool { return len(overdue(s)) < 30 })
+	waiting := slices.DeleteFunc(overdue(s), func(o monitoring.Overdue) bool { return o.Attempts > 0 })
+	want(t, "at least ten wait their turn", len(waiting) >= 10, true)
+	s.Call("PUT /admin/sources/registry", fmt.Sprintf(`{"kind":"http","base_url":%q}`, source.url)).Want(http.StatusOK)
+	awaitNoneOverdue(s)
+	want(t, "calls, none of them repeated", source.calls.Load(), 60)
 }

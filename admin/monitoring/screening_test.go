@@ -39,7 +39,12 @@ func TestAListCatchesAndFreesACustomer(t *testing.T) {
 	want(t, "the decisions", fmt.Sprint(pass.Decisions), "[{approve review 1}]")
 	want(t, "the new evaluation", fmt.Sprint(caught.Cause, caught.Previous, caught.PreviousDecision, caught.Decision),
 		fmt.Sprint(score.CauseList, first.ID, score.Approve, score.Review))
-	want(t, "its scripts and time", fmt.Sprint(caught.Release, caught.FixedTime()), fmt.Sprint(first.Release, first.CreatedAt))
+	want(
+		t,
+		"its scripts and time",
+		fmt.Sprint(caught.Release, caught.FixedTime()),
+		fmt.Sprint(first.Release, first.CreatedAt),
+	)
 	want(t, "the kept run", *caught.Run("size").StartedAt, *first.Run("size").StartedAt)
 	want(t, "the list", caught.Run("watch_list").ListVersions["sanctions"], version)
 	want(t, "calls to the source", source.calls.Load(), 2)
@@ -69,7 +74,8 @@ func TestTheReportSaysWhoCouldNotBeChecked(t *testing.T) {
 	want(t, "affected by the list's first version", screening(s, putList(s)).Affected, 1)
 	s.Score(owned(3, barnaby), owned(4, ysolde))
 	erase(s, `{"document":"D3"}`)
-	s.Call("POST /admin/monitoring/take_out", monitoring.BookChange{Companies: []string{key(4)}, Reason: "Left"}).Want(http.StatusOK)
+	s.Call("POST /admin/monitoring/take_out", monitoring.BookChange{Companies: []string{key(4)}, Reason: "Left"}).
+		Want(http.StatusOK)
 
 	pass := screening(s, putList(s, ysolde))
 	want(t, "unchecked", pass.Unchecked, monitoring.Unchecked{Erased: 1, NeverScreened: 1, TakenOut: 1})
@@ -114,7 +120,11 @@ func TestASlowSubmissionIsScreenedOnceItFinishesAndHoldsUpNobody(t *testing.T) {
 	version := putList(s, ysolde)
 	next := screeningPath(putList(s, ysolde, "Someone Else"))
 	testkit.Eventually(t, "the other is caught", func() bool { return current(s, 1).Decision == score.Review })
-	testkit.Eventually(t, "the next version is under way", func() bool { return Get[monitoring.Pass](s.Caller, next).Companies == 1 })
+	testkit.Eventually(
+		t,
+		"the next version is under way",
+		func() bool { return Get[monitoring.Pass](s.Caller, next).Companies == 1 },
+	)
 	want(t, "the status", Get[monitoring.Pass](s.Caller, screeningPath(version)).Status, score.Processing)
 	source.gate.Unlock()
 
@@ -132,7 +142,10 @@ func TestAStepThatIsRepeatedMakesNothingTwice(t *testing.T) {
 	named := fmt.Sprint(findings(s, before, monitoring.Affected))
 	Check(t, s.Queue.DB.Write(t.Context(), func(tx *db.Tx) error {
 		Check(t, tx.Exec("DELETE FROM pass_findings"))
-		return tx.Exec("UPDATE passes SET status = 'waiting', finished_at = NULL, report = '{}', checkpoint = '{}' WHERE id = $1", before.ID)
+		return tx.Exec(
+			"UPDATE passes SET status = 'waiting', finished_at = NULL, report = '{}', checkpoint = '{}' WHERE id = $1",
+			before.ID,
+		)
 	}))
 	runPass(s, "retry", nil) // which starts the job again
 
@@ -174,7 +187,10 @@ func TestAClearedHitStaysClearedUntilItsEntryChanges(t *testing.T) {
 		} `json:"matches"`
 	}](s.Caller, path).Matches[0].ID
 	s.As("ann", auth.Analyst).Call("POST "+path+"/resolve", fmt.Sprintf(
-		`{"evaluation_id":%q,"decision":"approve","reason":"A namesake","cleared":[%q]}`, current(s, 1).ID, match)).Want(http.StatusOK)
+		`{"evaluation_id":%q,"decision":"approve","reason":"A namesake","cleared":[%q]}`,
+		current(s, 1).ID,
+		match,
+	)).Want(http.StatusOK)
 
 	want(t, "affected by another's entry", screening(s, putList(s, ysolde, "Someone Else")).Affected, 0)
 	screening(s, putList(s, ysolde, barnaby))
@@ -182,7 +198,10 @@ func TestAClearedHitStaysClearedUntilItsEntryChanges(t *testing.T) {
 	screening(s, putList(s, ysolde))
 	want(t, "the decision with the cleared hit alone", current(s, 1).Decision, score.Approve)
 	changed := strings.Replace(listOf(ysolde), `"name":"Ysolde`, `"program":"NEW","name":"Ysolde`, 1)
-	screening(s, Decode[lists.ListVersion](s.Call("PUT /admin/lists/sanctions", changed).Want(http.StatusCreated)).Version)
+	screening(
+		s,
+		Decode[lists.ListVersion](s.Call("PUT /admin/lists/sanctions", changed).Want(http.StatusCreated)).Version,
+	)
 	want(t, "the decision once its entry has changed", current(s, 1).Decision, score.Review)
 	wantAllToReplay(s)
 }
@@ -195,7 +214,12 @@ func TestAnAnswerThatWasNeverRecordedMakesAFullRecheck(t *testing.T) {
 
 	pass, rechecked := screening(s, putList(s, ysolde)), current(s, 1)
 	want(t, "affected, and re-checked", [2]int{pass.Affected, pass.Rechecks}, [2]int{1, 1})
-	want(t, "the evaluation", fmt.Sprint(rechecked.Cause, rechecked.Decision), fmt.Sprint(score.CauseRecheck, score.Review))
+	want(
+		t,
+		"the evaluation",
+		fmt.Sprint(rechecked.Cause, rechecked.Decision),
+		fmt.Sprint(score.CauseRecheck, score.Review),
+	)
 
 	source.status.Store("down")
 	screening(s, putList(s, ysolde, barnaby))
@@ -209,19 +233,27 @@ func TestAnAnswerThatWasNeverRecordedMakesAFullRecheck(t *testing.T) {
 
 func TestACompanyUnderTwoPoliciesIsCountedOnce(t *testing.T) {
 	s := start(t, Options{})
-	s.Deploy(`return { name = "strict", decide = function(e) return e.negative_score > 0 and "decline" or "approve" end }`)
+	s.Deploy(
+		`return { name = "strict", decide = function(e) return e.negative_score > 0 and "decline" or "approve" end }`,
+	)
 	s.Score(owned(1, ysolde))
 	s.Call("POST /score_evaluations?wait=1m&policy=strict", List(owned(1, ysolde))).Want(http.StatusOK)
 
 	pass := screening(s, putList(s, ysolde))
-	want(t, "checked, affected and named", [3]int{pass.Companies, pass.Affected, len(findings(s, pass, ""))}, [3]int{1, 1, 2})
+	want(
+		t,
+		"checked, affected and named",
+		[3]int{pass.Companies, pass.Affected, len(findings(s, pass, ""))},
+		[3]int{1, 1, 2},
+	)
 	s.Call("GET /companies/"+key(1)+"?policy=strict", nil).Want(http.StatusOK, `"decision":"decline"`)
 }
 
 func TestAWebhookCanAskForChangesAlone(t *testing.T) {
 	s := start(t, Options{})
 	address, bodies := receiver(t)
-	s.Call("POST /admin/webhooks", fmt.Sprintf(`{"name":"changes","url":%q,"where":"changed"}`, address)).Want(http.StatusCreated)
+	s.Call("POST /admin/webhooks", fmt.Sprintf(`{"name":"changes","url":%q,"where":"changed"}`, address)).
+		Want(http.StatusCreated)
 	s.Score(owned(1, ysolde), owned(2, barnaby))
 	screening(s, putList(s, ysolde))
 
@@ -265,7 +297,10 @@ func TestNothingErasedComesBackWhileListsKeepChanging(t *testing.T) {
 	s := start(t, Options{})
 	var companies []string
 	for number := range 300 {
-		companies = append(companies, Company(number, `"members":[{"name":"Ysolde Prawnberg"},{"name":"Orrin Vexmoor","document":"X77"}]`))
+		companies = append(
+			companies,
+			Company(number, `"members":[{"name":"Ysolde Prawnberg"},{"name":"Orrin Vexmoor","document":"X77"}]`),
+		)
 	}
 	s.Score(companies...)
 	version := putList(s, ysolde)
@@ -274,7 +309,13 @@ func TestNothingErasedComesBackWhileListsKeepChanging(t *testing.T) {
 		version = putList(s, []string{ysolde}[:version%2]...)
 	}
 	screening(s, version)
-	if export := s.Call("GET /score_evaluations?limit=1000", nil).Want(http.StatusOK); bytes.Contains(export.Body, []byte("Vexmoor")) {
-		t.Error("the erased member is stored")
+	Check(t, s.History.CatchUp(t.Context()))
+	all, err := s.History.Scan(t.Context(), record.ID{}, record.LastID, 1_000_000)
+	Check(t, err)
+	for _, stored := range all {
+		if text, _ := stored.JSON(); bytes.Contains(text, []byte("Vexmoor")) {
+			t.Fatalf("%s has the erased member", stored.ID)
+		}
 	}
+	t.Logf("%d evaluations", len(all))
 }

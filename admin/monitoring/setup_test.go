@@ -62,7 +62,9 @@ func listOf(names ...string) string {
 
 func putList(s *Server, names ...string) int {
 	s.T.Helper()
-	return Decode[lists.ListVersion](s.Call("PUT /admin/lists/sanctions", listOf(names...)).Want(http.StatusCreated)).Version
+	return Decode[lists.ListVersion](
+		s.Call("PUT /admin/lists/sanctions", listOf(names...)).Want(http.StatusCreated),
+	).Version
 }
 
 func awaitPass(s *Server, path string) (pass monitoring.Pass) {
@@ -127,6 +129,7 @@ func wantAllToReplay(s *Server) {
 
 // registry is a source that answers with a status, or with 503 while that is "down".
 type registry struct {
+	url    string
 	status atomic.Value
 	calls  atomic.Int64
 	gate   sync.RWMutex // holds the answers back while it is locked
@@ -146,6 +149,7 @@ func addRegistry(s *Server) *registry {
 		fmt.Fprintf(w, `{"status":%q}`, r.status.Load())
 	}))
 	s.T.Cleanup(server.Close)
+	r.url = server.URL
 	s.Call("PUT /admin/sources/registry", fmt.Sprintf(`{"kind":"http","base_url":%q,"attempts":1,"timeout":"1m",
 		"total_timeout":"2m","breaker":{"failures":1000}}`, server.URL)).Want(http.StatusOK)
 	return r

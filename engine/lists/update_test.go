@@ -43,7 +43,14 @@ func TestAnUpdateAltersExactlyTheAnswersThatDiffer(t *testing.T) {
 				call := asked(t, before, request)
 				differs := !bytes.Equal(call.Answer, asked(t, after, request).Answer)
 				if update.Alters(call) != differs {
-					t.Fatalf("day %d: %s %s %s: the answers differ: %t", day, request.Kind, request.Subject, request.Params, differs)
+					t.Fatalf(
+						"day %d: %s %s %s: the answers differ: %t",
+						day,
+						request.Kind,
+						request.Subject,
+						request.Params,
+						differs,
+					)
 				}
 				if differs {
 					altered++

@@ -64,5 +64,6 @@ func Unrevised(ctx context.Context, q db.Querier, records []record.Record) (bool
 		ids[i] = records[i].ID
 	}
 	stored, err := filedRecords(ctx, q, ids)
-	return slices.EqualFunc(records, stored, func(a, b record.Record) bool { return bytes.Equal(a.Header(), b.Header()) }), err
+	sameRevision := func(a, b record.Record) bool { return bytes.Equal(a.Header(), b.Header()) }
+	return slices.EqualFunc(records, stored, sameRevision), err
 }

@@ -98,7 +98,8 @@ func (c *console) passPage(r *request) error {
 		Outcomes []monitoring.Outcome
 		Outcome  monitoring.Outcome
 	}{Pass: pass, Outcome: monitoring.Outcome(r.query("outcome"))}
-	page.Outcomes = slices.DeleteFunc(slices.Clone(monitoring.Outcomes), func(o monitoring.Outcome) bool { return pass.Count(o) == 0 })
+	hadNobody := func(outcome monitoring.Outcome) bool { return pass.Count(outcome) == 0 }
+	page.Outcomes = slices.DeleteFunc(slices.Clone(monitoring.Outcomes), hadNobody)
 	if page.Outcome == "" && len(page.Outcomes) > 0 {
 		page.Outcome = page.Outcomes[0]
 	}
@@ -125,7 +126,8 @@ func (c *console) backtestBook(r *request) error {
 }
 
 func (c *console) applyToBook(r *request) error {
-	return r.showPass(c.admin.Monitoring.Apply(r.ctx, r.who, monitoring.Application{Backtest: whole(r.field("backtest"))}))
+	seen := monitoring.Application{Backtest: whole(r.field("backtest"))}
+	return r.showPass(c.admin.Monitoring.Apply(r.ctx, r.who, seen))
 }
 
 func (c *console) retryBook(r *request) error {
@@ -161,7 +163,8 @@ func changeBook(
 	if unknown := len(done.Unknown); unknown > 0 {
 		named := strings.Join(done.Unknown[:min(unknown, 5)], ", ")
 		if unknown == len(companies) {
-			return score.Invalid("companies", "none of them has an evaluation; write each as COUNTRY:NATIONAL_ID, unlike %.200s", named)
+			return score.Invalid("companies",
+				"none of them has an evaluation; write each as COUNTRY:NATIONAL_ID, unlike %.200s", named)
 		}
 		notice += fmt.Sprintf(" No evaluation was found for %s, such as %.200s.", plural(unknown, "company"), named)
 	}

@@ -70,7 +70,9 @@ func (w *world) changeList() {
 	}
 	w.t.Logf("list %v", w.watched)
 	reply := w.server.Call("PUT /admin/lists/watch", servertest.List(entries...)).Want(http.StatusCreated)
-	pass := w.awaitPass(fmt.Sprintf("/admin/lists/watch/versions/%d/screening", servertest.Decode[passReply](reply).Version))
+	pass := w.awaitPass(
+		fmt.Sprintf("/admin/lists/watch/versions/%d/screening", servertest.Decode[passReply](reply).Version),
+	)
 	same(w, "the companies that were checked", len(w.monitored()), pass.Companies)
 	w.wantSequels(pass, only(w.monitored(), w.isStale), func(old *evaluation) bool { return old.complete })
 }
