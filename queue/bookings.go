@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/assay-engine/assay/engine"
-	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/fault"
 	"github.com/assay-engine/assay/internal/source"
 	"github.com/assay-engine/assay/internal/store"
@@ -106,7 +105,8 @@ func bookingsOf(demands []demand) (bookings []store.Booking) {
 	return bookings
 }
 
-// book refuses a submission for which a source has no room. Cancel, if not nil, is for one that is not stored after all.
+// book refuses a submission for which a source has no room.
+// Cancel, if not nil, is for one that is not stored after all.
 func (q *Queue) book(ctx context.Context, submission *Submission, release *engine.Release) (cancel func(), err error) {
 	demands, err := q.demandsOf(ctx, submission, release)
 	if err != nil || demands == nil {
@@ -188,10 +188,11 @@ var questionSeed = maphash.MakeSeed()
 func (q *Queue) paidCalls(config *source.Config, finished finishedRun) (calls int) {
 	company := maphash.String(questionSeed, string(finished.company))
 	for _, call := range finished.run.Calls {
-		if call.Target != config.Name || !slices.Contains([]score.RequestKind{score.Get, score.Post, score.Query}, call.Kind) {
+		if call.Target != config.Name || call.ReadsList() || call.ReadsHistory() {
 			continue
 		}
-		question := maphash.Comparable(questionSeed, [...]string{call.Target, call.Subject, string(call.Params), string(call.Body)})
+		parts := [...]string{call.Target, call.Subject, string(call.Params), string(call.Body)}
+		question := maphash.Comparable(questionSeed, parts)
 		if last, asked := q.lastAskers.Get(question); !asked || last == company || !config.Caches(call.Request) {
 			calls++
 		}

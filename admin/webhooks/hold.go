@@ -11,7 +11,7 @@ import (
 // Hold is a receiver's wish to be sent nothing. It is stored, so that it binds whichever worker has the webhook next.
 // Events stay pending meanwhile.
 type Hold struct {
-	DisabledAt  time.Time `json:"disabled_at,omitzero" doc:"When the receiver answered 410. A change or a redelivery ends it."`
+	DisabledAt  time.Time `json:"disabled_at,omitzero" doc:"When the receiver answered 410, until it is resumed."`
 	PausedUntil time.Time `json:"paused_until,omitzero" doc:"The end of the pause that it asked for with Retry-After."`
 }
 

@@ -122,7 +122,8 @@ func (l *Local) BucketFullIn(_ context.Context, bucket string) (time.Duration, e
 	if limiter == nil {
 		return 0, nil
 	}
-	return time.Duration((float64(limiter.Burst()) - limiter.Tokens()) / float64(limiter.Limit()) * float64(time.Second)), nil
+	missing := float64(limiter.Burst()) - limiter.Tokens()
+	return time.Duration(missing / float64(limiter.Limit()) * float64(time.Second)), nil
 }
 
 // Mark never shortens a mark.

@@ -26,7 +26,8 @@ const (
 
 // grantErrors are those of RFC 6749. Anything else that a token endpoint says may repeat the secret.
 var grantErrors = []string{
-	"invalid_request", "invalid_client", "invalid_grant", "unauthorized_client", "unsupported_grant_type", "invalid_scope",
+	"invalid_request", "invalid_client", "invalid_grant",
+	"unauthorized_client", "unsupported_grant_type", "invalid_scope",
 }
 
 // tokens holds a source's access token. It is kept in memory alone, so each process gets its own.
@@ -50,7 +51,9 @@ func newTokens(config *Config, transport http.RoundTripper) *tokens {
 			Transport:     transport,
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
-		grant: clientcredentials.Config{TokenURL: auth.TokenURL, ClientID: auth.ClientID, Scopes: strings.Fields(auth.Scope)},
+		grant: clientcredentials.Config{
+			TokenURL: auth.TokenURL, ClientID: auth.ClientID, Scopes: strings.Fields(auth.Scope),
+		},
 	}
 	if auth.Audience != "" {
 		t.grant.EndpointParams = url.Values{"audience": {auth.Audience}}

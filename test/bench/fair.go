@@ -59,7 +59,8 @@ func (b *bench) share(layout string, s *server) {
 	time.Sleep(min(*fairTime, 5*time.Second)) // until the traffic is forgotten
 	alone := (before + bulkRate()) / 2
 	report(layout+": bulk alone", "%.0f/s", alone)
-	report("  beside one live submission a second", "%.0f/s: %.0f%% less (goal: under 20%%)", beside, 100*(1-beside/alone))
+	report("  beside one live submission a second", "%.0f/s: %.0f%% less (goal: under 20%%)",
+		beside, 100*(1-beside/alone))
 
 	for _, perSecond := range []int{5, 50, 1000} {
 		quiet := b.liveDuring(s, perSecond, func() { time.Sleep(*fairTime) })
@@ -71,8 +72,10 @@ func (b *bench) share(layout string, s *server) {
 				loaded += len(some) * min(*fairBatch, *fairBulk)
 			}
 		})
-		report(fmt.Sprintf("  p99 of %d live a second", perSecond), "%s, and %s beside %.0f/s of bulk: %.1f× (goal: 3×; %d samples)",
-			milliseconds(p99(quiet)), milliseconds(p99(busy)), float64(loaded)/took.Seconds(), ratio(p99(busy), p99(quiet)), len(busy))
+		report(fmt.Sprintf("  p99 of %d live a second", perSecond),
+			"%s, and %s beside %.0f/s of bulk: %.1f× (goal: 3×; %d samples)",
+			milliseconds(p99(quiet)), milliseconds(p99(busy)), float64(loaded)/took.Seconds(),
+			ratio(p99(busy), p99(quiet)), len(busy))
 	}
 }
 
