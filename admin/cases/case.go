@@ -1,6 +1,8 @@
 package cases
 
 import (
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/assay-engine/assay/engine/score"
@@ -139,8 +141,7 @@ func (r *Row) errErased() error {
 
 func (r *Row) subject() subject { return subject{*r.Company, r.Policy} }
 
-// countryOf gives a country as a company's key has it.
+// countryOf gives a country as a company's key has it, cut short: it may be any text, and it is indexed.
 func countryOf(typed string) string {
-	key := score.KeyOf(typed, "")
-	return string(key[:len(key)-1])
+	return fmt.Sprintf("%.64s", strings.TrimSuffix(string(score.KeyOf(typed, "")), ":"))
 }

@@ -271,3 +271,18 @@ func TestAnalystsDiscussCasesAndNotScripts(t *testing.T) {
 	d.lia.Call(fmt.Sprintf("PUT /admin/comments/%d/vote", onScript.ID), `{"vote":1}`).Want(http.StatusForbidden)
 	d.lia.Call(fmt.Sprintf("PUT /admin/comments/%d/vote", asked.ID), `{"vote":1}`).Want(http.StatusOK)
 }
+
+func TestADeclineThatMonitoringBringsOpensACase(t *testing.T) {
+	d := newDesk(t, Options{})
+	d.Deploy(strings.Replace(policy("default", ""), `return "review"`, `return "decline"`, 1))
+	d.decide(strings.ReplaceAll(firm(1, 9), "Ivan Petrov", "Oskar Vellmann"), score.Approve)
+	d.decide(firm(2, 9), score.Decline)
+	d.list(ivan, `{"id":"3","name":"Oskar Vellmann"}`)
+	testkit.Eventually(t, "the re-screening ends", func() bool {
+		return strings.Contains(string(d.Call("GET /admin/lists/watch/versions/2/screening", nil).Body), `"status":"processed"`)
+	})
+	if c := d.open(); c.Cause != cases.ByMonitoring || c.Name != "Company 1" || c.Matches[0].Entry.ID != "3" {
+		t.Errorf("got %+v", c)
+	}
+	d.wantInForce(1, score.Decline, history.ByPolicy)
+}

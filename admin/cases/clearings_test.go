@@ -30,7 +30,7 @@ func TestAClearedMatchStaysClearedOnEveryProcessAndReplays(t *testing.T) {
 	d.wantOpen(0)
 
 	withdraw := "POST /clearings/" + match + "/withdraw"
-	d.max.Call(withdraw, cases.Justification{Reason: "It is him"}).Want(http.StatusOK, `"status":"open"`)
+	d.max.Call(withdraw, cases.Justification{Reason: "It is him"}).Want(http.StatusOK, `"status":"open"`, `"matches":[{"id":"`+match)
 	d.max.Call(withdraw, cases.Justification{Reason: "It is him"}).Want(http.StatusNotFound)
 	d.Call("GET "+companyPath(1)+"/clearings", nil).Want(http.StatusOK, `"withdrawn_by":"max"`, "Ivan Petrov")
 	if again := other.Score(firm(1, 9))[0]; again.Decision != score.Review {

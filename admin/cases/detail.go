@@ -126,7 +126,11 @@ func (d *Detail) describe(e *evaluation, cleared map[string]bool) {
 		d.Matches = append(d.Matches, Match{match, cleared[match.ID]})
 	}
 	for _, match := range leftOut {
-		d.AlreadyCleared = append(d.AlreadyCleared, Match{match, cleared[match.ID]})
+		if cleared[match.ID] {
+			d.AlreadyCleared = append(d.AlreadyCleared, Match{match, true})
+		} else { // it has been withdrawn since, and needs a person again
+			d.Matches = append(d.Matches, Match{match, false})
+		}
 	}
 }
 

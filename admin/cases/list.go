@@ -94,13 +94,13 @@ func (q Query) selection() (*selection, error) {
 		}
 	}
 	if q.Holder != "" {
-		s.add("held_until > %s", score.Now())
+		s.add("holder <> '' AND held_until > %s", score.Now())
 	}
 	if q.FlaggedBy != "" {
 		s.add("flagged_by LIKE %s ESCAPE '!'", `%"`+likeEscaper.Replace(q.FlaggedBy)+`"%`)
 	}
 	if q.Proposed != nil && *q.Proposed {
-		s.add("proposed_by <> %s", "")
+		s.conditions = append(s.conditions, "proposed_by <> ''") // as its index has it
 	} else if q.Proposed != nil {
 		s.add("proposed_by = %s", "")
 	}

@@ -82,7 +82,7 @@ func TestTheFormsOfCases(t *testing.T) {
 	max.get("/console/cases?show=proposed").want(http.StatusOK, "Case 1", "Needs a second")
 	max.get("/console/cases/1").want(http.StatusOK, "proposes", first.Matches[0].ID+`" checked`)
 	max.post("/console/cases/1/resolve", resolution...).want(http.StatusSeeOther)
-	max.get("/console/companies/GB:1").want(http.StatusOK, "by <b>max</b>", "Ivan Petrov is not Ivan Petrov")
+	max.get("/console/companies/GB:1").want(http.StatusOK, "by <b>max</b>", "Ivan Petrov is not the Ivan Petrov")
 	max.post("/console/cases/1/comments", "body", markup).want(http.StatusSeeOther)
 
 	later := server.Score(strings.Replace(withNamesake(1), `"country"`, `"employees":3,"country"`, 1))[0]

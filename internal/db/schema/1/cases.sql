@@ -24,7 +24,10 @@ CREATE TABLE cases (
 CREATE UNIQUE INDEX cases_one_open ON cases (company, policy) WHERE status = 'open';
 CREATE INDEX cases_by_company ON cases (company, id);
 CREATE INDEX cases_by_age ON cases (status, id);
-CREATE INDEX cases_by_score ON cases (status, trust_score, id);
+CREATE INDEX cases_held ON cases (status, holder, id) WHERE holder <> '';
+CREATE INDEX cases_proposed ON cases (status, id) WHERE proposed_by <> '';
+-- With the columns of most filters, so that one which few cases pass does not read the table at random.
+CREATE INDEX cases_by_score ON cases (status, trust_score, id, country, cause, policy, proposed_by);
 
 CREATE TABLE case_events (
   case_id    BIGINT NOT NULL,
