@@ -60,6 +60,7 @@ func isHit(answer jsontext.Value) bool { return len(answer) > len("[]") }
 // screening answers one run's requests to lists, without the hits that are cleared.
 type screening struct {
 	company *score.Company
+	run     *score.Run
 	cleared cleared // may be nil
 
 	parties *parties
@@ -80,6 +81,7 @@ func (s *screening) answer(list List, request score.Request) (jsontext.Value, er
 	if s.parties == nil {
 		s.parties = partiesOf(s.company)
 	}
+	s.parties.learn(s.run.Calls)
 	answer, left, err := list.AnswerWithout(request, func(entry lists.Entry) bool {
 		return cleared[s.parties.matchID(request, entry)]
 	})
@@ -98,8 +100,8 @@ func (s *screening) note(request score.Request, left jsontext.Value) {
 }
 
 // record puts what was left out beside each answer.
-func (s *screening) record(run *score.Run) {
-	for i := 0; s.leftOut != nil && i < len(run.Calls); i++ {
-		run.Calls[i].Cleared = s.leftOut[run.Calls[i].Question()]
+func (s *screening) record() {
+	for i := 0; s.leftOut != nil && i < len(s.run.Calls); i++ {
+		s.run.Calls[i].Cleared = s.leftOut[s.run.Calls[i].Question()]
 	}
 }

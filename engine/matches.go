@@ -33,7 +33,7 @@ type Match struct {
 	Why     string  `json:"why,omitempty"`
 }
 
-// Party is a company or a member, as a snapshot has them.
+// Party is a company, or one of its members or indirect owners.
 type Party struct {
 	Member    bool   `json:"member"`
 	Name      string `json:"name"`
@@ -47,10 +47,19 @@ func MatchesOf(evaluation *score.Evaluation, company *score.Company) (found, cle
 	if company == nil {
 		return nil, nil
 	}
-	parties, seen := partiesOf(company), map[string]bool{}
-	add := func(to *[]Match, run *score.Run, request score.Request, answer jsontext.Value) {
+	var parties *parties // of the run in hand
+	seen := map[string]bool{}
+	add := func(to *[]Match, run *score.Run, call int, answer jsontext.Value) {
+		if !isHit(answer) {
+			return
+		}
+		if parties == nil {
+			parties = partiesOf(company)
+		}
+		parties.learn(run.Calls[:call])
+		request := run.Calls[call].Request
 		var hits []lists.Match
-		_ = json.Unmarshal(answer, &hits) // a call that failed has no answer, and so no hit
+		_ = json.Unmarshal(answer, &hits) // a list wrote it
 		for _, hit := range hits {
 			if id := parties.matchID(request, hit.Entry); !seen[id] {
 				seen[id] = true
@@ -63,11 +72,12 @@ func MatchesOf(evaluation *score.Evaluation, company *score.Company) (found, cle
 	}
 	for i := range evaluation.Runs {
 		run := &evaluation.Runs[i]
-		for _, call := range run.Calls {
+		parties = nil
+		for j, call := range run.Calls {
 			if call.ReadsList() && run.Result != score.Positive {
-				add(&found, run, call.Request, call.Answer)
+				add(&found, run, j, call.Answer)
 			}
-			add(&cleared, run, call.Request, call.Cleared)
+			add(&cleared, run, j, call.Cleared)
 		}
 	}
 	return found, cleared
@@ -78,7 +88,9 @@ type parties struct {
 	company      score.CompanyKey
 	byName       map[string][]Party
 	byIdentifier map[string][]Party
-	everyone     string // the fingerprint of all of them
+	known        map[string]bool
+	everyone     string // the fingerprint of the company and its members
+	learned      int    // how many of the run's calls have been read for owners
 }
 
 func partiesOf(company *score.Company) *parties {
@@ -87,13 +99,37 @@ func partiesOf(company *score.Company) *parties {
 		all = append(all, partyOf(member, "document"))
 	}
 	p := &parties{
-		company: company.Key(), byName: map[string][]Party{}, byIdentifier: map[string][]Party{}, everyone: fingerprint(all),
+		company: company.Key(), everyone: fingerprint(all),
+		byName: map[string][]Party{}, byIdentifier: map[string][]Party{}, known: map[string]bool{},
 	}
 	for _, party := range all {
-		name, identifier := foldName(party.Name), score.FoldIdentifier(party.Document)
-		p.byName[name], p.byIdentifier[identifier] = append(p.byName[name], party), append(p.byIdentifier[identifier], party)
+		p.add(party)
 	}
 	return p
+}
+
+func (p *parties) add(party Party) {
+	if id := party.id(); !p.known[id] {
+		name, identifier := foldName(party.Name), score.FoldIdentifier(party.Document)
+		p.byName[name], p.byIdentifier[identifier] = append(p.byName[name], party), append(p.byIdentifier[identifier], party)
+		p.known[id] = true
+	}
+}
+
+// learn adds the indirect owners that a run has been told of so far.
+func (p *parties) learn(calls []score.Call) {
+	for _, call := range calls[p.learned:] {
+		if call.Kind != score.Owners {
+			continue
+		}
+		if owners, err := score.ParseJSON(call.Answer); err == nil {
+			// The first is the company itself.
+			for i, all := 1, owners.Field("parties"); i < all.Len(); i++ {
+				p.add(partyOf(all.Item(i), "document"))
+			}
+		}
+	}
+	p.learned = len(calls)
 }
 
 func partyOf(data score.Data, identifier string) Party {
@@ -137,10 +173,14 @@ func birthDateOf(request score.Request) string {
 	return options.Field("birth_date").Text()
 }
 
+func (p Party) id() string {
+	return digest([]string{foldName(p.Name), score.FoldIdentifier(p.Document), p.BirthDate})
+}
+
 func fingerprint(parties []Party) string {
 	each := make([]string, len(parties))
 	for i, party := range parties {
-		each[i] = digest([]string{foldName(party.Name), score.FoldIdentifier(party.Document), party.BirthDate})
+		each[i] = party.id()
 	}
 	slices.Sort(each)
 	return digest(slices.Compact(each))

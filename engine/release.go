@@ -234,9 +234,9 @@ func (r *Release) run(
 	var screen *screening
 	if len(algorithm.Lists) > 0 {
 		waiting := *run
-		screen = &screening{company: company, cleared: r.Clearings.of(ctx, company, time.Time{})}
+		screen = &screening{company: company, run: run, cleared: r.Clearings.of(ctx, company, time.Time{})}
 		defer func() {
-			if screen.record(run); screen.err != nil || held.stopped != nil {
+			if screen.record(); screen.err != nil || held.stopped != nil {
 				*run = waiting
 			}
 		}()

@@ -69,7 +69,8 @@ func (a *Algorithm) Rerun(recording Recording, trace *sandbox.Trace) Rerun {
 	if run.Status.Finished() {
 		return rerun
 	}
-	recorded, screen := playerOf(recording.Calls), screening{company: recording.Company, cleared: recording.cleared}
+	recorded := playerOf(recording.Calls)
+	screen := screening{company: recording.Company, run: &rerun.Run, cleared: recording.cleared}
 	a.execute(&rerun.Run, recording.Company, recording.Now, func(request score.Request) (jsontext.Value, error) {
 		if call := recorded.next(request); call != nil {
 			screen.note(request, call.Cleared)
@@ -90,7 +91,7 @@ func (a *Algorithm) Rerun(recording Recording, trace *sandbox.Trace) Rerun {
 		}
 		return nil, errUnrecorded
 	}, trace)
-	screen.record(&rerun.Run)
+	screen.record()
 	return rerun
 }
 

@@ -118,3 +118,20 @@ func TestABacktestHasTheClearingsOfEachEvaluationsTimeAndARescreenThoseOfToday(t
 	d.lia.Call("POST /clearings/"+match+"/withdraw", cases.Justification{Reason: "It is him"}).Want(http.StatusOK)
 	wantRescreened(after, score.Review)
 }
+
+func TestAClearingBindsTheDocumentOfAnIndirectOwner(t *testing.T) {
+	d := newDesk(t, Options{})
+	d.Deploy(strings.NewReplacer("company.members", "world.owners().parties", "member.document", `member.document or "none"`,
+		"lists =", "links = true, lists =").Replace(screen))
+	parent := func(document string) string { return strings.Replace(firm(2, 9), `"P1"`, `"`+document+`","share":100`, 1) }
+	child := Company(1, `"employees":9`, `"members":[{"name":"Company 2","document":"00000002","share":100}]`)
+	d.decide(parent("P7001"), score.Review)
+	d.clear()
+	d.decide(child, score.Review)
+	if c := d.clear(); c.Matches[0].Subjects[0].Document != "P7001" {
+		t.Errorf("got %+v", c.Matches)
+	}
+	d.decide(child, score.Approve)
+	d.decide(parent("P7002"), score.Review)
+	d.decide(child, score.Review)
+}

@@ -20,14 +20,14 @@ func Erase(ctx context.Context, tx *db.Tx, erased []history.Erased) error {
 		id := record.IDOf(each.Evaluation)
 		if ids = append(ids, id); each.Subject == nil && !each.Company.IsZero() {
 			unnamed = append(unnamed, each.Company)
-		} else if each.Erased() {
+		} else if each.Subject != nil {
 			ofPeople = append(ofPeople, id)
 		}
 	}
 	if err := eraseWritten(ctx, tx, ids); err != nil {
 		return err
 	}
-	// A clearing may be of the member who was erased. Age alone ends none, while the company is known.
+	// A clearing may be of the member or owner who was erased. Age alone ends none, while the company is known.
 	if len(ofPeople) > 0 {
 		var args db.Args
 		statement := "DELETE FROM clearings WHERE evaluation IN " + db.List(&args, ofPeople)

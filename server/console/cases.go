@@ -94,6 +94,7 @@ type casePage struct {
 	*cases.Detail
 	Newest     evaluation
 	Changes    *history.CompanyChanges // nil if there is nothing to compare with
+	Graph      *graph                  // of today, and so only while the case is open
 	Discussion discussion
 }
 
@@ -112,6 +113,11 @@ func (c *console) casePage(r *request) (err error) {
 	}
 	if page.Changes, err = c.sinceLastDecision(r, page.Detail); err != nil {
 		return err
+	}
+	if page.Status == cases.Open && !page.Newest.Erased() {
+		if page.Graph, err = c.graphOf(r, page.Key, page.Policy); err != nil {
+			return err
+		}
 	}
 	if r.who.Has(people...) || r.who.Has(scriptReaders...) {
 		if page.Discussion, err = c.discussion(r, comments.Topic{Case: page.ID}); err != nil {

@@ -76,6 +76,7 @@ func TestTheFormsOfCases(t *testing.T) {
 		t.Errorf("next leads to %s", to)
 	}
 	lia.get("/console/cases?show=mine").want(http.StatusOK, "Case 2", "with lia")
+	lia.get("/console/cases/2").want(http.StatusOK, "Owners and links")
 	lia.post("/console/cases/2/release").want(http.StatusSeeOther)
 	lia.post("/console/cases/1/take").want(http.StatusSeeOther)
 	lia.post("/console/cases/1/resolve", resolution...).want(http.StatusSeeOther)

@@ -34,6 +34,7 @@ var measures = []measure{
 	{"connections", (*bench).connections},
 	{"ring", (*bench).ring},
 	{"backtests", (*bench).backtests},
+	{"cases", (*bench).caseQueue},
 	{"million", (*bench).million},
 	{"stored", (*bench).stored},
 	{"survey", (*bench).survey},
