@@ -123,7 +123,9 @@ func TestAClearingBindsTheDocumentOfAnIndirectOwner(t *testing.T) {
 	d := newDesk(t, Options{})
 	d.Deploy(strings.NewReplacer("company.members", "world.owners().parties", "member.document", `member.document or "none"`,
 		"lists =", "links = true, lists =").Replace(screen))
-	parent := func(document string) string { return strings.Replace(firm(2, 9), `"P1"`, `"`+document+`","share":100`, 1) }
+	parent := func(document string) string {
+		return strings.Replace(firm(2, 9), `"P1"`, `"`+document+`","share":100`, 1)
+	}
 	child := Company(1, `"employees":9`, `"members":[{"name":"Company 2","document":"00000002","share":100}]`)
 	d.decide(parent("P7001"), score.Review)
 	d.clear()

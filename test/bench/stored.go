@@ -65,6 +65,10 @@ func (b *bench) fill(dataDir string, count int) {
 			took, timed = took+threadTime()-before, timed+len(batch.Events)
 		}
 	}
+	// None has a decision. A server would have passed them as they came, and must not do so while it is timed.
+	check(database.Write(ctx, func(tx *db.Tx) error {
+		return tx.Exec("UPDATE case_feed SET cursor = (SELECT cursor FROM deployment)")
+	}))
 	if timed > 0 {
 		report(fmt.Sprintf("the filer's CPU for an evaluation, at %d", count), "%.0f µs", took.Seconds()*1e6/float64(timed))
 	}
