@@ -64,7 +64,8 @@ func (c *submitCommand) upload(
 		}
 		return err
 	}
-	if err := post("/batches", batches.NewBatch{Name: score.ValidText(filepath.Base(in.name)), Policy: c.Policy}); err != nil {
+	request := batches.NewBatch{Name: score.ValidText(filepath.Base(in.name)), Policy: c.Policy}
+	if err := post("/batches", request); err != nil {
 		return nil, 0, err
 	}
 	options := c.options()

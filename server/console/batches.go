@@ -143,5 +143,6 @@ func (c *console) cancelBatch(r *request) error {
 }
 
 func (c *console) deleteBatch(r *request) error {
-	return r.done(c.admin.Batches.Delete(r.ctx, r.who, r.param("id")), "/batches", "Deleted the file. Its evaluations stay.")
+	err := c.admin.Batches.Delete(r.ctx, r.who, r.param("id"))
+	return r.done(err, "/batches", "Deleted the file. Its evaluations stay.")
 }

@@ -33,7 +33,8 @@ var optionLabels = map[string]string{
 }
 
 var (
-	quotedOrFlag = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|--(map|encoding|columns|sheet|entry|set|text|decimal|date-order)\b` +
+	quotedOrFlag = regexp.MustCompile(`"(?:[^"\\]|\\.)*"` +
+		`|--(map|encoding|columns|sheet|entry|set|text|decimal|date-order)\b` +
 		`( (?:\w+=\S*\w|\w+,[\w,]+|windows-1252|utf-16le|point|comma|dmy|mdy|[A-Z]{2,}|\w+$))?`)
 	choiceLabels = strings.NewReplacer(" dmy", " day first", " mdy", " month first")
 )

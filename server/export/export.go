@@ -1,4 +1,5 @@
-// Package export writes evaluations or companies as a file, one page at a time, so that any number takes the same memory.
+// Package export writes evaluations (export.go) or companies (companies.go) as a file, one page at a time, so that
+// any number takes the same memory. stream.go sends such a file while it is written.
 package export
 
 import (
