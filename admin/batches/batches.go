@@ -126,7 +126,9 @@ func (b *Batches) Cancel(ctx context.Context, who auth.Identity, id string) (bat
 		if batch, err = readOwn(ctx, tx, who, id); err != nil {
 			return err
 		}
-		if batch.Status != Processing {
+		if batch.Status == Uploading {
+			batch.EndedAt = &tx.Now // it has no job to end it
+		} else if batch.Status != Processing {
 			return fault.Conflict.Errorf("the batch is not being scored: it is %s", batch.Status)
 		}
 		tx.Audit("batch.cancel", id, nil)

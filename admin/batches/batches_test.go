@@ -234,4 +234,10 @@ func TestOnlyItsSenderStopsABatch(t *testing.T) {
 	if left := count(t, server, "jobs WHERE kind = 'batch'"); left > 0 {
 		t.Error("the job is left")
 	}
+
+	upload := "/batches/" + Decode[batches.Batch](lia.Call("POST /batches", batches.NewBatch{Name: "half.csv"})).ID
+	lia.Call("POST "+upload+"/cancel", nil).Want(http.StatusOK)
+	if batch := Decode[batches.Batch](lia.Call("POST "+upload+"/start", nil)); !ended(batch) {
+		t.Errorf("a cancelled upload is %+v", batch)
+	}
 }

@@ -256,6 +256,9 @@ GET /console/welcome/$invitation
 POST /batches {"name":"dropped.json"} => batch after "id"
 POST /batches/$batch/rows {"first":0,"rows":[{"company":{"name":"Dropped","national_id":"D$n"}}]}
 DELETE /batches/$batch
+POST /batches {"name":"stopped.json"} => batch after "id"
+assay batch cancel $batch
+assay batch delete $batch
 POST /batches {"name":"one.json"} => batch after "id"
 POST /batches/$batch/rows {"first":0,"rows":[{"company":{"name":"Filed","national_id":"F$n"}}]}
 POST /batches/$batch/start
