@@ -296,7 +296,7 @@ func TestASequelIsRefusedOnceWhatItCopiesHasBeenErased(t *testing.T) {
 func TestNothingErasedComesBackWhileListsKeepChanging(t *testing.T) {
 	s := start(t, Options{})
 	var companies []string
-	for number := range 300 {
+	for number := range 1000 {
 		companies = append(
 			companies,
 			Company(number, `"members":[{"name":"Ysolde Prawnberg"},{"name":"Orrin Vexmoor","document":"X77"}]`),
@@ -304,6 +304,9 @@ func TestNothingErasedComesBackWhileListsKeepChanging(t *testing.T) {
 	}
 	s.Score(companies...)
 	version := putList(s, ysolde)
+	testkit.Eventually(t, "the screening makes copies", func() bool {
+		return Get[monitoring.Pass](s.Caller, screeningPath(version)).Affected > 0
+	})
 	id := Decode[privacy.Erasure](s.Call("POST /admin/erasures", `{"document":"X77"}`).Want(http.StatusAccepted)).ID
 	for ; !Get[privacy.Erasure](s.Caller, "/admin/erasures/"+id).Status.Finished(); screening(s, version) {
 		version = putList(s, []string{ysolde}[:version%2]...)
