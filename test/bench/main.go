@@ -36,6 +36,7 @@ var measures = []measure{
 	{"backtests", (*bench).backtests},
 	{"cases", (*bench).caseQueue},
 	{"million", (*bench).million},
+	{"monitoring", (*bench).monitoring},
 	{"stored", (*bench).stored},
 	{"survey", (*bench).survey},
 }

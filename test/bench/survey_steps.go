@@ -418,7 +418,7 @@ GET /admin/monitoring/changes
 GET /admin/monitoring/overdue
 GET /console/monitoring
 GET /console/monitoring/passes/$pass
-assay book
+assay book status
 assay book screening sanctions
 assay book changes
 assay book overdue
