@@ -78,7 +78,7 @@ func New(q *queue.Queue, policy Policy) *Admin {
 		Notifications: notifications.New(q),
 		Lists:         watchLists,
 		Sources:       sources.New(q),
-		Monitoring:    monitoring.New(q),
+		Monitoring:    monitoring.New(q, privacy.SearchingSince),
 		Leaderboards:  boards,
 		Labels:        labels.New(q),
 		Webhooks:      webhooks.New(q),

@@ -5,6 +5,7 @@
 //   - rechecks.go is the re-checks that are owed, for age or because a pass needs an answer that was never recorded.
 //     recheck_job.go makes them, a few at a time, until each has come out complete.
 //   - absences.go takes companies out of the book, and puts them back.
+//   - erasures.go keeps new evaluations from outrunning an erasure.
 //   - overview.go tells how it all stands.
 //
 // Each of the two jobs runs in one worker at a time, so two passes never make the same evaluation.
@@ -23,13 +24,14 @@ import (
 
 // Monitoring may be read by all staff, and changed by admins.
 type Monitoring struct {
-	queue  *queue.Queue
-	update atomic.Pointer[listUpdate] // of the pass that this process last worked on
+	queue   *queue.Queue
+	erasing Erasing
+	update  atomic.Pointer[listUpdate] // of the pass that this process last worked on
 }
 
 // New also teaches the queue the two jobs, and has every release start what it calls for.
-func New(q *queue.Queue) *Monitoring {
-	m := &Monitoring{queue: q}
+func New(q *queue.Queue, erasing Erasing) *Monitoring {
+	m := &Monitoring{queue: q, erasing: erasing}
 	queue.Register(q, queue.Kind[struct{}]{Name: passKind, Step: m.stepPasses})
 	queue.Register(q, queue.Kind[recheckState]{Name: recheckKind, Step: m.stepRechecks})
 	q.OnRelease(m.onRelease)

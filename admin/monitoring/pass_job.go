@@ -320,6 +320,10 @@ func (m *Monitoring) examine(
 				return err
 			}
 		}
+		met, err := m.putOffCopies(ctx, tx, pass, met)
+		if err != nil {
+			return err
+		}
 		return m.store(ctx, tx, e.live, pass, met)
 	})
 }

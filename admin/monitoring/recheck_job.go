@@ -137,7 +137,11 @@ func (m *Monitoring) attempt(ctx context.Context, job *recheckJob, live *engine.
 	}
 	m.queue.Yield(ctx, time.Since(began))
 	err = job.Save(ctx, func(tx *db.Tx) error {
-		err := m.queue.AcceptSequels(ctx, tx, live, portion)
+		mustWait, err := m.mustWait(ctx, tx)
+		if err != nil {
+			return err
+		}
+		err = m.queue.AcceptSequels(ctx, tx, live, slices.DeleteFunc(portion, mustWait))
 		for i := 0; err == nil && i < len(due); i++ {
 			switch r, sequel := &due[i], sequels[i]; {
 			case sequel == nil:
@@ -145,6 +149,9 @@ func (m *Monitoring) attempt(ctx context.Context, job *recheckJob, live *engine.
 			case impossible(sequel): // it stays owed, so that it shows
 				r.Attempts++
 				err = r.putOff(tx)
+			case mustWait(sequel):
+				err = tx.Exec("UPDATE rechecks SET due = $3 WHERE company = $1 AND policy = $2",
+					r.Company, r.Policy, tx.Now.Add(time.Second))
 			case !sequel.ID.IsZero():
 				err = r.noteAttempt(tx, sequel.ID)
 			}
