@@ -14,12 +14,13 @@ const writeEvery = 250 * time.Millisecond
 
 // begin selects algorithms for waiting evaluations, runs those that do not call out, and fans out the rest.
 func (q *Queue) begin(ctx context.Context, job *store.Job) error {
+	local := &connector{queue: q}
 	for left := job.Evaluations; len(left) > 0; {
 		count, started := len(left), time.Now()
 		if job.Bulk {
 			count = q.piece(count)
 		}
-		unreached, err := q.beginSome(ctx, left[:count], job.Bulk)
+		unreached, err := q.beginSome(ctx, local, left[:count], job.Bulk)
 		if err != nil {
 			return err
 		}
@@ -31,9 +32,10 @@ func (q *Queue) begin(ctx context.Context, job *store.Job) error {
 }
 
 // beginSome gives back the evaluations that it had no time for.
-func (q *Queue) beginSome(ctx context.Context, ids []record.ID, bulk bool) (unreached []record.ID, err error) {
+func (q *Queue) beginSome(
+	ctx context.Context, local *connector, ids []record.ID, bulk bool,
+) (unreached []record.ID, err error) {
 	var started time.Time
-	local := &connector{queue: q}
 	err = q.update(ctx, store.Update{
 		IDs: ids, Read: local.read,
 		Change: func(evaluation *score.Evaluation, company *score.Company) (bool, error) {

@@ -34,17 +34,19 @@ func (q *Queue) ViewOf(ctx context.Context, key score.CompanyKey, policy string)
 	return view, asker, err
 }
 
-// connector makes the local runs of the evaluations of one write, which share their reads.
+// connector makes the local runs of the evaluations of one job. They were all accepted before it was taken,
+// and so can share a view.
 type connector struct {
 	queue   *Queue
 	records []record.Record
 	release int
 	view    *links.View
+	told    bool // the view expects the records
 	failed  bool
 }
 
 // read is [store.Update.Read].
-func (c *connector) read(records []record.Record) { c.records, c.view = records, nil }
+func (c *connector) read(records []record.Record) { c.records, c.told = records, false }
 
 func (c *connector) hasWork(ctx context.Context, evaluation *score.Evaluation) bool {
 	release, err := c.queue.Catalog.BareRelease(ctx, evaluation.Release)
@@ -63,7 +65,12 @@ func (c *connector) run(
 	asker := links.AskerOf(c.records[at], evaluation, company)
 	var err error
 	if c.view == nil || c.release != release.Number {
-		err = c.newView(ctx, release, evaluation, asker, c.records[at+1:])
+		c.release, c.told = release.Number, false
+		c.view, err = c.queue.Links.View(ctx, release)
+	}
+	if err == nil && !c.told {
+		c.told = true
+		err = c.view.Expect(ctx, askersOf(asker, c.records[at+1:]), links.FieldsOf(release, evaluation))
 	}
 	if err == nil {
 		err = c.view.RunInPlace(ctx, release, evaluation, asker)
@@ -74,14 +81,8 @@ func (c *connector) run(
 	release.Settle(evaluation, company)
 }
 
-func (c *connector) newView(
-	ctx context.Context, release *engine.Release, first *score.Evaluation, asker *links.Asker, rest []record.Record,
-) (err error) {
-	if c.view, err = c.queue.Links.View(ctx, release); err != nil {
-		return err
-	}
-	c.release = release.Number
-	askers := []*links.Asker{asker}
+func askersOf(first *links.Asker, rest []record.Record) []*links.Asker {
+	askers := []*links.Asker{first}
 	for _, stored := range rest {
 		if stored.Status().Finished() {
 			continue
@@ -90,7 +91,7 @@ func (c *connector) newView(
 			askers = append(askers, links.AskerOf(stored, evaluation, company))
 		}
 	}
-	return c.view.Expect(ctx, askers, links.FieldsOf(release, first))
+	return askers
 }
 
 // standbyFor gives a job for the evaluations that were begun before their acceptance and have local runs, or nil.

@@ -38,6 +38,9 @@ type Submission struct {
 	Idempotency *store.Idempotency // may be nil
 	Wait        time.Duration      // how long to wait for the results
 
+	// TakesRecords lets results of many megabytes, as the links of a ring make, come as [Receipt.Records].
+	TakesRecords bool
+
 	fed, large bool
 	retryOf    *score.Evaluation
 	facts      record.ID // of a retry: see [record.Summary]
@@ -47,6 +50,9 @@ type Submission struct {
 type Receipt struct {
 	Evaluations []*score.Evaluation
 	Finished    bool // all of them
+
+	// Records stand in place of the evaluations, where a submission that takes them has finished and they are large.
+	Records []record.Record
 }
 
 // Submit returns once the evaluations are safely stored and, if asked to wait, have finished or the wait is over.
@@ -68,7 +74,7 @@ func (q *Queue) Submit(ctx context.Context, submission Submission) (*Receipt, er
 	if err != nil || receipt.Finished || submission.Wait <= 0 {
 		return receipt, err
 	}
-	return q.await(ctx, receipt, patience), nil
+	return q.await(ctx, receipt, patience, submission.TakesRecords), nil
 }
 
 // Retry submits an evaluation's company again, as of the same time and under the same policy, and keeps
@@ -155,7 +161,7 @@ func (q *Queue) accept(waiting context.Context, submission *Submission, patience
 		case outcome.Err != nil:
 			return nil, outcome.Err
 		case outcome.Earlier != nil:
-			return q.read(ctx, outcome.Earlier)
+			return q.read(ctx, outcome.Earlier, submission.TakesRecords)
 		default:
 			if prepared.Standby != nil {
 				q.connectNow(ctx, prepared)
@@ -203,7 +209,7 @@ func (q *Queue) repeatOr(ctx context.Context, key *store.Idempotency, refusal er
 	if outcome.Err != nil {
 		return nil, outcome.Err
 	}
-	return q.read(ctx, outcome.Earlier)
+	return q.read(ctx, outcome.Earlier, false)
 }
 
 // writeOnce looks for the idempotency key in the database. The write itself looks for it in Redis.
@@ -286,7 +292,7 @@ func (r *Receipt) ids() []record.ID {
 var errLost = fault.Gone.Errorf(
 	"evaluations made under this Idempotency-Key were lost with Redis: submit them again under a new key")
 
-func (q *Queue) read(ctx context.Context, ids []record.ID) (*Receipt, error) {
+func (q *Queue) read(ctx context.Context, ids []record.ID, takesRecords bool) (*Receipt, error) {
 	records, err := q.History.Records(ctx, ids)
 	if err != nil {
 		return nil, err
@@ -295,6 +301,9 @@ func (q *Queue) read(ctx context.Context, ids []record.ID) (*Receipt, error) {
 		return nil, errLost
 	}
 	receipt := &Receipt{Finished: true}
+	if takesRecords && areLargeAndFinished(records) {
+		receipt.Records, records = records, nil
+	}
 	for _, rec := range records {
 		evaluation, err := rec.Evaluation()
 		if err != nil {
@@ -305,8 +314,19 @@ func (q *Queue) read(ctx context.Context, ids []record.ID) (*Receipt, error) {
 	return receipt, q.Store.Confirm(ctx, ids[0].Shard()) // the caller is about to rely on what a worker wrote
 }
 
+func areLargeAndFinished(records []record.Record) bool {
+	const large = 512 << 10 // as stored, and several times that once decoded
+	size := 0
+	for _, rec := range records {
+		if size += len(rec.Data); !rec.Status().Finished() {
+			return false
+		}
+	}
+	return size > large
+}
+
 // await cannot fail: the work is accepted, so the caller must get its ids whatever happens to Redis meanwhile.
-func (q *Queue) await(ctx context.Context, accepted *Receipt, patience time.Time) *Receipt {
+func (q *Queue) await(ctx context.Context, accepted *Receipt, patience time.Time, takesRecords bool) *Receipt {
 	ids := accepted.ids()
 	waiting, cancel := context.WithDeadline(ctx, patience)
 	defer cancel()
@@ -317,7 +337,7 @@ func (q *Queue) await(ctx context.Context, accepted *Receipt, patience time.Time
 			break
 		}
 	}
-	if latest, err := q.read(context.WithoutCancel(ctx), ids); err == nil {
+	if latest, err := q.read(context.WithoutCancel(ctx), ids, takesRecords); err == nil {
 		return latest
 	}
 	return accepted

@@ -276,3 +276,19 @@ func TestABacktestCountsAsOfEachEvaluation(t *testing.T) {
 	s.Call("POST /admin/drafts/try", map[string]string{"source": starter(t, "repeat_applications"), "evaluation_id": last.ID}).
 		Want(http.StatusOK, "4 other companies")
 }
+
+func TestARingThatCameInOneRequestSeesAllOfItself(t *testing.T) {
+	t.Parallel()
+	s := Start(t, Options{})
+	s.Deploy(asking("asks", "links = true", "{ #world.links().companies }"))
+	var ring []string
+	for i := range 600 { // whose answers are enough for the reply to be streamed
+		ring = append(ring, Company(i, member(fmt.Sprint("d", i%6+1))))
+	}
+	all := s.Score(ring...)
+	for _, evaluation := range all {
+		if seen := answerOf[[1]int](t, evaluation)[0]; seen != 99 || len(all) != len(ring) {
+			t.Fatalf("one of %d saw %d", len(all), seen)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"io"
 	"reflect"
 	"slices"
 
@@ -9,6 +10,8 @@ import (
 	"github.com/gofiber/fiber/v2"
 
 	"github.com/assay-engine/assay/engine/score"
+	"github.com/assay-engine/assay/internal/record"
+	"github.com/assay-engine/assay/server/export"
 )
 
 // reply is for a handler that chooses its status, or writes its own JSON. T is what that JSON holds.
@@ -16,6 +19,7 @@ type reply[T any] struct {
 	status int // 0 for the route's usual one
 	value  *T
 	write  func([]byte) ([]byte, error) // appends JSON, in place of value
+	stream func(io.Writer) error        // likewise, for JSON that is too large to gather
 }
 
 // sender is a reply that sends itself: a [reply], or for what is not JSON a [stream].
@@ -31,6 +35,10 @@ func (r reply[T]) send(c *fiber.Ctx) error {
 	}
 	if r.value != nil {
 		return sendJSON(c, fiber.MIMEApplicationJSON, r.value)
+	}
+	if r.stream != nil {
+		export.Stream(c, fiber.MIMEApplicationJSON, "", r.stream)
+		return nil
 	}
 	response := c.Response()
 	body, err := r.write(response.SwapBody(nil)[:0]) // in the connection's own buffer
@@ -66,6 +74,28 @@ func sendJSON(c *fiber.Ctx, mediaType string, value any) error {
 	}
 	c.Response().Header.SetContentType(mediaType)
 	return c.Send(append(body, '\n'))
+}
+
+// streamOf writes records as a JSON list, and decodes one at a time. There must be at least one.
+func streamOf(records []record.Record) func(io.Writer) error {
+	return func(out io.Writer) error {
+		text := []byte{'['}
+		for _, stored := range records {
+			evaluation, err := stored.Evaluation()
+			if err != nil {
+				return err
+			}
+			if text, err = evaluation.AppendJSON(text); err != nil {
+				return err
+			}
+			if _, err := out.Write(text); err != nil {
+				return err
+			}
+			text = append(text[:0], ',')
+		}
+		_, err := io.WriteString(out, "]\n")
+		return err
+	}
 }
 
 // listOf writes evaluations as a JSON list.

@@ -50,10 +50,14 @@ func (s *Server) submit(_ context.Context, who auth.Identity, in submitInput) (r
 		return out, err
 	}
 	receipt, err := s.queue.Submit(s.stopping, queue.Submission{
-		Companies: companies, Policy: in.Policy, By: who.Actor(), Idempotency: in.idempotency(who, in.Companies), Wait: in.Wait,
+		Companies: companies, Policy: in.Policy, By: who.Actor(), Idempotency: in.idempotency(who, in.Companies),
+		Wait: in.Wait, TakesRecords: true,
 	})
 	if err == nil {
 		out.status, out.write = in.status(receipt), listOf(receipt.Evaluations)
+		if receipt.Records != nil {
+			out.stream = streamOf(receipt.Records)
+		}
 	}
 	return out, err
 }

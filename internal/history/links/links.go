@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/assay-engine/assay/engine/score"
@@ -62,6 +63,9 @@ func holdingsOf(found []record.Keyed) map[record.Key]holding {
 
 // Links gives the companies that share a member with the asker's, in order of key.
 func (v *View) Links(ctx context.Context, asker *Asker) (*Links, error) {
+	if err := v.readExpectedLinks(ctx); err != nil {
+		return nil, err
+	}
 	seen := map[record.CompanyRef]bool{record.RefOf(asker.Key()): true}
 	links, err := v.following(ctx, asker, keys.DocumentsOf(asker.Company), seen)
 	if err != nil {
@@ -175,15 +179,33 @@ func (v *View) candidates(
 	return candidates, shared
 }
 
-// readHoldings reads those of the expected evaluations too, the first time that it is needed.
-func (v *View) readHoldings(ctx context.Context, documents []keys.Document) error {
-	documents = slices.Clone(documents)
-	if len(v.holdings) == 0 && len(v.expected) > 1 {
-		for _, asker := range v.expected {
-			own := keys.DocumentsOf(asker.Company)
-			documents = append(documents, own[:min(len(own), maxDocuments)]...)
+// readExpectedLinks asks each store once for what the expected evaluations would each ask it.
+func (v *View) readExpectedLinks(ctx context.Context) error {
+	if v.readAhead || len(v.expected) < 2 {
+		return nil
+	}
+	v.readAhead = true
+	each := make([][]keys.Document, len(v.expected))
+	for i, asker := range v.expected {
+		documents := keys.DocumentsOf(asker.Company)
+		each[i] = documents[:min(len(documents), maxDocuments)]
+	}
+	if err := v.readHoldings(ctx, slices.Concat(each...)); err != nil {
+		return err
+	}
+	neighbours := map[record.CompanyRef]bool{}
+	for i := 0; i < len(each) && len(neighbours) < maxCompanies; i++ {
+		own := map[record.CompanyRef]bool{record.RefOf(v.expected[i].Key()): true}
+		candidates, _ := v.candidates(new(Links), each[i], own)
+		for _, ref := range candidates {
+			neighbours[ref] = true
 		}
 	}
+	return v.load(ctx, slices.Collect(maps.Keys(neighbours)))
+}
+
+func (v *View) readHoldings(ctx context.Context, documents []keys.Document) error {
+	documents = slices.Clone(documents)
 	slices.SortFunc(documents, func(a, b keys.Document) int { return a.Key.Compare(b.Key) })
 	documents = slices.DeleteFunc(slices.Compact(documents), func(document keys.Document) bool {
 		_, known := v.holdings[document.Key]

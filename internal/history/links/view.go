@@ -111,11 +111,12 @@ type View struct {
 	registry registry
 	past     bool // see [Stored.Past]
 
-	expected []*Asker
-	holdings map[record.Key]holding
-	parties  map[record.CompanyRef]*party // nil for a company that is not stored
-	tallies  map[record.Key]*tally
-	awaited  []record.ID
+	expected  []*Asker
+	readAhead bool // the links of the expected ones have been read
+	holdings  map[record.Key]holding
+	parties   map[record.CompanyRef]*party // nil for a company that is not stored
+	tallies   map[record.Key]*tally
+	awaited   []record.ID
 }
 
 func newView(registry registry) *View {
@@ -129,6 +130,7 @@ func newView(registry registry) *View {
 func (v *View) Expect(ctx context.Context, askers []*Asker, fields []keys.Field) error {
 	const mostKeys = 4096
 	var wanted []record.Key
+	v.expected, v.readAhead = nil, false
 	for _, asker := range askers {
 		if len(wanted) > mostKeys {
 			break
