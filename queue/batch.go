@@ -12,25 +12,18 @@ import (
 	"github.com/assay-engine/assay/internal/store"
 )
 
-// batch gathers the submissions that arrive while a write is under way, so that the next write, with its
-// one round trip and one fsync, carries them all. Nothing waits for a timer.
+// batch is how small submissions share their writes.
 type batch struct {
-	mu       sync.Mutex
-	waiting  []*pendingWrite
-	flushers int
+	accepting  gatherer[*pendingWrite]
+	connecting gatherer[*pendingWrite] // see connect.go
 
 	// host is the newest job of small submissions. Later ones join it until a worker takes it, since a job costs six writes.
 	host atomic.Pointer[store.JobRef]
 
 	moves              atomic.Uint64 // from shard to shard
+	mu                 sync.Mutex
 	movedAt, crowdedAt time.Time
 }
-
-// Under load, a group that is worth a write of its own does not wait for the one before, so Redis and this process work at the same time.
-const (
-	maxFlushers = 4
-	worthAWrite = 16
-)
 
 // largestJoiner keeps a host, which gains evaluations by count, from gaining too many bytes.
 const largestJoiner = 16 << 10
@@ -47,6 +40,8 @@ func (b *batch) shard() record.Shard { return record.Shard(b.moves.Load() % reco
 // moveOn spreads the records. Under load it lingers, because a group that straddles two shards costs two writes.
 func (b *batch) moveOn(groupSize int) {
 	const linger = 250 * time.Millisecond
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	now := time.Now()
 	if groupSize > 1 {
 		b.crowdedAt = now
@@ -66,44 +61,12 @@ func (q *Queue) write(ctx context.Context, submission *store.Submission, bulk bo
 		q.writeShard(ctx, []*pendingWrite{write}, true)
 		return write.outcome
 	}
-	q.batch.mu.Lock()
-	q.batch.waiting = append(q.batch.waiting, write)
-	overlap := q.batch.flushers < maxFlushers && len(q.batch.waiting)%worthAWrite == 0
-	if q.batch.flushers == 0 || overlap {
-		q.batch.flushers++
-		go q.flush(ctx)
-	}
-	q.batch.mu.Unlock()
+	q.batch.accepting.add(write, func(writes []*pendingWrite) {
+		q.batch.moveOn(len(writes))
+		eachShard(writes, func(group []*pendingWrite) { q.writeShard(ctx, group, false) })
+	})
 	write.done.Wait()
 	return write.outcome
-}
-
-func (q *Queue) flush(ctx context.Context) {
-	for writes := q.batch.take(); writes != nil; writes = q.batch.take() {
-		var groups [record.Shards][]*pendingWrite
-		for _, write := range writes {
-			groups[write.shard()] = append(groups[write.shard()], write)
-		}
-		var writing sync.WaitGroup
-		for _, group := range groups {
-			if group != nil {
-				writing.Go(func() { q.writeShard(ctx, group, false) })
-			}
-		}
-		writing.Wait()
-	}
-}
-
-func (b *batch) take() []*pendingWrite {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	writes := b.waiting
-	if b.waiting = nil; writes == nil {
-		b.flushers--
-	} else {
-		b.moveOn(len(writes))
-	}
-	return writes
 }
 
 func (w *pendingWrite) shard() record.Shard { return w.submission.Entries[0].ID.Shard() }

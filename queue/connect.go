@@ -110,11 +110,25 @@ func standbyFor(release *engine.Release, entries []store.Entry) *store.Job {
 	return job
 }
 
-// connectNow does a submission's standby job, and brings its entries up to date.
+// connectNow does a submission's standby job, and brings its entries up to date. Those that wait together share their
+// reads and their write. A large one goes by itself, so that nobody waits behind it.
 func (q *Queue) connectNow(ctx context.Context, submission *store.Submission) {
-	job, c := submission.Standby, &connector{queue: q}
-	updated, err := q.Store.Update(ctx, store.Update{
-		IDs: job.Evaluations, Read: c.read, Done: &job.JobRef,
+	write := &pendingWrite{submission: submission}
+	write.done.Add(1)
+	if submission.Standby.Bytes > largestJoiner {
+		q.connectShard(ctx, []*pendingWrite{write})
+		return
+	}
+	q.batch.connecting.add(write, func(writes []*pendingWrite) {
+		eachShard(writes, func(group []*pendingWrite) { q.connectShard(ctx, group) })
+	})
+	write.done.Wait()
+}
+
+func (q *Queue) connectShard(ctx context.Context, writes []*pendingWrite) {
+	c, standbys, entries := &connector{queue: q}, make([]store.Job, len(writes)), map[record.ID]*store.Entry{}
+	update := store.Update{
+		Read: c.read,
 		Change: func(evaluation *score.Evaluation, company *score.Company) (bool, error) {
 			release, err := q.Catalog.Release(ctx, evaluation.Release)
 			if err == nil {
@@ -123,13 +137,25 @@ func (q *Queue) connectNow(ctx context.Context, submission *store.Submission) {
 			return true, err
 		},
 		Jobs: func(changed []*score.Evaluation) []store.Job { return jobsFor(changed, false) },
+	}
+	for i, write := range writes {
+		defer write.done.Done()
+		standbys[i] = *write.submission.Standby
+		update.IDs, update.Done = append(update.IDs, standbys[i].Evaluations...), append(update.Done, standbys[i].JobRef)
+		for j := range write.submission.Entries {
+			entries[write.submission.Entries[j].ID] = &write.submission.Entries[j]
+		}
+	}
+	var updated store.Updated
+	err := recovered(func() (err error) {
+		updated, err = q.Store.Update(ctx, update)
+		return err
 	})
 	if q.followUp(updated); err != nil {
-		q.dispatch([]store.Job{*job})
+		q.dispatch(standbys)
 	}
 	for _, evaluation := range updated.Evaluations {
-		isIt := func(entry store.Entry) bool { return entry.Evaluation.ID == evaluation.ID }
-		submission.Entries[slices.IndexFunc(submission.Entries, isIt)].Evaluation = evaluation
+		entries[record.IDOf(evaluation)].Evaluation = evaluation
 	}
 }
 

@@ -6,6 +6,7 @@
 //   - changes.go finds the difference between two versions, and derives one from the other.
 //     compare.go sets any two side by side, and update.go tells which questions they answer differently.
 //   - search.go finds entries by name, and options.go reads a script's options for that.
+//     misses.go spares a search that has just found nothing.
 package lists
 
 import (
@@ -13,6 +14,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -24,6 +26,7 @@ import (
 type List struct {
 	layers   []layer // oldest first
 	nextRank uint32
+	misses   atomic.Pointer[misses]
 }
 
 // layer is a segment as one version of the list sees it.
@@ -178,6 +181,10 @@ func (l *List) AnswerWithout(request score.Request, cleared func(Entry) bool) (a
 		}
 		return marshalHits(kept, leftOut)
 	case score.Search:
+		slot, missed := l.missOf(request)
+		if slot.Load() == missed {
+			return marshalHits[Match](nil, nil)
+		}
 		query, err := parseOptions(request.Params)
 		if err != nil {
 			return nil, nil, err
@@ -187,6 +194,9 @@ func (l *List) AnswerWithout(request score.Request, cleared func(Entry) bool) (a
 		if err != nil {
 			return nil, nil, err
 		}
+		if found.Total == 0 && found.Cleared == nil {
+			slot.Store(missed)
+		}
 		return marshalHits(found.Matches, found.Cleared)
 	default:
 		return nil, nil, fmt.Errorf("a list answers lookup and search, not %s", request.Kind)
@@ -194,6 +204,9 @@ func (l *List) AnswerWithout(request score.Request, cleared func(Entry) bool) (a
 }
 
 func marshalHits[Hit any](kept, leftOut []Hit) (answer, left jsontext.Value, err error) {
+	if kept == nil && leftOut == nil {
+		return jsontext.Value("[]"), nil, nil
+	}
 	if answer, err = json.Marshal(kept); err != nil || leftOut == nil {
 		return answer, nil, err
 	}

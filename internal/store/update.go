@@ -22,8 +22,8 @@ type Update struct {
 	// Jobs, if set, gives the jobs that the changed evaluations need. They are stored in the same write.
 	Jobs func([]*score.Evaluation) []Job
 
-	// Done, if set, is a job of the shard that the write makes needless, and removes if it stores every change.
-	Done *JobRef
+	// Done is jobs of the shard that the write makes needless, and removes if it stores every change.
+	Done []JobRef
 
 	// CloseDamaged times out the records that are missing or cannot be decoded, which are otherwise passed over.
 	CloseDamaged bool
@@ -117,7 +117,7 @@ func (s *Store) edit(ctx context.Context, ids []record.ID, update Update) ([]edi
 	return edits, nil
 }
 
-func (s *Store) replace(ctx context.Context, edits []edit, jobs []Job, done *JobRef) ([]string, error) {
+func (s *Store) replace(ctx context.Context, edits []edit, jobs []Job, done []JobRef) ([]string, error) {
 	shard := edits[0].old.ID.Shard()
 	var in invocation
 	in.key(recordsKey(shard), openKey(shard), openCompaniesKey(shard), deadlinesKey(shard), timeoutsKey(shard),
@@ -131,9 +131,10 @@ func (s *Store) replace(ctx context.Context, edits []edit, jobs []Job, done *Job
 		in.arg(raw(id), edit.old.Header(), edit.new.Data, string(edit.new.Status()), company)
 	}
 	in.jobs(shard, jobs)
-	if done != nil {
-		in.key(done.keys()...)
-		in.arg(done.ID)
+	in.arg(len(done))
+	for _, job := range done {
+		in.key(job.keys()...)
+		in.arg(job.ID)
 	}
 	return s.commit(ctx, updateScript, in).StringSlice()
 }

@@ -64,8 +64,8 @@ for _, flush in ipairs({ replace, unlist, unlist_company, disarm }) do
   flush()
 end
 add_jobs()
-local due, done = key(), key()
-if done and all_stored then
+for _ = 1, all_stored and tonumber(arg()) or 0 do
+  local due, done = key(), key()
   redis.call("ZREM", due, arg())
   redis.call("DEL", done)
 end
