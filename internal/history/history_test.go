@@ -94,7 +94,7 @@ func TestChangesNameEveryCause(t *testing.T) {
 
 	changes := s.Call("GET "+path+"/changes", nil).Want(http.StatusOK,
 		`"company":[{"path":"address.city","from":"Leeds","to":"York"},{"path":"members[0]","to":{"name":"A"}},{"path":"old","from":null},{"path":"vat","from":12345678901234567890,"to":12345678901234567891}]`,
-		`{"algorithm_name":"added","from":null`,
+		`{"algorithm_name":"added","effect":1,"from":null`,
 		`"lists":[{"name":"banned","from":1,"to":2}]`,
 		`"changes":[{"path":"answer.body.status","from":"ACTIVE","to":"CLOSED"}]`,
 		`"context":[{"path":"status","from":"ACTIVE","to":"CLOSED"}]`,

@@ -82,7 +82,8 @@ func TestTheManualsRedisServesItsRoutesAndMetrics(t *testing.T) {
 	api.Call("PUT /admin/sources/registry", fmt.Sprintf(`{"kind":"http","base_url":%q}`, registry.URL)).Want(http.StatusOK)
 	api.Deploy(`return { name = "listed", sources = { "registry" }, should_run_for = "true",
 	  generate_context = function(_, world) return { status = world.get("registry", "/").status } end,
-	  evaluate_context = function() return "positive" end }`)
+	  evaluate_context = function() return "positive" end }`,
+		`return { name = "default", decide = function() return "approve" end }`)
 	api.Score(Company(1))
 	api.Call("PUT /admin/lists/banned/follow", map[string]string{"url": registry.URL})
 	testkit.Eventually(t, "the list is fetched", func() bool {
