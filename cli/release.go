@@ -145,7 +145,7 @@ func printPlan(plan *review.ReleasePlan) {
 		for _, missing := range part.Missing {
 			notes = append(notes, "the server lacks the "+missing)
 		}
-		printLines("  ", part.Difference.String()+"  "+strings.Join(notes, "; "))
+		printLines("  ", part.String()+"  "+strings.Join(notes, "; "))
 	}
 }
 

@@ -93,8 +93,9 @@ func (r *Release) reevaluateOne(
 ) {
 	own, versions := stored.Run(algorithm.Name), r.listVersions(algorithm)
 	sameScript := own != nil && own.Version == algorithm.Version
+	clearingsMatter := sameScript && next.afresh && (hadHits(*own) || leftHitsOut(*own))
 	switch {
-	case sameScript && maps.Equal(own.ListVersions, versions) && !(next.afresh && (hadHits(*own) || leftHitsOut(*own))):
+	case sameScript && maps.Equal(own.ListVersions, versions) && !clearingsMatter:
 		next.Runs = append(next.Runs, *own)
 		return
 	case slices.Contains(stored.NotSelected, algorithm.ID()):

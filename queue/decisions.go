@@ -22,7 +22,7 @@ func (q *Queue) ReadDecisions(
 			return events, err
 		}
 		if pause.For(ctx, min(feedPoll, time.Until(patience))) != nil {
-			return nil, nil
+			return nil, nil //nolint:nilerr // a shutdown only cuts the wait short
 		}
 	}
 }

@@ -49,7 +49,7 @@ func (q *Queue) awaitFeed(
 		}
 		for cursor = page.Next; ; {
 			if ctx.Err() != nil || !time.Now().Before(patience) {
-				return page, nil
+				return page, nil //nolint:nilerr // a shutdown only cuts the wait short
 			}
 			filed := q.History.Filed()
 			if q.feedEnd.isPast(lasting, q.History, cursor) {

@@ -90,7 +90,7 @@ func noticeOf(kind notifications.NoticeKind, about *Comment) notifications.Notic
 // audit leaves out the text, which may name a company.
 func audit(tx *db.Tx, action string, comment *Comment) {
 	if comment.Case != 0 {
-		tx.Audit(action, comment.Topic.String(), map[string]string{"comment": strconv.Itoa(comment.ID)})
+		tx.Audit(action, comment.String(), map[string]string{"comment": strconv.Itoa(comment.ID)})
 		return
 	}
 	tx.Audit(action, comment.Name, map[string]string{

@@ -90,7 +90,7 @@ func (g *gathering) addEvaluation(out io.Writer, stored record.Record) error {
 	}
 	g.releases[evaluation.Release] = true
 	g.Manifest.Evaluations++
-	g.page.add(evaluation)
+	g.add(evaluation)
 	_, err = out.Write(append(text, '\n'))
 	return err
 }

@@ -104,7 +104,7 @@ func (e *examiner) judge(ctx context.Context, stored record.Record) (verdict, er
 	current, damage := stored.Evaluation()
 	switch {
 	case damage != nil:
-		return verdict{outcome: Damaged}, nil
+		return verdict{outcome: Damaged}, nil //nolint:nilerr // the report counts it
 	case current.Erased():
 		return verdict{outcome: Erased}, nil
 	}
@@ -184,7 +184,7 @@ func (e *examiner) lookBack(ctx context.Context, sequel *score.Evaluation, other
 		previous, damage := stored.Evaluation()
 		switch {
 		case damage != nil:
-			return otherwise, nil
+			return otherwise, nil //nolint:nilerr // it proves nothing about the company
 		case previous.ListsFrom() >= e.pass.Release:
 			sequel = previous
 		case sequel.HasChanged() && e.isAltered(previous):
@@ -206,7 +206,7 @@ func madeAlready(sequel *score.Evaluation) verdict {
 func (e *examiner) rescreen(ctx context.Context, stored record.Record, current *score.Evaluation) (verdict, error) {
 	company, damage := engine.CompanyOf(current)
 	if damage != nil {
-		return verdict{outcome: Damaged}, nil
+		return verdict{outcome: Damaged}, nil //nolint:nilerr // the report counts it
 	}
 	v, err := e.reevaluate(ctx, stored, current, company, current.Release, score.CauseList)
 	if v.sequel == nil {
@@ -233,9 +233,9 @@ func (e *examiner) apply(ctx context.Context, stored record.Record, current *sco
 	case err != nil:
 		return v, err
 	case damage != nil:
-		return verdict{outcome: Damaged}, nil
+		return verdict{outcome: Damaged}, nil //nolint:nilerr // the report counts it
 	case scripts.CheckPolicy(current.Policy) != nil:
-		return verdict{outcome: NoPolicy}, nil
+		return verdict{outcome: NoPolicy}, nil //nolint:nilerr // likewise
 	case current.NeverBegan():
 		return needsLiveData(current), nil
 	}

@@ -11,7 +11,7 @@ const ErasedRun Status = "erased"
 // Erase leaves a tombstone: the times, versions, results, scores and decision.
 func (e *Evaluation) Erase(now time.Time) {
 	e.Company, e.ErasedAt = nil, now
-	e.Ruling.strip()
+	e.stripRuling()
 	for i := range e.Runs {
 		e.Runs[i].strip()
 	}
@@ -22,7 +22,7 @@ func (e *Evaluation) Erase(now time.Time) {
 func (e *Evaluation) EraseRun(run *Run) {
 	run.strip()
 	run.Status = ErasedRun
-	e.Ruling.strip()
+	e.stripRuling()
 }
 
 // HasErasedRun reports whether part of what the policy saw is gone.
@@ -34,7 +34,7 @@ func (r *Run) strip() {
 	r.Context, r.Reason, r.Log, r.Calls, r.Error = nil, "", nil, nil, r.Error.erased()
 }
 
-func (r *Ruling) strip() {
+func (r *Ruling) stripRuling() {
 	r.DecisionReason, r.PolicyLog, r.PolicyError = "", nil, r.PolicyError.erased()
 }
 

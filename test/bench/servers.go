@@ -29,6 +29,7 @@ type server struct {
 	client.Client
 	process *exec.Cmd
 	dir     string
+	stopped func() // may be nil
 }
 
 func (b *bench) start(healthPath string, command func(address, dir string) *exec.Cmd) *server {
@@ -52,6 +53,9 @@ func (s *server) stop() {
 	check(s.process.Process.Signal(syscall.SIGTERM))
 	_ = s.process.Wait()
 	check(os.RemoveAll(s.dir))
+	if s.stopped != nil {
+		s.stopped()
+	}
 }
 
 func (b *bench) startOPA() *server {
@@ -62,13 +66,22 @@ func (b *bench) startOPA() *server {
 }
 
 // startOn is a build of Assay with its default settings. An empty dataDir stands for one that goes when it stops.
-func (b *bench) startOn(binary, dataDir string) *server {
+func (b *bench) startOn(binary, dataDir string, flags ...string) *server {
 	return b.start("/readyz", func(address, dir string) *exec.Cmd {
-		return exec.Command(binary, "serve", "--listen", address, "--data-dir", cmp.Or(dataDir, filepath.Join(dir, "data")))
+		args := []string{"serve", "--listen", address, "--data-dir", cmp.Or(dataDir, filepath.Join(dir, "data"))}
+		return exec.Command(binary, append(args, flags...)...)
 	})
 }
 
-func (b *bench) startEmpty() *server { return b.startOn(b.assay, "") }
+func (b *bench) startEmpty() *server {
+	if *postgres == "" {
+		return b.startOn(b.assay, "")
+	}
+	address, drop := newPostgresDatabase()
+	s := b.startOn(b.assay, "", "--database", address)
+	s.stopped = drop
+	return s
+}
 
 func (b *bench) startAssay() *server {
 	s := b.startEmpty()

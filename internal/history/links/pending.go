@@ -133,7 +133,7 @@ func (s *Stored) IsAwaited(ctx context.Context, id record.ID) (bool, error) {
 	}
 	evaluation, damage := records[0].Evaluation()
 	if damage != nil {
-		return false, nil
+		return false, nil //nolint:nilerr // no run of it will ever end
 	}
 	release, err := s.catalog.BareRelease(ctx, evaluation.Release)
 	if err != nil {
