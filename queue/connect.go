@@ -38,7 +38,7 @@ func (q *Queue) ViewOf(ctx context.Context, key score.CompanyKey, policy string)
 // and so can share a view.
 type connector struct {
 	queue   *Queue
-	records []record.Record
+	records []store.Opened
 	release int
 	view    *links.View
 	told    bool // the view expects the records
@@ -46,7 +46,7 @@ type connector struct {
 }
 
 // read is [store.Update.Read].
-func (c *connector) read(records []record.Record) { c.records, c.told = records, false }
+func (c *connector) read(records []store.Opened) { c.records, c.told = records, false }
 
 func (c *connector) hasWork(ctx context.Context, evaluation *score.Evaluation) bool {
 	release, err := c.queue.Catalog.BareRelease(ctx, evaluation.Release)
@@ -60,9 +60,7 @@ func (c *connector) run(
 	if c.failed || links.FieldsOf(release, evaluation) == nil {
 		return
 	}
-	id := record.IDOf(evaluation)
-	at := slices.IndexFunc(c.records, func(stored record.Record) bool { return stored.ID == id })
-	asker := links.AskerOf(c.records[at], evaluation, company)
+	at := slices.IndexFunc(c.records, func(stored store.Opened) bool { return stored.Evaluation == evaluation })
 	var err error
 	if c.view == nil || c.release != release.Number {
 		c.release, c.told = release.Number, false
@@ -70,10 +68,10 @@ func (c *connector) run(
 	}
 	if err == nil && !c.told {
 		c.told = true
-		err = c.view.Expect(ctx, askersOf(asker, c.records[at+1:]), links.FieldsOf(release, evaluation))
+		err = c.view.Expect(ctx, askersOf(c.records[at:]), links.FieldsOf(release, evaluation))
 	}
 	if err == nil {
-		err = c.view.RunInPlace(ctx, release, evaluation, asker)
+		err = c.view.RunInPlace(ctx, release, evaluation, links.AskerOf(c.records[at].Record, evaluation, company))
 	}
 	if c.failed = err != nil; c.failed {
 		c.queue.Log.Debug("leaving runs to tasks", "error", err)
@@ -81,15 +79,10 @@ func (c *connector) run(
 	release.Settle(evaluation, company)
 }
 
-func askersOf(first *links.Asker, rest []record.Record) []*links.Asker {
-	askers := []*links.Asker{first}
-	for _, stored := range rest {
-		if stored.Status().Finished() {
-			continue
-		}
-		if evaluation, company, _ := stored.Open(); company != nil {
-			askers = append(askers, links.AskerOf(stored, evaluation, company))
-		}
+func askersOf(records []store.Opened) []*links.Asker {
+	askers := make([]*links.Asker, len(records))
+	for i, stored := range records {
+		askers[i] = links.AskerOf(stored.Record, stored.Evaluation, stored.Company)
 	}
 	return askers
 }
@@ -143,7 +136,9 @@ func (q *Queue) connectShard(ctx context.Context, writes []*pendingWrite) {
 		standbys[i] = *write.submission.Standby
 		update.IDs, update.Done = append(update.IDs, standbys[i].Evaluations...), append(update.Done, standbys[i].JobRef)
 		for j := range write.submission.Entries {
-			entries[write.submission.Entries[j].ID] = &write.submission.Entries[j]
+			if entry := &write.submission.Entries[j]; slices.Contains(standbys[i].Evaluations, entry.ID) {
+				entries[entry.ID], update.Known = entry, append(update.Known, entry.Opened())
+			}
 		}
 	}
 	var updated store.Updated

@@ -245,7 +245,7 @@ func (q *Queue) prepare(submission *Submission, release *engine.Release, patienc
 		}
 		entries[i] = store.NewEntry(id,
 			record.Summary{Evaluation: evaluation, Subject: &company.Subject, Facts: submission.facts})
-		entries[i].Keys = history.KeysOf(company, fields, !submission.facts.IsZero())
+		entries[i].Company, entries[i].Keys = company, history.KeysOf(company, fields, !submission.facts.IsZero())
 	}
 	return &store.Submission{
 		Release: release.Number, Idempotency: submission.Idempotency, Entries: entries, Standby: standbyFor(release, entries),

@@ -104,7 +104,7 @@ func TestAnEvaluationIsWrittenAsTheLibraryWould(t *testing.T) {
 		evaluation := testkit.AnyEvaluation(t)
 		if len(evaluation.Runs) > 0 { // one of the usual kind
 			run := &evaluation.Runs[0]
-			run.Error, run.Log, run.Calls, run.ListVersions = nil, nil, nil, nil
+			run.Error, run.Log = nil, nil
 		}
 		got, err := evaluation.JSON()
 		if want, _ := json.Marshal(evaluation, json.Deterministic(true)); err != nil || !bytes.Equal(got, want) {

@@ -1,7 +1,9 @@
 package score
 
 import (
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"time"
 
@@ -14,14 +16,18 @@ func (e *Evaluation) JSON() (jsontext.Value, error) {
 	return e.AppendJSON(make([]byte, 0, e.UsualSize()))
 }
 
-// UsualSize is room for the JSON, unless the runs have long contexts, logs or calls.
+// UsualSize is room for the JSON, unless the runs have long contexts, logs or answers.
 func (e *Evaluation) UsualSize() int {
-	const top, run = 704, 400
-	return top + len(e.Company) + run*len(e.Runs)
+	const top, run, call = 704, 400, 200
+	size := top + len(e.Company)
+	for i := range e.Runs {
+		size += run + call*len(e.Runs[i].Calls)
+	}
+	return size
 }
 
 // AppendJSON writes what json.Marshal would, in a sixth of the time, since every decision is written at least once.
-// It does not check the snapshot and the contexts again, so they must be as this package and the engine made them.
+// It does not check the snapshot, the contexts and the answers again, so they must be as this package and the engine made them.
 func (e *Evaluation) AppendJSON(text []byte) (_ []byte, err error) {
 	w := writer(append(text, '{'))
 	if e.ID != "" {
@@ -74,9 +80,9 @@ func (e *Evaluation) AppendJSON(text []byte) (_ []byte, err error) {
 // writer's methods each add a label, which is JSON already, and a value.
 type writer []byte
 
-// run leaves to the library one that has more than a context and a result.
+// run leaves to the library one that has an error, a log or no result.
 func (w writer) run(r *Run) (writer, error) {
-	if r.Error != nil || len(r.Log)+len(r.Calls)+len(r.ListVersions) > 0 || r.Result == "" {
+	if r.Error != nil || len(r.Log) > 0 || r.Result == "" {
 		text, err := json.Marshal(r, json.Deterministic(true), jsontext.AllowDuplicateNames(true))
 		return append(w, text...), err
 	}
@@ -91,7 +97,29 @@ func (w writer) run(r *Run) (writer, error) {
 	if r.Points != nil {
 		w = w.float(`,"points":`, *r.Points)
 	}
+	if len(r.Calls) > 0 {
+		w = append(w, `,"calls":[`...)
+		for i := range r.Calls {
+			w = w.item(i).call(&r.Calls[i])
+		}
+		w = append(w, ']')
+	}
+	if len(r.ListVersions) > 0 {
+		w = append(w, `,"list_versions":{`...)
+		for i, name := range slices.Sorted(maps.Keys(r.ListVersions)) {
+			w = w.item(i).text("", name).int(":", r.ListVersions[name])
+		}
+		w = append(w, '}')
+	}
 	return append(w, '}'), nil
+}
+
+func (w writer) call(c *Call) writer {
+	w = w.text(`{"kind":`, string(c.Kind)).textIfAny(`,"target":`, c.Target).textIfAny(`,"subject":`, c.Subject).
+		rawIfAny(`,"params":`, c.Params).rawIfAny(`,"body":`, c.Body).
+		rawIfAny(`,"answer":`, c.Answer).rawIfAny(`,"cleared":`, c.Cleared).
+		textIfAny(`,"error":`, c.Error).float(`,"duration_ms":`, c.DurationMS)
+	return append(w, '}')
 }
 
 // ruling leaves to the library one that has an error or a log.
@@ -142,6 +170,20 @@ func (w writer) raw(label string, value jsontext.Value) writer {
 func (w writer) text(label, value string) writer {
 	w, _ = jsontext.AppendQuote(append(w, label...), value) // which mends invalid UTF-8 as it reports it
 	return w
+}
+
+func (w writer) rawIfAny(label string, value jsontext.Value) writer {
+	if value == nil {
+		return w
+	}
+	return w.raw(label, value)
+}
+
+func (w writer) textIfAny(label, value string) writer {
+	if value == "" {
+		return w
+	}
+	return w.text(label, value)
 }
 
 func (w writer) int(label string, value int) writer {

@@ -25,7 +25,8 @@ type Submission struct {
 type Entry struct {
 	record.Record
 	Evaluation *score.Evaluation
-	Keys       Keys // none, unless its release uses links or counts
+	Company    *score.Company // only [Entry.Opened] needs it
+	Keys       Keys           // none, unless its release uses links or counts
 
 	open string // see openEntry; empty if it has finished
 }
@@ -37,6 +38,13 @@ func NewEntry(id record.ID, whole record.Summary) Entry {
 		entry.open = openEntry(record.RefOf(whole.Subject.Key()), id)
 	}
 	return entry
+}
+
+// Opened gives an open entry for an [Update] to change. The entry stays as it was stored, in case the update fails.
+func (e *Entry) Opened() Opened {
+	evaluation := *e.Evaluation
+	evaluation.Runs, evaluation.NotSelected = slices.Clone(evaluation.Runs), slices.Clone(evaluation.NotSelected)
+	return Opened{e.Record, &evaluation, e.Company}
 }
 
 // Outcome is what became of a submission. It was stored if both fields are empty.

@@ -85,9 +85,16 @@ func (s *Store) NewKeyReader() *KeyReader { return &KeyReader{store: s} }
 // Holders gives the evaluations in Redis that have any of the keys, in no particular order.
 func (r *KeyReader) Holders(ctx context.Context, keys []record.Key) (holders []record.Keyed, err error) {
 	const keysAtOnce = 1024
+	empty, err := r.emptyShards(ctx, len(keys))
+	if err != nil {
+		return nil, err
+	}
 	var long []record.Keyed
 	for some := range slices.Chunk(slices.Concat([]record.Key{overflow}, keys), keysAtOnce) {
 		replies, err := eachShard(ctx, r.store, func(pipe redis.Pipeliner, shard record.Shard) *redis.StringSliceCmd {
+			if empty[shard] {
+				return redis.NewStringSliceCmd(ctx)
+			}
 			lists, sets := keyListsKey(shard), make([]string, len(some))
 			for i, key := range some {
 				sets[i] = lists + string(key[:])
@@ -119,6 +126,21 @@ func (r *KeyReader) Holders(ctx context.Context, keys []record.Key) (holders []r
 		}
 	}
 	return holders, nil
+}
+
+// emptyShards spends a round trip, if there are enough keys for that to pay: most shards have no unfiled work.
+func (r *KeyReader) emptyShards(ctx context.Context, keys int) (empty [record.Shards]bool, err error) {
+	const worthAsking = 16
+	if keys < worthAsking {
+		return empty, nil
+	}
+	replies, err := eachShard(ctx, r.store, func(pipe redis.Pipeliner, shard record.Shard) *redis.IntCmd {
+		return pipe.Exists(ctx, keyListsKey(shard))
+	})
+	for shard, reply := range replies {
+		empty[shard] = reply.Val() == 0
+	}
+	return empty, err
 }
 
 func keyedOf(member string) (keyed record.Keyed) {

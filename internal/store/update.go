@@ -12,8 +12,11 @@ import (
 type Update struct {
 	IDs []record.ID
 
+	// Known, if set, stands for the first read: it is the records of the IDs as their writer last saw them.
+	Known []Opened
+
 	// Read, if set, is shown the records that Change is about to be called for.
-	Read func([]record.Record)
+	Read func([]Opened)
 
 	// Change edits an evaluation and reports whether to store it. It is called again, on the newer record,
 	// if someone else wrote first. That is why a result counts once however many workers produce it.
@@ -29,6 +32,13 @@ type Update struct {
 	CloseDamaged bool
 }
 
+// Opened is an open record, and what it decodes to.
+type Opened struct {
+	record.Record
+	Evaluation *score.Evaluation
+	Company    *score.Company
+}
+
 // Updated is what an [Update] stored.
 type Updated struct {
 	Evaluations []*score.Evaluation
@@ -41,7 +51,7 @@ var updateScript = script("update")
 // its deadline but the one that closes it as timed out.
 func (s *Store) Update(ctx context.Context, update Update) (Updated, error) {
 	var updated Updated
-	for pending := update.IDs; len(pending) > 0; {
+	for pending := update.IDs; len(pending) > 0; update.Known = nil {
 		edits, err := s.edit(ctx, pending, update)
 		if err != nil || len(edits) == 0 {
 			return updated, err
@@ -84,37 +94,51 @@ func evaluationsOf(edits []edit) []*score.Evaluation {
 	return evaluations
 }
 
-// edit reads records, and gives the open ones that the update changes. A damaged one must not hold up the others.
-func (s *Store) edit(ctx context.Context, ids []record.ID, update Update) ([]edit, error) {
-	records, err := s.Records(ctx, ids)
-	if err != nil {
-		return nil, err
+// edit gives the open records that the update changes. A damaged one must not hold up the others.
+func (s *Store) edit(ctx context.Context, ids []record.ID, update Update) (edits []edit, err error) {
+	open, rest := update.Known, []record.Record(nil)
+	if open == nil {
+		if open, rest, err = s.readOpen(ctx, ids); err != nil {
+			return nil, err
+		}
 	}
 	if update.Read != nil {
-		update.Read(records)
+		update.Read(open)
 	}
-	edits := make([]edit, 0, len(records))
-	for _, id := range ids {
-		old := record.Record{ID: id}
-		if len(records) > 0 && records[0].ID == id {
-			old, records = records[0], records[1:]
-		}
-		evaluation, company, err := old.Open()
-		if err != nil || evaluation.Status.Finished() {
-			if update.CloseDamaged { // the script passes over one that has merely finished meanwhile
-				edits = append(edits, edit{old: old, new: old.TimedOut()})
-			}
-			continue
-		}
-		changed, err := update.Change(evaluation, company)
+	for _, old := range open {
+		changed, err := update.Change(old.Evaluation, old.Company)
 		if err != nil {
 			return nil, err
 		}
 		if changed {
-			edits = append(edits, edit{old, old.Revise(evaluation, &company.Subject), record.RefOf(company.Key()), evaluation})
+			revised := old.Revise(old.Evaluation, &old.Company.Subject)
+			edits = append(edits, edit{old.Record, revised, record.RefOf(old.Company.Key()), old.Evaluation})
 		}
 	}
+	for i := 0; update.CloseDamaged && i < len(rest); i++ { // the script passes over one that has merely finished meanwhile
+		edits = append(edits, edit{old: rest[i], new: rest[i].TimedOut()})
+	}
 	return edits, nil
+}
+
+// readOpen gives apart the records that are missing, damaged or finished.
+func (s *Store) readOpen(ctx context.Context, ids []record.ID) (open []Opened, rest []record.Record, err error) {
+	records, err := s.Records(ctx, ids)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, id := range ids {
+		stored := record.Record{ID: id}
+		if len(records) > 0 && records[0].ID == id {
+			stored, records = records[0], records[1:]
+		}
+		if evaluation, company, err := stored.Open(); err != nil || evaluation.Status.Finished() {
+			rest = append(rest, stored)
+		} else {
+			open = append(open, Opened{stored, evaluation, company})
+		}
+	}
+	return open, rest, nil
 }
 
 func (s *Store) replace(ctx context.Context, edits []edit, jobs []Job, done []JobRef) ([]string, error) {

@@ -62,7 +62,7 @@ func (v *View) Count(ctx context.Context, asker *Asker, field keys.Field, window
 	if err != nil {
 		return nil, Refusal{err}
 	}
-	values := field.Of(asker.Company)
+	values := v.expected.keysOf(field, asker.Company)
 	if err := v.readTallies(ctx, asker, field, values, length); err != nil {
 		return nil, err
 	}
@@ -101,14 +101,16 @@ func (v *View) readTallies(
 			return v.tallies[key].answers(from, before)
 		})
 	}
-	if len(v.expected) > 1 && len(unanswered()) > 0 {
+	// A neighbour that is being scored was not expected, and would find the same keys read every time.
+	_, isExpected := v.expected.keys[fieldOf{field, asker.Company}]
+	if isExpected && len(v.expected.askers) > 1 && len(unanswered()) > 0 {
 		var wanted []record.Key
 		first, last := from, before
-		for _, other := range v.expected {
+		for _, other := range v.expected.askers {
 			otherFrom, otherBefore := spanOf(other, window)
 			first = slices.MinFunc([]record.ID{first, otherFrom}, record.ID.Compare)
 			last = slices.MaxFunc([]record.ID{last, otherBefore}, record.ID.Compare)
-			for _, key := range field.Of(other.Company) {
+			for _, key := range v.expected.keysOf(field, other.Company) {
 				if known := v.tallies[key]; known == nil || known.from.Compare(otherFrom) > 0 {
 					wanted = append(wanted, key)
 				}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/assay-engine/assay/engine/score"
@@ -177,31 +176,6 @@ func (v *View) candidates(
 		}
 	}
 	return candidates, shared
-}
-
-// readExpectedLinks asks each store once for what the expected evaluations would each ask it.
-func (v *View) readExpectedLinks(ctx context.Context) error {
-	if v.readAhead || len(v.expected) < 2 {
-		return nil
-	}
-	v.readAhead = true
-	each := make([][]keys.Document, len(v.expected))
-	for i, asker := range v.expected {
-		documents := keys.DocumentsOf(asker.Company)
-		each[i] = documents[:min(len(documents), maxDocuments)]
-	}
-	if err := v.readHoldings(ctx, slices.Concat(each...)); err != nil {
-		return err
-	}
-	neighbours := map[record.CompanyRef]bool{}
-	for i := 0; i < len(each) && len(neighbours) < maxCompanies; i++ {
-		own := map[record.CompanyRef]bool{record.RefOf(v.expected[i].Key()): true}
-		candidates, _ := v.candidates(new(Links), each[i], own)
-		for _, ref := range candidates {
-			neighbours[ref] = true
-		}
-	}
-	return v.load(ctx, slices.Collect(maps.Keys(neighbours)))
 }
 
 func (v *View) readHoldings(ctx context.Context, documents []keys.Document) error {

@@ -76,6 +76,9 @@ type mention struct {
 // Owners follows the asker's members through the members nested in them and, where they have none, through
 // the stored companies that they are.
 func (v *View) Owners(ctx context.Context, asker *Asker) (*Owners, error) {
+	if err := v.readExpectedOwners(ctx); err != nil {
+		return nil, err
+	}
 	s := &ownersSearch{View: v, asker: asker, known: map[score.CompanyKey]int{asker.Key(): 1}, expanded: map[int]bool{}}
 	own := asker.Subject.Normalized()
 	s.Parties = []Party{

@@ -2,8 +2,9 @@
 // (owners.go, shares.go), by name (similar.go) and by counted values (counts.go).
 //
 // Every question is put to a [View], which reads a registry of companies: the two stores (stored.go, pending.go),
-// or a file in memory (memory.go, offline.go). A company has the members and the name of its newest facts, so a member who has
-// left links nothing.
+// or a file in memory (memory.go, offline.go). expect.go lets a view read for many evaluations at once.
+//
+// A company has the members and the name of its newest facts, so a member who has left links nothing.
 package links
 
 import (
@@ -111,12 +112,11 @@ type View struct {
 	registry registry
 	past     bool // see [Stored.Past]
 
-	expected  []*Asker
-	readAhead bool // the links of the expected ones have been read
-	holdings  map[record.Key]holding
-	parties   map[record.CompanyRef]*party // nil for a company that is not stored
-	tallies   map[record.Key]*tally
-	awaited   []record.ID
+	expected expected
+	holdings map[record.Key]holding
+	parties  map[record.CompanyRef]*party // nil for a company that is not stored
+	tallies  map[record.Key]*tally
+	awaited  []record.ID
 }
 
 func newView(registry registry) *View {
@@ -124,23 +124,6 @@ func newView(registry registry) *View {
 		registry: registry, holdings: map[record.Key]holding{}, parties: map[record.CompanyRef]*party{},
 		tallies: map[record.Key]*tally{},
 	}
-}
-
-// Expect lets the view read for many evaluations at once what each would ask about some fields.
-func (v *View) Expect(ctx context.Context, askers []*Asker, fields []keys.Field) error {
-	const mostKeys = 4096
-	var wanted []record.Key
-	v.expected, v.readAhead = nil, false
-	for _, asker := range askers {
-		if len(wanted) > mostKeys {
-			break
-		}
-		for _, field := range fields {
-			wanted = append(wanted, field.Of(asker.Company)...)
-		}
-		v.expected = append(v.expected, asker)
-	}
-	return v.registry.expect(ctx, wanted)
 }
 
 // Refusal is the failure of a question that is at fault itself. Any other error is an outage.
