@@ -34,6 +34,18 @@ const (
 	longestDebt = 2 * time.Second
 )
 
+// workKind says how much of the processors a kind of work may keep busy, on average, at a rate of live submissions.
+// That never falls to nothing, because the work must end.
+type workKind func(rate float64) (share float64)
+
+// writing takes Redis and the disk from live traffic. At one submission a second it still fills the processors,
+// since it partly waits for those.
+func writing(rate float64) float64 { return max(1.3/rate, 0.1) }
+
+// computing takes only processors. It leaves them idle for a part of each turn even under light traffic,
+// because while none falls idle, Go looks for new requests only every 10 ms.
+func computing(rate float64) float64 { return min(max(20/math.Sqrt(rate), 0.2), 0.8) }
+
 type pace struct {
 	id         string // tells this process's messages from those of others
 	processors float64
@@ -55,8 +67,10 @@ func newPace(client redis.UniversalClient) *pace {
 
 // Yield is called by bulk and background work after each short piece of it, with the time that the piece took.
 // It rests for as long as keeps all such work within the allowance.
-func (p *pace) Yield(ctx context.Context, worked time.Duration) {
-	rest := p.charge(worked)
+func (p *pace) Yield(ctx context.Context, worked time.Duration) { p.yield(ctx, writing, worked) }
+
+func (p *pace) yield(ctx context.Context, kind workKind, worked time.Duration) {
+	rest := p.charge(kind, worked)
 	if p.serving.Load() > 0 {
 		rest = max(rest, min(worked, oversleep)) // a client is waiting at this very moment
 	}
@@ -66,7 +80,7 @@ func (p *pace) Yield(ctx context.Context, worked time.Duration) {
 }
 
 // charge is [pace.Yield] for work that must not rest, and leaves that to the next. It gives the rest that is due.
-func (p *pace) charge(worked time.Duration) time.Duration {
+func (p *pace) charge(kind workKind, worked time.Duration) time.Duration {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	now := time.Now()
@@ -74,15 +88,9 @@ func (p *pace) charge(worked time.Duration) time.Duration {
 	if rate < quietRate {
 		return 0
 	}
-	owed := max(p.paidAt.Sub(now), -worked-oversleep) + time.Duration(float64(worked)/p.allowance(rate))
+	owed := max(p.paidAt.Sub(now), -worked-oversleep) + time.Duration(float64(worked)/(p.processors*kind(rate)))
 	p.paidAt = now.Add(min(owed, longestDebt))
 	return min(owed, longestDebt)
-}
-
-// allowance is how many pieces of work may be under way, on average. At one submission a second that still fills the
-// processors, since a piece partly waits for Redis. It never falls to nothing, because accepted work must finish.
-func (p *pace) allowance(rate float64) float64 {
-	return p.processors * max(1.5/math.Sqrt(rate), 0.2)
 }
 
 // piece is how many of some evaluations to take for one write, while which Redis serves nobody else.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/assay-engine/assay/internal/record"
 	"github.com/assay-engine/assay/internal/store"
 	"github.com/assay-engine/assay/test/testkit"
 )
@@ -18,10 +19,11 @@ func TestBulkWorkGivesWayInStepWithLiveTraffic(t *testing.T) {
 	// The part of two processors that two loops of pure work get, on a clock that moves only by sleeping.
 	for _, c := range []struct {
 		perSecond   int64
-		weight      float64
+		kind        workKind
 		least, most float64
 	}{
-		{0, 1, 1, 1}, {1, 1, 0.99, 1}, {1, 7.0 / 4, 0.8, 0.95}, {25, 1, 0.25, 0.4}, {5000, 1, 0.19, 0.22},
+		{0, writing, 1, 1}, {1, writing, 0.9, 1}, {5, writing, 0.2, 0.35}, {5000, writing, 0.09, 0.11},
+		{0, computing, 1, 1}, {100, computing, 0.79, 0.81}, {50_000, computing, 0.19, 0.22},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			const length, piece = time.Minute, 2 * time.Millisecond
@@ -34,7 +36,7 @@ func TestBulkWorkGivesWayInStepWithLiveTraffic(t *testing.T) {
 				loops.Go(func() {
 					for time.Sleep(piece); ctx.Err() == nil; time.Sleep(piece) {
 						pieces.Add(1)
-						p.Yield(ctx, time.Duration(c.weight*float64(piece)))
+						p.yield(ctx, c.kind, piece)
 					}
 				})
 			}
@@ -45,11 +47,31 @@ func TestBulkWorkGivesWayInStepWithLiveTraffic(t *testing.T) {
 			if share := float64(pieces.Load()) / float64(2*length/piece); share < c.least-0.001 || share > c.most {
 				t.Errorf("%+v: got %.3f", c, share)
 			}
-			if time.Sleep(15 * time.Second); p.piece(128) != 128 || p.charge(time.Second) != 0 {
+			if time.Sleep(15 * time.Second); p.piece(128) != 128 || p.charge(writing, time.Second) != 0 {
 				t.Errorf("%+v: work is still paced when the traffic has ended", c)
 			}
 		})
 	}
+}
+
+func TestWorkThatIsLateDoesNotRest(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		q := &Queue{pace: &pace{processors: 2}}
+		q.Timeout = 10 * time.Minute
+		job := &store.Job{Evaluations: []record.ID{record.NewID(0)}}
+		rest := func() time.Duration {
+			began := time.Now()
+			q.count(1000)
+			q.yieldUnlessLate(t.Context(), job, 10*time.Millisecond)
+			return time.Since(began)
+		}
+		if rest() == 0 {
+			t.Error("new work does not give way")
+		}
+		if time.Sleep(2 * time.Minute); rest() != 0 {
+			t.Error("work that has waited two minutes still gives way")
+		}
+	})
 }
 
 func TestAWorkerHearsOfTheLiveTrafficOfAnotherProcess(t *testing.T) {

@@ -70,7 +70,7 @@ func (q *Queue) run(ctx context.Context, job *store.Job) error {
 	records, deadlines, err := q.readOpen(ctx, job.Evaluations)
 	if allowance.runs.Release(int64(len(job.Evaluations) - len(records))); job.Bulk {
 		// Runs mostly wait, so only their reads and writes are paced, and no result is held back for it.
-		q.Yield(ctx, time.Since(started))
+		q.yieldUnlessLate(ctx, job, time.Since(started))
 	}
 
 	ended := make(chan finishedRun, len(records))
@@ -90,7 +90,7 @@ func (q *Queue) run(ctx context.Context, job *store.Job) error {
 		left, started = left-len(runs), time.Now()
 		q.unbook(context.WithoutCancel(ctx), job, runs)
 		if err = errors.Join(err, q.storeRuns(context.WithoutCancel(ctx), runs)); job.Bulk {
-			q.charge(time.Since(started))
+			q.charge(writing, time.Since(started))
 		}
 	}
 	return err

@@ -62,7 +62,7 @@ func ScanFrom[T any](
 		var records []record.Record
 		began := time.Now()
 		if records, more, err = next(); err == nil && len(records) > 0 {
-			q.Yield(ctx, time.Since(began))
+			q.yield(ctx, computing, time.Since(began))
 			e.start(ctx, records)
 		}
 	}
@@ -111,9 +111,7 @@ func (e *examiner[T]) run(ctx context.Context, records []record.Record, found *T
 			return err
 		}
 		if worked := time.Since(began); worked > turnLength || i == len(records)-1 {
-			// It counts for more than work that waits for Redis: while no processor falls idle,
-			// Go looks for new requests only every 10 ms.
-			e.queue.Yield(ctx, worked*7/4)
+			e.queue.yield(ctx, computing, worked)
 			began = time.Now()
 		}
 	}

@@ -96,7 +96,7 @@ func (q *Queue) AcceptSequels(ctx context.Context, tx *db.Tx, release *engine.Re
 		submission.Entries = append(submission.Entries, entry)
 	}
 	err = q.write(context.WithoutCancel(ctx), submission, true).Err
-	if q.charge(time.Since(started)); err != nil && unbook != nil {
+	if q.charge(writing, time.Since(started)); err != nil && unbook != nil {
 		unbook()
 	}
 	if errors.Is(err, store.ErrStaleRelease) {

@@ -181,7 +181,7 @@ func (q *Queue) awaitTurn(ctx context.Context, submission *Submission) (end func
 	q.History.Admit(ctx, bulkPatience)
 	q.Yield(ctx, 0) // for the work before it, since its own is one write that cannot be cut
 	started := time.Now()
-	return func() { q.charge(time.Since(started)) }
+	return func() { q.charge(writing, time.Since(started)) }
 }
 
 // releaseWith gives the current release, if it has the policy. Another process may have activated that just now.

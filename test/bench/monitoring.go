@@ -167,12 +167,12 @@ func (s *server) awaitScreening(path string) (pass monitoring.Pass) {
 	return pass
 }
 
-// monitoring lists the members of 200 customers, and checks that each is then under review. It does so again while
-// live traffic is timed.
+// monitoring lists the members of 200 customers, and checks that each is then under review. It does so again beside
+// steady live traffic, and once more beside as much as four connections can send.
 func (b *bench) monitoring() {
 	dataDir := filepath.Join(b.dir, "book")
 	b.with(b.startWithBook(dataDir), func(s *server) {
-		entries, chosen := strangers(), rand.Perm(*bookSize)[:2*bookListChange]
+		entries, chosen := strangers(), rand.Perm(*bookSize)[:3*bookListChange]
 		change := func(customers []int) string {
 			for _, number := range customers {
 				entries = append(entries, listed(4*number+number%4))
@@ -199,8 +199,16 @@ func (b *bench) monitoring() {
 		)
 		report("evaluations stored for those not affected", "%d", countFiled(dataDir)-evaluations-pass.Affected)
 
+		const perSecond = 100
+		quiet := b.liveDuring(s, perSecond, func() { time.Sleep(2 * loadTime) })
+		beside := b.liveDuring(s, perSecond, func() {
+			took = timed(func() { s.awaitScreening(change(chosen[bookListChange : 2*bookListChange])) })
+		})
+		report(fmt.Sprintf("the same beside %d live submissions a second", perSecond), "%.1f s; their p99 is %s: %.1f× normal",
+			took.Seconds(), milliseconds(p99(beside)), ratio(p99(beside), p99(quiet)))
+
 		normal := b.wrkWaiting(s, 4, loadTime)
-		path := change(chosen[bookListChange:])
+		path := change(chosen[2*bookListChange:])
 		busy := b.wrkWaiting(s, 4, loadTime)
 		s.call("GET "+path, nil, &pass)
 		report("?wait, 4 connections", "%s", normal)
