@@ -33,7 +33,8 @@ func (c *activateCommand) Run(ctx context.Context) error {
 			c.versionArgs, versionOrNone(expected), versionOrNone(live), c.Name, live, c.Version)
 	}
 	var activation review.Activated
-	if err := api.Send(ctx, http.MethodPost, c.path("/activate"), review.Expectation{Live: &expected}, &activation); err != nil {
+	expectation := review.Expectation{Live: &expected}
+	if err := api.Send(ctx, http.MethodPost, c.path("/activate"), expectation, &activation); err != nil {
 		return err
 	}
 	switch grounds := reviewOf(&activation.Activation); activation.Replaced {

@@ -50,7 +50,8 @@ func (c *applyCommand) Run(ctx context.Context) error {
 	case isRefusal(err) && !c.DryRun:
 		return errors.Join(err, folder.requestReviews(ctx, change, c.Message))
 	case err == nil && live != nil && !folder.isLive(live):
-		return fmt.Errorf("someone changed what is live meanwhile, so release %d is not this folder: run this again", live.Number)
+		return fmt.Errorf("someone changed what is live meanwhile, so release %d is not this folder: run this again",
+			live.Number)
 	default:
 		return err
 	}

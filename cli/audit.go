@@ -53,7 +53,8 @@ func (c *auditLogCommand) Run(ctx context.Context) error {
 		for _, name := range slices.Sorted(maps.Keys(entry.Details)) {
 			details = append(details, name+"="+entry.Details[name])
 		}
-		rows = append(rows, []string{fmt.Sprint(entry.Number), timeText(entry.At), entry.Actor, entry.Action, entry.Subject, strings.Join(details, " ")})
+		rows = append(rows, []string{fmt.Sprint(entry.Number), timeText(entry.At), entry.Actor, entry.Action, entry.Subject,
+			strings.Join(details, " ")})
 	}
 	printTable(rows)
 	return nil

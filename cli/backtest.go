@@ -174,7 +174,8 @@ func backtestPath(id string) string { return "/admin/backtests/" + id }
 
 // awaitBacktest reads a backtest again until it has finished, or at once if it is a shadow that nobody has stopped.
 func awaitBacktest(ctx context.Context, api client.Client, backtest *backtests.Backtest) error {
-	progress := progressbar.NewOptions(backtest.Total+1, progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
+	progress := progressbar.NewOptions(backtest.Total+1,
+		progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))),
 		progressbar.OptionSetWriter(os.Stderr), progressbar.OptionShowCount(), progressbar.OptionClearOnFinish())
 	defer func() { _ = progress.Finish() }()
 	request := client.Request{Method: http.MethodGet, Path: backtestPath(backtest.ID)}

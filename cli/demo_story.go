@@ -93,11 +93,14 @@ func (d demoStory) trickle(ctx context.Context, companies []demo.Company) error 
 
 func (d demoStory) setUpWorld(ctx context.Context) error {
 	for _, person := range []auth.Identity{demoAuthor, demoReviewer} {
-		if _, err := d.Admin.Users.Create(ctx, demoAdmin, access.NewUser{Name: person.User, Roles: person.Roles}); err != nil {
+		user := access.NewUser{Name: person.User, Roles: person.Roles}
+		if _, err := d.Admin.Users.Create(ctx, demoAdmin, user); err != nil {
 			return err
 		}
 	}
-	registry := &source.Config{Name: "registry", Kind: source.HTTP, BaseURL: d.registry, Description: "A made-up company registry."}
+	registry := &source.Config{
+		Name: "registry", Kind: source.HTTP, BaseURL: d.registry, Description: "A made-up company registry.",
+	}
 	if err := d.Admin.Sources.Put(ctx, demoAdmin, registry); err != nil {
 		return err
 	}

@@ -114,7 +114,8 @@ type keyAddCommand struct {
 
 func (c *keyAddCommand) Run(ctx context.Context) error {
 	var issued access.IssuedKey
-	if err := c.call(ctx, http.MethodPost, "/admin/keys", access.NewKey{Name: c.Name, Role: c.Role, User: c.User}, &issued); err != nil {
+	wanted := access.NewKey{Name: c.Name, Role: c.Role, User: c.User}
+	if err := c.call(ctx, http.MethodPost, "/admin/keys", wanted, &issued); err != nil {
 		return err
 	}
 	fmt.Println(issued.Secret)

@@ -121,7 +121,8 @@ type reviewRequestCommand struct {
 
 func (c *reviewRequestCommand) Run(ctx context.Context) error {
 	var request review.Request
-	if err := c.call(ctx, http.MethodPost, c.path("/review_request"), review.NewReviewRequest{Reviewers: c.Reviewer, Note: c.Message}, &request); err != nil {
+	wanted := review.NewReviewRequest{Reviewers: c.Reviewer, Note: c.Message}
+	if err := c.call(ctx, http.MethodPost, c.path("/review_request"), wanted, &request); err != nil {
 		return err
 	}
 	fmt.Printf("%s awaits review by %s.\n", c.versionArgs,

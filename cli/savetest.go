@@ -42,7 +42,8 @@ func (c *saveTestCommand) Run(ctx context.Context) error {
 	}
 	suite, err := verify.Parse(script.tests + saved.Test)
 	if err != nil {
-		return fmt.Errorf("the test was not saved, because it would break the file:\n%w", score.DiagnosticsOf(err).In(script.testPath()))
+		return fmt.Errorf("the test was not saved, because it would break the file:\n%w",
+			score.DiagnosticsOf(err).In(script.testPath()))
 	}
 	if err := appendFile(script.testPath(), saved.Test); err != nil {
 		return err

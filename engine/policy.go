@@ -47,7 +47,8 @@ func (a *Algorithm) gapIn(evaluation *score.Evaluation) string {
 		return ""
 	}
 	for _, name := range a.Algorithms {
-		passedOver := slices.ContainsFunc(evaluation.NotSelected, func(id score.AlgorithmVersion) bool { return id.Name == name })
+		passedOver := slices.ContainsFunc(evaluation.NotSelected,
+			func(id score.AlgorithmVersion) bool { return id.Name == name })
 		if !passedOver && evaluation.Run(name) == nil {
 			return name + " is not among the algorithms"
 		}

@@ -25,7 +25,8 @@ type Release struct {
 	Lists      map[string]List
 	Clearings  Clearings // may be nil
 
-	// Recount is [Recording.Recount] for the evaluation that is being re-evaluated, and so only for a release that is not shared.
+	// Recount is [Recording.Recount] for the evaluation that is being re-evaluated,
+	// and so only for a release that is not shared.
 	Recount func(score.Request) jsontext.Value
 
 	named     map[string][]*Algorithm // for each policy that names its algorithms
@@ -168,8 +169,8 @@ func (r *Release) TimeOut(evaluation *score.Evaluation, company *score.Company) 
 }
 
 // Begin selects among the algorithms of the evaluation's policy, and runs those that ask nothing of an [Outside] and are
-// neither restrained nor long. The others are left waiting for [Release.Run]. Runs already in the evaluation, as in a retry, are kept
-// if this release would use the same versions.
+// neither restrained nor long. The others are left waiting for [Release.Run]. Runs already in the evaluation, as in
+// a retry, are kept if this release would use the same versions.
 func (r *Release) Begin(evaluation *score.Evaluation, company *score.Company) {
 	evaluation.Start(score.Now())
 	evaluation.Release = r.Number

@@ -162,7 +162,8 @@ func differenceOf(stored *score.Run, rerun *Rerun) string {
 	case run.Verdict() != stored.Verdict():
 		return fmt.Sprintf("was %s and is now %s", stored.Verdict(), run.Verdict())
 	case run.PointsText() != stored.PointsText():
-		return fmt.Sprintf("gave %s points and now gives %s", cmp.Or(stored.PointsText(), "no"), cmp.Or(run.PointsText(), "none"))
+		return fmt.Sprintf("gave %s points and now gives %s", cmp.Or(stored.PointsText(), "no"),
+			cmp.Or(run.PointsText(), "none"))
 	case run.Explanation() != stored.Explanation():
 		return fmt.Sprintf("said %q and now says %q", stored.Explanation(), run.Explanation())
 	case !sameJSON(run.Context, stored.Context):

@@ -91,7 +91,8 @@ func (q *Queue) watchBacklog(ctx context.Context) {
 	defer q.backlog.watching.Store(false)
 	defer q.backlog.jams.Store(nil)
 	var reading store.BacklogReading
-	for measured := (drain{timeout: q.Timeout}); q.backlog.asked.Swap(false) || reading.Open >= smallBacklog; time.Sleep(backlogInterval) {
+	measured := drain{timeout: q.Timeout}
+	for ; q.backlog.asked.Swap(false) || reading.Open >= smallBacklog; time.Sleep(backlogInterval) {
 		var err error
 		if reading, err = q.Store.ReadBacklog(ctx, reading); err != nil {
 			return

@@ -17,7 +17,8 @@ type batch struct {
 	accepting  gatherer[*pendingWrite]
 	connecting gatherer[*pendingWrite] // see connect.go
 
-	// host is the newest job of small submissions. Later ones join it until a worker takes it, since a job costs six writes.
+	// host is the newest job of small submissions. Later ones join it until a worker takes it,
+	// since a job costs six writes.
 	host atomic.Pointer[store.JobRef]
 
 	moves              atomic.Uint64 // from shard to shard

@@ -90,7 +90,8 @@ func (d *drain) jams(open int64, sample []waiter) (jams []jam) {
 		}
 	}
 	for _, algorithm := range slices.Sorted(maps.Keys(stuck)) {
-		if seconds := d.seconds(sizes[algorithm], d.window(algorithm)); stuck[algorithm] >= smallBacklog && seconds > d.timeout.Seconds() {
+		seconds := d.seconds(sizes[algorithm], d.window(algorithm))
+		if stuck[algorithm] >= smallBacklog && seconds > d.timeout.Seconds() {
 			jams = append(jams, jam{algorithm, sizes[algorithm], seconds})
 		}
 	}

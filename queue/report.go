@@ -50,7 +50,8 @@ func (q *Queue) Announce(api, worker bool) (leave func()) {
 	}
 }
 
-// Report sends at once what this process has counted, for a reader who must see it. An idle process sends only a heartbeat, when one is due.
+// Report sends at once what this process has counted, for a reader who must see it.
+// An idle process sends only a heartbeat, when one is due.
 func (q *Queue) Report(ctx context.Context) error { return q.report(ctx, false) }
 
 func (q *Queue) report(ctx context.Context, last bool) error {

@@ -57,10 +57,8 @@ func (q *Queue) enqueue(ctx context.Context, job store.Job, number int) error {
 		return err
 	}
 	const never = 10 * 365 * 24 * time.Hour // leases and deadlines are ours, and Asynq's default is 30 minutes
-	_, err = q.client.EnqueueContext(
-		ctx,
-		asynq.NewTask(job.Kind, payload),
-		asynq.Queue(q.lane(job.Queue, job.Shard)), asynq.TaskID(taskID(job.JobRef, number)), asynq.MaxRetry(0), asynq.Timeout(never))
+	_, err = q.client.EnqueueContext(ctx, asynq.NewTask(job.Kind, payload), asynq.Queue(q.lane(job.Queue, job.Shard)),
+		asynq.TaskID(taskID(job.JobRef, number)), asynq.MaxRetry(0), asynq.Timeout(never))
 	if err != nil && !errors.Is(err, asynq.ErrTaskIDConflict) { // which is a task sent twice after a lost reply
 		return err
 	}

@@ -39,7 +39,8 @@ type uploadInput struct {
 	Body    []byte `body:"text/plain" doc:"The Lua file, or a JSON object with source, tests, modules, message and base_version."`
 }
 
-// parse goes by the body and not by its Content-Type, which clients seldom set with care. No Lua file starts with a brace.
+// parse goes by the body and not by its Content-Type, which clients seldom set with care.
+// No Lua file starts with a brace.
 func (in uploadInput) parse() (upload algorithms.Upload, err error) {
 	if body := bytes.TrimLeft(in.Body, "\uFEFF \t\r\n"); bytes.HasPrefix(body, []byte("{")) {
 		err = decodeBody(body, &upload)

@@ -128,7 +128,8 @@ func (s samples) gauge(name, help string, value float64, of labels) {
 }
 
 func (s samples) counter(name, help string, count int64, of labels) {
-	s <- prometheus.MustNewConstMetric(prometheus.NewDesc("assay_"+name, help, nil, of), prometheus.CounterValue, float64(count))
+	s <- prometheus.MustNewConstMetric(prometheus.NewDesc("assay_"+name, help, nil, of), prometheus.CounterValue,
+		float64(count))
 }
 
 func (s samples) histogram(name, help string, latency *store.Latency, of labels) {
@@ -137,7 +138,8 @@ func (s samples) histogram(name, help string, latency *store.Latency, of labels)
 		within += uint64(latency.Buckets[i])
 		buckets[bound/1000] = within
 	}
-	s <- prometheus.MustNewConstHistogram(prometheus.NewDesc("assay_"+name, help, nil, of), uint64(latency.Count()), float64(latency.Microseconds)/1e6, buckets)
+	s <- prometheus.MustNewConstHistogram(prometheus.NewDesc("assay_"+name, help, nil, of), uint64(latency.Count()),
+		float64(latency.Microseconds)/1e6, buckets)
 }
 
 func flag(set bool) float64 {

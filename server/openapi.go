@@ -112,7 +112,8 @@ func describeAPI(routes []route) openapi.Document {
 			Responses: map[string]openapi.Response{"Refusal": {
 				Description: "An RFC 9457 problem document. With 422, its errors name each field or script line.",
 				Headers: map[string]openapi.Header{
-					"Retry-After": {Description: "With 429 and 503, the seconds to wait.", Schema: &openapi.Schema{Type: "integer"}},
+					"Retry-After": {Description: "With 429 and 503, the seconds to wait.",
+						Schema: &openapi.Schema{Type: "integer"}},
 				},
 				Content: openapi.Content{problem.MediaType: {Schema: schemas.Of(reflect.TypeFor[problem.Problem]())}},
 			}},
@@ -144,7 +145,8 @@ func (r route) describe(schemas *openapi.Schemas) *openapi.Operation {
 			continue
 		}
 		operation.Parameters = append(operation.Parameters, openapi.Parameter{
-			Name: input.name, In: input.place, Description: input.Tag.Get("doc"), Required: input.place == "path", Schema: input.schema(schemas),
+			Name: input.name, In: input.place, Description: input.Tag.Get("doc"), Required: input.place == "path",
+			Schema: input.schema(schemas),
 		})
 	}
 	for _, status := range r.statuses {

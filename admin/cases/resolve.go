@@ -193,7 +193,8 @@ func (l *ledger) confirms(row *Row, event *Event, sameMatches bool) (bool, error
 		event.Matches = proposal.Matches
 	}
 	if row.ProposedBy != l.tx.Actor {
-		return !slices.ContainsFunc(event.Matches, func(id string) bool { return !slices.Contains(proposal.Matches, id) }), nil
+		return !slices.ContainsFunc(event.Matches,
+			func(id string) bool { return !slices.Contains(proposal.Matches, id) }), nil
 	}
 	if slices.Equal(event.Matches, proposal.Matches) {
 		return false, fault.Forbidden.Errorf("you proposed this, and the policy %s needs a second person to confirm it",
@@ -269,7 +270,8 @@ func (l *ledger) clear(row *Row, matches []string) error {
 	for _, id := range matches {
 		if !cleared[id] {
 			rows = append(rows, ClearingRow{
-				Company: *row.Company, ID: id, ClearedAt: l.tx.Now, ClearedBy: l.tx.Actor, Case: row.ID, Evaluation: row.Evaluation,
+				Company: *row.Company, ID: id, ClearedAt: l.tx.Now, ClearedBy: l.tx.Actor, Case: row.ID,
+				Evaluation: row.Evaluation,
 			})
 		}
 	}

@@ -21,7 +21,8 @@ type chunk struct {
 }
 
 var commands = map[string]string{
-	"string": "SET", "hash": "HSET", "evaluations": "HSET", "zset": "ZADD", "set": "SADD", "list": "RPUSH", "stream": "XADD",
+	"string": "SET", "hash": "HSET", "evaluations": "HSET", "zset": "ZADD", "set": "SADD", "list": "RPUSH",
+	"stream": "XADD",
 }
 
 // Restore loads a backup of format 1 into an empty Redis, which must have room for all of it, and upgrades that.

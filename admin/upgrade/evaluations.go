@@ -54,7 +54,8 @@ func (o old) batch(ctx context.Context, cursor store.FeedCursor) (*store.Batch, 
 	var events []store.Event
 	end := store.StreamID{Time: math.MaxInt64}
 	for shard := range record.Shard(record.Shards) {
-		messages, err := o.redis.XRangeN(ctx, shardKey(shard, "feed"), "("+cursor[shard].String(), "+", eventsPerShard).Result()
+		after := "(" + cursor[shard].String()
+		messages, err := o.redis.XRangeN(ctx, shardKey(shard, "feed"), after, "+", eventsPerShard).Result()
 		if err != nil {
 			return nil, err
 		}

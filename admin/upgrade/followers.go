@@ -44,7 +44,8 @@ func (u *upgrade) copyWebhooks(ctx context.Context, tx *db.Tx) error {
 		if err := tx.Insert("webhooks", hook); err != nil {
 			return err
 		}
-		if err := tx.Insert("webhook_receivers", webhooks.Receiver{Webhook: hook.ID, URL: receiver.URL, Secret: receiver.Secret}); err != nil {
+		row := webhooks.Receiver{Webhook: hook.ID, URL: receiver.URL, Secret: receiver.Secret}
+		if err := tx.Insert("webhook_receivers", row); err != nil {
 			return err
 		}
 		if err := u.copyDeliveries(ctx, tx, hook.ID); err != nil {

@@ -146,7 +146,8 @@ func (u *upgrade) copyNotifications(ctx context.Context, tx *db.Tx) error {
 		return err
 	}
 	deliver := func(notification notifications.Notification) error {
-		if _, exists := users[notification.Recipient]; !exists || people(users).predates(notification.Recipient, notification.At) {
+		if _, exists := users[notification.Recipient]; !exists ||
+			people(users).predates(notification.Recipient, notification.At) {
 			return nil
 		}
 		return tx.Insert("notifications", notification)
@@ -162,7 +163,8 @@ func (u *upgrade) copyNotifications(ctx context.Context, tx *db.Tx) error {
 	return each(ctx, u.old, "mailing", func(_ string, mailing *oldMailing) error {
 		for _, user := range mailing.To {
 			inboxes[user] = oldInbox{Last: inboxes[user].Last + 1}
-			if err := deliver(notifications.Notification{Recipient: user, ID: inboxes[user].Last, Notice: mailing.Notice}); err != nil {
+			notification := notifications.Notification{Recipient: user, ID: inboxes[user].Last, Notice: mailing.Notice}
+			if err := deliver(notification); err != nil {
 				return err
 			}
 		}

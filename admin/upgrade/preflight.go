@@ -30,7 +30,8 @@ func (u *upgrade) preflight(ctx context.Context) error {
 		return err
 	}
 	return fmt.Errorf("the upgrade has not begun, because countries become ISO codes, and these would stop matching. "+
-		"With the earlier release, have each compare with the code as well, and then try again:\n  %s", strings.Join(faults, "\n  "))
+		"With the earlier release, have each compare with the code as well, and then try again:\n  %s",
+		strings.Join(faults, "\n  "))
 }
 
 // awaitSilence tells a process that is alive, and so renews its heartbeat, from one that was killed a moment ago.

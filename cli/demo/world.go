@@ -13,7 +13,8 @@ var Sanctions = []lists.Entry{
 	{ID: "D-1", Name: "OOO Krasnoyar Maritime Trading", Aliases: []string{"ООО Краснояр Маритайм Трейдинг"}},
 	{ID: "D-2", Name: "Zephyr Petrochemical FZE", Identifiers: []string{"FZ-20481"}},
 	{ID: "D-3", Name: "Obsidian Arms Export Company"},
-	{ID: "D-4", Name: "Casimir Drozdhenko", Kind: lists.Person, BirthDates: []string{"1958-11-02"}, Countries: []string{"BY"}},
+	{ID: "D-4", Name: "Casimir Drozdhenko", Kind: lists.Person, BirthDates: []string{"1958-11-02"},
+		Countries: []string{"BY"}},
 }
 
 // Registry is the service that the starter registry_status asks. The last two digits of an id decide its status.

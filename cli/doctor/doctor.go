@@ -117,7 +117,8 @@ func (f *findings) disk(whose, dir string, held int64) {
 	case err != nil:
 		f.add(Warning, "%s disk cannot be measured: %v", whose, err)
 	case space.Spare() < 0:
-		f.add(Fault, "%s disk, at %s, has only %d MiB free, so new work is refused: make room", whose, dir, space.Free/mebibyte)
+		f.add(Fault, "%s disk, at %s, has only %d MiB free, so new work is refused: make room", whose, dir,
+			space.Free/mebibyte)
 	case space.Spare() < max(3*space.Reserve, held/10):
 		f.add(Warning, "%s disk, at %s, has only %d MiB free: make room", whose, dir, space.Free/mebibyte)
 	default:

@@ -62,7 +62,8 @@ func (p *Program) Evaluate(context jsontext.Value, trace *Trace) Outcome {
 	})
 }
 
-// run starts from an unchanged top level, so that nothing can pass from one phase or run to another, and hands over one function.
+// run starts from an unchanged top level, so that nothing can pass from one phase or run to another,
+// and hands over one function.
 func (p *Program) run(key string, trace *Trace, phase func(*vm.Machine, *lua.LFunction) Outcome) Outcome {
 	m := vm.Acquire(&p.script.Chunk, trace.tracerFor(p.script))
 	defer m.Release()

@@ -12,8 +12,8 @@ import (
 // ErrNoList is given by [ParseCompanies] for any other JSON.
 var ErrNoList = errors.New("not a list")
 
-// ParseCompanies is [ParseSubmission] for each item of a JSON list, in one pass. A company's error is [Diagnostics], whose
-// fields begin with its position. Any other error is that of the whole text, and comes last.
+// ParseCompanies is [ParseSubmission] for each item of a JSON list, in one pass. A company's error is [Diagnostics],
+// whose fields begin with its position. Any other error is that of the whole text, and comes last.
 func ParseCompanies(list []byte) iter.Seq2[*Company, error] {
 	return func(yield func(*Company, error) bool) {
 		p := newParser(list)

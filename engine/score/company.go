@@ -118,7 +118,8 @@ func (c *Company) faults() (faults Diagnostics) {
 
 func isTextOrNull(value Data) bool { return value.Kind() == Text || value.Kind() == Null }
 
-// Decoded is [Data.Any] for a part of the company. A list or an object is made once for all callers, so none may change it.
+// Decoded is [Data.Any] for a part of the company.
+// A list or an object is made once for all callers, so none may change it.
 func (c *Company) Decoded(part Data) any {
 	if part.Kind() < List {
 		return part.Any()

@@ -9,7 +9,7 @@ import (
 // Data is free-form JSON as selectors and scripts see it. It never changes, so any number of runs share one.
 // The zero value is null, and so is whatever is missing.
 //
-// A whole text is one flat table of nodes, because a tree of maps costs more to build and collect than the rules take to run.
+// A whole text is one flat table of nodes: a tree of maps costs more to build and collect than the rules take to run.
 type Data struct {
 	document *document
 	node     *node

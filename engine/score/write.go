@@ -27,7 +27,8 @@ func (e *Evaluation) UsualSize() int {
 }
 
 // AppendJSON writes what json.Marshal would, in a sixth of the time, since every decision is written at least once.
-// It does not check the snapshot, the contexts and the answers again, so they must be as this package and the engine made them.
+// It does not check the snapshot, the contexts and the answers again,
+// so they must be as this package and the engine made them.
 func (e *Evaluation) AppendJSON(text []byte) (_ []byte, err error) {
 	w := writer(append(text, '{'))
 	if e.ID != "" {

@@ -139,7 +139,8 @@ func (w *rewriter) argument(origin ast.Node, want kind, f function) term {
 			for _, item := range items {
 				if kindOf(item)&f.holds == 0 {
 					panic(
-						score.Diagnostic{Message: fmt.Sprintf("%s holds %s, but each item must be %s", t.name(r), kindOf(item), f.holds)},
+						score.Diagnostic{Message: fmt.Sprintf("%s holds %s, but each item must be %s", t.name(r), kindOf(item),
+							f.holds)},
 					)
 				}
 			}

@@ -157,7 +157,8 @@ var plainName = regexp.MustCompile(`^[a-z_][a-z0-9_]*$`)
 
 // Load adds what [Tx.Dump] gave.
 func (tx *Tx) Load(rows Rows) error {
-	if slices.ContainsFunc(append([]string{rows.Table}, rows.Columns...), func(name string) bool { return !plainName.MatchString(name) }) {
+	isOdd := func(name string) bool { return !plainName.MatchString(name) }
+	if isOdd(rows.Table) || slices.ContainsFunc(rows.Columns, isOdd) {
 		return fmt.Errorf("%q, or one of its columns, is no name of Assay's", rows.Table)
 	}
 	for _, values := range rows.Values {

@@ -54,9 +54,7 @@ func (d *DB) Match(ctx context.Context, q Querier, terms Terms, before int64, li
 	// So the index is asked first, in a way that leaves no choice, and the table is scanned only if the term is common.
 	const common = 20_000
 	query := terms.join(" & ", " | ", ":*")
-	seqs, err := All[int64](
-		ctx,
-		q,
+	seqs, err := All[int64](ctx, q,
 		`WITH found AS MATERIALIZED (SELECT seq FROM evaluation_terms WHERE terms @@ $1::tsquery)
 		SELECT seq FROM found WHERE seq < $2 LIMIT $3`, query, before, common)
 	if len(seqs) == common {

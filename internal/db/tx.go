@@ -206,7 +206,8 @@ func (tx *Tx) insert(table string, row any, onConflict string) error {
 // insert, which names the table and the columns, then the rows, and then onConflict. No two rows may have one key.
 func (tx *Tx) InsertRows(insert string, rows [][]any, onConflict string) (count int, err error) {
 	if !tx.IsPostgres() && len(rows) > 1 {
-		return tx.execEach(insert+valuesOf(rows[:1])+onConflict, rows)
+		// The driver looks a numbered parameter up by its name, for each row.
+		return tx.execEach(insert+" VALUES (?"+strings.Repeat(", ?", len(rows[0])-1)+") "+onConflict, rows)
 	}
 	const rowsAtOnce = 128 // to spare round trips
 	for some := range slices.Chunk(rows, rowsAtOnce) {

@@ -19,7 +19,7 @@ var (
 		`(\d{1,4})(?:,? (\d\d?:\d\d(?::\d\d)?(?: [AP]M)?)` + zoneShape + `)?$`)
 )
 
-// readDate reports whether a cell is meant as a date, and gives it in ISO 8601 with the day first and with the month first.
+// readDate reports whether a cell is meant as a date, and gives it in ISO 8601, read day first and read month first.
 func readDate(cell string) (readings, bool) {
 	if match := isoDate.FindStringSubmatch(cell); match != nil {
 		return both(sortable(cell, match[1] != "")), true

@@ -97,7 +97,8 @@ func (h *header) allowTrailingSeparators(rows []header) {
 
 // columns names the header's columns, and checks them against the options and the schema.
 func (h header) columns(options Options, want schema) ([]*column, error) {
-	if len(h.names) > maxColumns || slices.ContainsFunc(h.names, func(name string) bool { return len(name) > maxNameBytes }) {
+	tooLong := func(name string) bool { return len(name) > maxNameBytes }
+	if len(h.names) > maxColumns || slices.ContainsFunc(h.names, tooLong) {
 		return nil, faultAt(h.line, "the header is past the limit of %d columns with names of %d bytes", maxColumns,
 			maxNameBytes)
 	}

@@ -81,7 +81,8 @@ func (h *History) Between(
 	}
 	return &CompanyChanges{
 		From: *scoreOf(company, earlier.Summary), To: *scoreOf(company, later.Summary),
-		Company: changedValues("", earlier.Company, later.Company), Algorithms: changedRuns(earlier.Evaluation, later.Evaluation),
+		Company:    changedValues("", earlier.Company, later.Company),
+		Algorithms: changedRuns(earlier.Evaluation, later.Evaluation),
 	}, nil
 }
 
@@ -182,7 +183,9 @@ func changedAnswers(from, to []score.Call) (changes []AnswerChange) {
 		}
 		seen[question] = true
 		a, b := earlier[question], later[question]
-		if values := slices.Concat(changedValues("answer", a.Answer, b.Answer), changedValues("error", quoted(a.Error), quoted(b.Error))); len(values) > 0 {
+		values := append(changedValues("answer", a.Answer, b.Answer),
+			changedValues("error", quoted(a.Error), quoted(b.Error))...)
+		if len(values) > 0 {
 			changes = append(changes, AnswerChange{Request: call.Request, Changes: values})
 		}
 	}

@@ -119,7 +119,8 @@ func revise(stored record.Record, whole record.Summary) record.Record {
 
 func rewrite(tx *db.Tx, seq int64, revised record.Record) error {
 	row, args := derive(revised), db.Args{seq}
-	statement := "UPDATE evaluation_records SET (" + derivedColumns + ") = " + db.List(&args, row.values) + " WHERE seq = $1"
+	statement := "UPDATE evaluation_records SET (" + derivedColumns + ") = " +
+		db.List(&args, row.values) + " WHERE seq = $1"
 	if err := tx.Exec(statement, args...); err != nil {
 		return err
 	}

@@ -78,7 +78,8 @@ func (q Query) Filter() (Filter, error) {
 		return filter, err
 	}
 	filter.Status, filter.From, filter.To = score.Status(q.Status), q.From, q.To
-	if !slices.Contains([]score.Status{"", score.Waiting, score.Processing, score.Processed, score.TimedOut}, filter.Status) {
+	statuses := []score.Status{"", score.Waiting, score.Processing, score.Processed, score.TimedOut}
+	if !slices.Contains(statuses, filter.Status) {
 		return filter, score.Invalid("status", "must be waiting, processing, processed or timed_out")
 	}
 	if q.NationalID != "" {

@@ -66,7 +66,8 @@ func countryOf(subject *score.Subject) string {
 	return country
 }
 
-// resultsOf gives each verdict by its first letter, since they would be a tenth of the row. The view runs spells them out.
+// resultsOf gives each verdict by its first letter, since they would be a tenth of the row.
+// The view runs spells them out.
 func resultsOf(runs []score.Run) string {
 	text := append(make([]byte, 0, 24*len(runs)+2), '{')
 	for i := range runs {
@@ -141,7 +142,8 @@ type current struct {
 	asOf       time.Time // zero for a tombstone
 }
 
-// offerCurrents keeps for each company and policy the evaluation of the greatest precedence, in whatever order they finish.
+// offerCurrents keeps for each company and policy the evaluation of the greatest precedence,
+// in whatever order they finish.
 func offerCurrents(tx *db.Tx, offers []current) error {
 	slices.SortFunc(offers, func(a, b current) int {
 		if order := bytes.Compare(a.company[:], b.company[:]); order != 0 {

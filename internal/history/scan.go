@@ -131,10 +131,7 @@ func (h *History) firstAfter(ctx context.Context, cursor, end store.FeedCursor) 
 				args.Add(int64(end[shard].Time)), args.Add(int64(end[shard].Sequence))))
 		}
 	}
-	first, err := db.One[int64](
-		ctx,
-		h.db,
-		"SELECT min(seq) FROM ("+strings.Join(firsts, " UNION ALL ")+") firsts",
-		args...)
+	query := "SELECT min(seq) FROM (" + strings.Join(firsts, " UNION ALL ") + ") firsts"
+	first, err := db.One[int64](ctx, h.db, query, args...)
 	return cmp.Or(first, math.MaxInt64), err
 }

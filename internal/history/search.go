@@ -196,7 +196,8 @@ func slips(word []rune) (spellings []string) {
 	for i := range len(word) + 1 {
 		head, tail := string(word[:i]), word[i:]
 		for _, letter := range alphabet {
-			spellings = append(spellings, head+string(letter)+string(tail), head+string(letter)+string(tail[min(1, len(tail)):]))
+			spellings = append(spellings, head+string(letter)+string(tail),
+				head+string(letter)+string(tail[min(1, len(tail)):]))
 		}
 		if len(tail) > 0 {
 			spellings = append(spellings, head+string(tail[1:]))

@@ -20,7 +20,8 @@ var (
 	errDamaged = errors.New("not a command")
 )
 
-// dropTornWrite cuts the append-only file back to its last whole command or transaction. What follows was never acknowledged.
+// dropTornWrite cuts the append-only file back to its last whole command or transaction.
+// What follows was never acknowledged.
 //
 // Redis's own recovery is not enough. If the tear is inside a command of a transaction, Redis 7.0 cuts that command but
 // leaves MULTI open, and on the next start discards every write made since. It also refuses the zeros of a power cut.

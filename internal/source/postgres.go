@@ -119,7 +119,8 @@ func (d *database) prepare(request score.Request) (question, error) {
 // bareQuery is fit to stand in parentheses.
 func bareQuery(sql string) string { return strings.TrimSpace(finalSemicolon.ReplaceAllString(sql, "")) }
 
-// bind turns @name into $1. A missing param is refused, because as NULL it would match no row and look like a clean company.
+// bind turns @name into $1.
+// A missing param is refused, because as NULL it would match no row and look like a clean company.
 func bind(query string, params map[string]any) (sql string, args []any, err error) {
 	// Binding each word to itself shows which of them the lexer takes for parameters.
 	words := pgx.NamedArgs{}

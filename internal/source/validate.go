@@ -217,7 +217,8 @@ func (v *validator) databaseURL(text string) {
 		v.Add(field, "must hold no password; use password_secret")
 		return
 	}
-	if _, err := pgconn.ParseConfigWithOptions(text, pgconn.ParseConfigOptions{ConnStringAllowedKeys: databaseOptions}); err != nil {
+	allowed := pgconn.ParseConfigOptions{ConnStringAllowedKeys: databaseOptions}
+	if _, err := pgconn.ParseConfigWithOptions(text, allowed); err != nil {
 		// The library's message is left out, because it quotes the URL.
 		v.Add(field, "has an option that is unknown, has a bad value or names an unreadable file; the options are %s",
 			strings.Join(databaseOptions, ", "))

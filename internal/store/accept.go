@@ -122,7 +122,8 @@ func sharingFate(submissions []*Submission) (groups [][]*Submission) {
 	for len(submissions) > 0 {
 		first := submissions[0]
 		size := 1
-		for first.Idempotency == nil && size < len(submissions) && submissions[size].Idempotency == nil && submissions[size].Release == first.Release {
+		for first.Idempotency == nil && size < len(submissions) &&
+			submissions[size].Idempotency == nil && submissions[size].Release == first.Release {
 			size++
 		}
 		groups, submissions = append(groups, submissions[:size]), submissions[size:]

@@ -39,7 +39,8 @@ func rawIDs(ids []record.ID) []string {
 	return raws
 }
 
-// Records reads evaluations of any shards in one round trip. They keep their order; those that are not in Redis are left out.
+// Records reads evaluations of any shards in one round trip.
+// They keep their order; those that are not in Redis are left out.
 func (s *Store) Records(ctx context.Context, ids []record.ID) ([]record.Record, error) {
 	pipe := s.redis.Pipeline()
 	replies := map[record.Shard]*redis.SliceCmd{}

@@ -81,7 +81,8 @@ func (m Master) rewrite(ctx context.Context) error {
 func (m Master) awaitRewrite(ctx context.Context) (string, error) {
 	for {
 		info, err := m.client.Info(ctx).Result()
-		if err != nil || !strings.Contains(info, "aof_rewrite_in_progress:1") && !strings.Contains(info, "aof_rewrite_scheduled:1") {
+		if err != nil || !strings.Contains(info, "aof_rewrite_in_progress:1") &&
+			!strings.Contains(info, "aof_rewrite_scheduled:1") {
 			return info, err
 		}
 		if err := pause.For(ctx, rewritePoll); err != nil {

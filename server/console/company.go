@@ -80,7 +80,8 @@ func scoreChart(evaluations []evaluation) chart {
 	for _, each := range slices.Backward(evaluations) {
 		next := point{
 			X: 0.02 + 0.96*share(each.CreatedAt.Sub(first))/share(max(last.Sub(first), 1)), Y: y(each.TrustScore),
-			Title: signed(each.TrustScore) + " on " + stamp(each.CreatedAt), Tone: tone(each.TrustScore), Link: root + "/evaluations/" + each.ID,
+			Title: signed(each.TrustScore) + " on " + stamp(each.CreatedAt), Tone: tone(each.TrustScore),
+			Link: root + "/evaluations/" + each.ID,
 		}
 		before := next
 		if len(drawn.Points) > 0 {

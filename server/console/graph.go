@@ -206,7 +206,8 @@ func partyNode(party links.Party, listed func(links.Party) string) graphNode {
 		details = append(details, percentOwned(party.Undeclared)+" unknown")
 	}
 	node.Detail = clipped(cmp.Or(strings.Join(details, " · "), party.Document), 29)
-	node.Title = strings.Join(append([]string{name, strings.TrimSpace(party.Country + " " + party.Document)}, details...), "\n")
+	identity := strings.TrimSpace(party.Country + " " + party.Document)
+	node.Title = strings.Join(append([]string{name, identity}, details...), "\n")
 	return node
 }
 

@@ -127,7 +127,8 @@ func indentJSON(value jsontext.Value) string {
 	value = value.Clone()
 	_ = value.Indent(jsontext.WithIndent("  ")) // what is not JSON is shown as it is
 	if len(value) > maxShownJSON {
-		return strings.ToValidUTF8(string(value[:maxShownJSON]), "") + "\n… and " + count(len(value)-maxShownJSON) + " more bytes"
+		shown := strings.ToValidUTF8(string(value[:maxShownJSON]), "")
+		return shown + "\n… and " + count(len(value)-maxShownJSON) + " more bytes"
 	}
 	return string(value)
 }

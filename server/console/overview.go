@@ -71,7 +71,8 @@ func (p *overviewPage) draw(minutes []store.Minute) {
 		at := bar.At.Format("15:04")
 		finished = append(finished, stack{at, count(bar.Finished) + " finished", []int64{bar.Finished}})
 		backlogs = append(backlogs, stack{at, count(bar.Backlog) + " unfinished at most", []int64{bar.Backlog}})
-		faults = append(faults, stack{at, fmt.Sprintf("%s, %s timed out", plural(bar.RunsFailed, "failed run"), count(bar.TimedOut)), []int64{bar.RunsFailed, bar.TimedOut}})
+		faults = append(faults, stack{at, fmt.Sprintf("%s, %s timed out", plural(bar.RunsFailed, "failed run"),
+			count(bar.TimedOut)), []int64{bar.RunsFailed, bar.TimedOut}})
 	}
 	p.Recent = merged(minutes).Throughput
 	p.Throughput = barChart("Evaluations finished", []string{"info"}, finished)

@@ -105,7 +105,8 @@ func IsPlainLoopback(u *url.URL) bool {
 // within gives the part of a target after /console, or nothing if it leads anywhere else.
 func within(target string) string {
 	parsed, err := url.Parse(target)
-	if err != nil || !strings.HasPrefix(target, root+"/") || strings.Contains(target, `\`) || path.Clean(parsed.Path) != parsed.Path {
+	if err != nil || !strings.HasPrefix(target, root+"/") || strings.Contains(target, `\`) ||
+		path.Clean(parsed.Path) != parsed.Path {
 		return ""
 	}
 	return strings.TrimPrefix(parsed.String(), root)

@@ -39,7 +39,8 @@ func (c *console) createWebhook(r *request) error {
 		return err
 	}
 	return r.fragment("secret", "New webhook", secret{
-		Title: "Copy the secret of " + hook.Name + " now", Advice: "The receiver checks signatures with it, and it will not be shown again.", Value: hook.Secret,
+		Title:  "Copy the secret of " + hook.Name + " now",
+		Advice: "The receiver checks signatures with it, and it will not be shown again.", Value: hook.Secret,
 	})
 }
 

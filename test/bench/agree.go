@@ -35,7 +35,8 @@ func (b *bench) zenCommand(file string) *exec.Cmd {
 		"NODE_PATH="+filepath.Join(b.tools, "node_modules"))
 }
 
-// checkAgreement compares the server, assay score and OPA on every result and reason, and ZEN, which gives no reasons, on every result.
+// checkAgreement compares the server, assay score and OPA on every result and reason, and ZEN,
+// which gives no reasons, on every result.
 func (b *bench) checkAgreement() {
 	assay, opa := b.startAssay(), b.startOPA()
 	defer assay.stop()
@@ -67,7 +68,8 @@ func (b *bench) checkAgreement() {
 		want := byOPA.Result.Runs
 		if !maps.Equal(want, outcomesOf(&served[i])) || !maps.Equal(want, outcomesOf(&byCommand)) ||
 			!maps.EqualFunc(want, byZEN, func(o outcome, result score.Result) bool { return o.Result == result }) {
-			panic(fmt.Sprintf("company %d: OPA %v, server %v, score %v, ZEN %v", i, want, outcomesOf(&served[i]), outcomesOf(&byCommand), byZEN))
+			panic(fmt.Sprintf("company %d: OPA %v, server %v, score %v, ZEN %v", i, want, outcomesOf(&served[i]),
+				outcomesOf(&byCommand), byZEN))
 		}
 	}
 	fmt.Printf("The server, assay score, OPA and ZEN agree on %d companies.\n", len(b.companies))

@@ -102,7 +102,8 @@ func (b *bench) ring() {
 		for _, director := range random.Perm(60)[:5] {
 			members = append(members, fmt.Sprintf(`{"name":"Director %d","document":"D%07[1]d","share":20}`, director))
 		}
-		companies = append(companies, fmt.Appendf(nil, `{"name":"Ring Company %d","national_id":"%08[1]d","country":"GB","members":[%s]}`,
+		companies = append(companies, fmt.Appendf(nil,
+			`{"name":"Ring Company %d","national_id":"%08[1]d","country":"GB","members":[%s]}`,
 			number+1, strings.Join(members, ",")))
 	}
 	dataDir := must(os.MkdirTemp(b.dir, ""))

@@ -28,7 +28,8 @@ func (t traffic) String() string { return fmt.Sprintf("%.0f/s, p99 %s", t.rate, 
 
 // wrk posts each company in turn, between a prefix and a suffix. A single refusal fails the run.
 func (b *bench) wrk(s *server, connections int, length time.Duration, path, prefix, suffix string) traffic {
-	text := output(exec.Command("wrk", "-t1", "-c"+strconv.Itoa(connections), fmt.Sprintf("-d%.0fs", length.Seconds()), "--timeout", "10s", "--latency",
+	text := output(exec.Command("wrk", "-t1", "-c"+strconv.Itoa(connections), fmt.Sprintf("-d%.0fs", length.Seconds()),
+		"--timeout", "10s", "--latency",
 		"-s", workload+"/post.lua", s.URL+path, "--", b.file, prefix, suffix, s.Key))
 	if bytes.Contains(text, []byte("Non-2xx")) || bytes.Contains(text, []byte("Socket errors")) {
 		panic(string(text))

@@ -50,8 +50,8 @@ func main() {
 			os.Exit(2)
 		}
 	}
-	withPeers := len(chosen) == 0 ||
-		slices.ContainsFunc(chosen, func(name string) bool { return name == "http" || name == "file" || name == "onboarding" })
+	needsPeers := func(name string) bool { return name == "http" || name == "file" || name == "onboarding" }
+	withPeers := len(chosen) == 0 || slices.ContainsFunc(chosen, needsPeers)
 	b := setUp(withPeers)
 	defer func() { check(os.RemoveAll(b.dir)) }()
 	if withPeers {

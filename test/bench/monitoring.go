@@ -66,22 +66,11 @@ func (b *bench) customer(number int) []byte {
 	_, rest, _ := bytes.Cut(text, []byte(`","national_id"`))
 	middle, rest, _ := bytes.Cut(rest, []byte(`"members":[`))
 	_, end, _ := bytes.Cut(rest, []byte(`]`))
-	company := fmt.Appendf(
-		nil,
-		`{"name":"%s Trading Ltd","national_id"%s"members":[`,
-		madeUpWord(1_000_000+number),
-		middle,
-	)
+	company := fmt.Appendf(nil, `{"name":"%s Trading Ltd","national_id"%s"members":[`, madeUpWord(1_000_000+number), middle)
 	for person := 4 * number; person < 4*number+4; person++ {
-		company = fmt.Appendf(
-			company,
+		company = fmt.Appendf(company,
 			`{"name":%q,"document":"%011d","birth_date":"19%d-0%d-1%d","share":25,"country":"GB"},`,
-			personName(person),
-			person,
-			40+person%60,
-			1+person%9,
-			person%7,
-		)
+			personName(person), person, 40+person%60, 1+person%9, person%7)
 	}
 	return append(append(company[:len(company)-1], ']'), end...)
 }
@@ -106,10 +95,8 @@ func (b *bench) fillBook(dataDir string) {
 	live := must(catalog.CurrentRelease(ctx, database))
 	var scripts []*engine.Algorithm
 	for name, version := range live.Algorithms {
-		scripts = append(
-			scripts,
-			must(engine.Compile(must(catalog.GetVersion(ctx, database, name, version)).Source, version)),
-		)
+		stored := must(catalog.GetVersion(ctx, database, name, version))
+		scripts = append(scripts, must(engine.Compile(stored.Source, version)))
 	}
 	release := engine.NewRelease(scripts, map[string]engine.List{"sanctions": {List: lists.New(strangers()), Version: 1}})
 	release.Number = live.Number
@@ -190,13 +177,9 @@ func (b *bench) monitoring() {
 				panic("the screening missed " + current.Name)
 			}
 		}
-		report(
-			fmt.Sprintf("a change of %d entries, on %d companies", bookListChange, pass.Companies),
+		report(fmt.Sprintf("a change of %d entries, on %d companies", bookListChange, pass.Companies),
 			"%.1f s, and %.0f µs of CPU a company; %d affected",
-			took.Seconds(),
-			cpu.Seconds()*1e6/float64(pass.Companies),
-			pass.Affected,
-		)
+			took.Seconds(), cpu.Seconds()*1e6/float64(pass.Companies), pass.Affected)
 		report("evaluations stored for those not affected", "%d", countFiled(dataDir)-evaluations-pass.Affected)
 
 		const perSecond = 100
@@ -204,7 +187,8 @@ func (b *bench) monitoring() {
 		beside := b.liveDuring(s, perSecond, func() {
 			took = timed(func() { s.awaitScreening(change(chosen[bookListChange : 2*bookListChange])) })
 		})
-		report(fmt.Sprintf("the same beside %d live submissions a second", perSecond), "%.1f s; their p99 is %s: %.1f× normal",
+		report(fmt.Sprintf("the same beside %d live submissions a second", perSecond),
+			"%.1f s; their p99 is %s: %.1f× normal",
 			took.Seconds(), milliseconds(p99(beside)), ratio(p99(beside), p99(quiet)))
 
 		normal := b.wrkWaiting(s, 4, loadTime)

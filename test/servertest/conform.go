@@ -108,7 +108,8 @@ func findOperation(document *openapi3.T, method, path string) (found *openapi3.O
 	fewest := len(segments)
 	for template, item := range document.Paths.Map() {
 		parameters := strings.Count(template, "{")
-		if operation := item.Operations()[method]; operation != nil && parameters < fewest && fits(strings.Split(template, "/"), segments) {
+		if operation := item.Operations()[method]; operation != nil && parameters < fewest &&
+			fits(strings.Split(template, "/"), segments) {
 			found, fewest = operation, parameters
 		}
 	}

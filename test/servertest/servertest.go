@@ -1,4 +1,5 @@
-// Package servertest runs a whole server inside a test, on a Redis and a database of its own, and calls it over HTTP as users do.
+// Package servertest runs a whole server inside a test, on a Redis and a database of its own,
+// and calls it over HTTP as users do.
 package servertest
 
 import (

@@ -16,7 +16,8 @@ import (
 func (c Caller) As(name string, role auth.Role) Caller {
 	c.T.Helper()
 	c.Call("POST /admin/users", access.NewUser{Name: name, Roles: []auth.Role{role}}).Want(http.StatusCreated)
-	c.Key = Decode[access.IssuedKey](c.Call("POST /admin/keys", access.NewKey{Name: name, Role: role, User: name}).Want(http.StatusCreated)).Secret
+	c.Key = Decode[access.IssuedKey](c.Call("POST /admin/keys",
+		access.NewKey{Name: name, Role: role, User: name}).Want(http.StatusCreated)).Secret
 	return c
 }
 

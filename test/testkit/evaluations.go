@@ -34,10 +34,7 @@ func fill(t *rapid.T, place reflect.Value, name string) {
 	case *score.Status:
 		*value = rapid.SampledFrom(
 			[]score.Status{score.Waiting, score.Processing, score.Processed, score.TimedOut, score.Failed, score.ErasedRun},
-		).Draw(
-			t,
-			name,
-		)
+		).Draw(t, name)
 	case *score.Result:
 		*value = rapid.SampledFrom([]score.Result{"", score.Positive, score.Negative, score.Inconclusive}).Draw(t, name)
 	case *score.Decision:

@@ -156,7 +156,8 @@ func IsLocal(release *engine.Release, run *score.Run) bool {
 var errAwaited = errors.New("a neighbour's score is about to come")
 
 // RunInPlace makes an evaluation's local runs. It waits for nothing, and so leaves waiting a run that is restrained or
-// long, and one that meets a neighbour whose score is about to come. After an error, the run that met it is left waiting too.
+// long, and one that meets a neighbour whose score is about to come.
+// After an error, the run that met it is left waiting too.
 func (v *View) RunInPlace(
 	ctx context.Context, release *engine.Release, evaluation *score.Evaluation, asker *Asker,
 ) (failure error) {

@@ -82,7 +82,8 @@ func mathModf(c vm.Call) int {
 	return c.Return(vm.Number(whole), vm.Number(fraction))
 }
 
-// mathRound rounds the number as it is written, halves away from zero: 1.005 gives 1.01, though its float is a little less.
+// mathRound rounds the number as it is written, halves away from zero: 1.005 gives 1.01,
+// though its float is a little less.
 func mathRound(c vm.Call) int {
 	const mostPlaces = 15
 	x, places := c.Number(1), c.IntOr(2, 0)
