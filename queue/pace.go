@@ -42,7 +42,7 @@ type workKind func(rate float64) (share float64)
 // since it partly waits for those.
 func writing(rate float64) float64 { return max(1.3/rate, 0.1) }
 
-// computing takes only processors. It leaves them idle for a part of each turn even under light traffic,
+// computing takes only processors. Even the only one is left idle for a part of each turn,
 // because while none falls idle, Go looks for new requests only every 10 ms.
 func computing(rate float64) float64 { return min(max(20/math.Sqrt(rate), 0.2), 0.8) }
 
@@ -59,10 +59,15 @@ type pace struct {
 	rate   float64 // of live submissions a second, as of rateAt
 	rateAt time.Time
 	paidAt time.Time // when the work done so far is within the allowance again
+
+	taken int       // processors, by scans
+	freed sync.Cond // on mu
 }
 
 func newPace(client redis.UniversalClient) *pace {
-	return &pace{id: rand.Text(), processors: float64(runtime.GOMAXPROCS(0)), client: client}
+	p := &pace{id: rand.Text(), processors: float64(runtime.GOMAXPROCS(0)), client: client}
+	p.freed.L = &p.mu
+	return p
 }
 
 // Yield is called by bulk and background work after each short piece of it, with the time that the piece took.
@@ -76,6 +81,8 @@ func (p *pace) yield(ctx context.Context, kind workKind, worked time.Duration) {
 	}
 	if rest > 0 {
 		_ = pause.For(ctx, rest)
+	} else {
+		runtime.Gosched() // a request that has just come in may be waiting for this processor
 	}
 }
 
@@ -91,6 +98,32 @@ func (p *pace) charge(kind workKind, worked time.Duration) time.Duration {
 	owed := max(p.paidAt.Sub(now), -worked-oversleep) + time.Duration(float64(worked)/(p.processors*kind(rate)))
 	p.paidAt = now.Add(min(owed, longestDebt))
 	return min(owed, longestDebt)
+}
+
+// takeProcessor waits until a scan may read and examine one more batch. All scans share the processors, so ten take no
+// more from live traffic than one.
+func (p *pace) takeProcessor() (free func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for p.taken >= p.processorsForScans() {
+		p.freed.Wait()
+	}
+	p.taken++
+	return func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.taken--
+		p.freed.Signal() // to whoever has waited longest, so scans take turns
+	}
+}
+
+// processorsForScans leaves one wholly to live traffic. To rest all of them by turns would cost a scan as much,
+// and still keep a request waiting at each of its steps.
+func (p *pace) processorsForScans() int {
+	if p.rateAsOf(time.Now()) < quietRate {
+		return int(p.processors) + 1 // one batch is read ahead
+	}
+	return max(int(p.processors)-1, 1)
 }
 
 // piece is how many of some evaluations to take for one write, while which Redis serves nobody else.

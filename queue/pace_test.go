@@ -54,6 +54,36 @@ func TestBulkWorkGivesWayInStepWithLiveTraffic(t *testing.T) {
 	}
 }
 
+func TestScansLeaveAProcessorToLiveTrafficAndTakeTurns(t *testing.T) {
+	for _, c := range []struct{ processors, perSecond, want int }{{4, 0, 5}, {4, 100, 3}, {2, 100, 1}, {1, 100, 1}} {
+		synctest.Test(t, func(t *testing.T) {
+			q := &Queue{pace: newPace(nil)}
+			q.processors = float64(c.processors)
+			q.count(int64(c.perSecond))
+			var scans sync.WaitGroup
+			var most int
+			var batches [2]int
+			for i := range batches {
+				next := func() ([]record.Record, bool, error) { return make([]record.Record, 1), true, nil }
+				scans.Go(func() {
+					found, _ := ScanFrom(t.Context(), q, next, func(context.Context, record.Record, *int) error {
+						time.Sleep(time.Millisecond)
+						q.mu.Lock()
+						defer q.mu.Unlock()
+						most = max(most, q.taken)
+						return nil
+					})
+					batches[i] = len(found)
+				})
+			}
+			scans.Wait()
+			if most != c.want || q.taken != 0 || min(batches[0], batches[1]) < max(batches[0], batches[1])/2 {
+				t.Errorf("%+v: %d were taken at once, %d still are, and the scans had %v batches", c, most, q.taken, batches)
+			}
+		})
+	}
+}
+
 func TestWorkThatIsLateDoesNotRest(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		q := &Queue{pace: &pace{processors: 2}}

@@ -16,7 +16,6 @@ package queue
 import (
 	"context"
 	"log/slog"
-	"runtime"
 	"sync"
 	"time"
 
@@ -53,13 +52,12 @@ type Queue struct {
 	Config
 	Links *links.Stored
 
-	client     *asynq.Client
-	polling    *polling
-	handlers   map[string]Handler
-	batch      batch
-	slots      slots
-	backlog    backlog
-	processors chan struct{} // shared by all scans, so that ten of them take no more from live traffic than one
+	client   *asynq.Client
+	polling  *polling
+	handlers map[string]Handler
+	batch    batch
+	slots    slots
+	backlog  backlog
 	*pace
 	feedEnd     feedEnd
 	fed         senders
@@ -78,12 +76,11 @@ type Handler func(ctx context.Context, job *store.Job) error
 // New makes a queue that accepts work. It does none until [Queue.Work].
 func New(config Config) *Queue {
 	q := &Queue{
-		Links:      links.NewStored(config.History, config.Catalog),
-		Config:     config,
-		client:     asynq.NewClientFromRedisClient(config.Tasks),
-		polling:    newPolling(config.Tasks, longestIdleWait),
-		processors: make(chan struct{}, runtime.GOMAXPROCS(0)),
-		pace:       newPace(config.Tasks),
+		Links:   links.NewStored(config.History, config.Catalog),
+		Config:  config,
+		client:  asynq.NewClientFromRedisClient(config.Tasks),
+		polling: newPolling(config.Tasks, longestIdleWait),
+		pace:    newPace(config.Tasks),
 	}
 	q.lastAskers, _ = lru.New[uint64, uint64](4096) // it refuses only a size of 0
 	q.handlers = map[string]Handler{beginKind: q.capAttempts(q.begin), runKind: q.capAttempts(q.run)}

@@ -60,10 +60,15 @@ func ScanFrom[T any](
 	var err error
 	for deadline, more := time.Now().Add(scanFor), true; more && err == nil && time.Now().Before(deadline); {
 		var records []record.Record
-		began := time.Now()
-		if records, more, err = next(); err == nil && len(records) > 0 {
-			q.yield(ctx, computing, time.Since(began))
-			e.start(ctx, records)
+		free, began := q.takeProcessor(), time.Now()
+		err = recovered(func() (err error) { // a panic must not keep the processor
+			records, more, err = next()
+			return err
+		})
+		if q.charge(computing, time.Since(began)); err == nil && len(records) > 0 {
+			e.start(ctx, free, records)
+		} else {
+			free()
 		}
 	}
 	if err := errors.Join(err, e.running.Wait()); err != nil {
@@ -78,7 +83,7 @@ func Examine[T any](
 ) ([]*T, error) {
 	e := examiner[T]{queue: q, examine: examine}
 	for batch := range slices.Chunk(records, scanBatch) {
-		e.start(ctx, batch)
+		e.start(ctx, q.takeProcessor(), batch)
 	}
 	return e.findings, e.running.Wait()
 }
@@ -90,13 +95,12 @@ type examiner[T any] struct {
 	findings []*T
 }
 
-// start waits for a processor and hands it the records, so the reader is never more than one batch ahead.
-func (e *examiner[T]) start(ctx context.Context, records []record.Record) {
+// start examines records on a processor that has been taken, and then frees it.
+func (e *examiner[T]) start(ctx context.Context, free func(), records []record.Record) {
 	found := new(T)
 	e.findings = append(e.findings, found)
-	e.queue.processors <- struct{}{}
 	e.running.Go(func() error {
-		defer func() { <-e.queue.processors }()
+		defer free()
 		return recovered(func() error { return e.run(ctx, records, found) })
 	})
 }

@@ -8,7 +8,7 @@ func (x *Index) Size() int {
 	return bytesOf(x.records) + x.words.size() + bytesOf(x.flags) + bytesOf(x.seconds) + bytesOf(x.leadInitials) +
 		x.holders.size() + x.leads.size() + x.byRun.size() + x.byText.size() +
 		bytesOf(v.terms) + bytesOf(v.parities) + bytesOf(v.initials) + v.letters.Cap() + v.byKey.size() +
-		bytesOf(x.memory)
+		bytesOf(x.memory.slots)
 }
 
 func (r *rows) size() int { return bytesOf(r.starts) + bytesOf(r.items) }
