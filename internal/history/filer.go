@@ -24,14 +24,14 @@ const (
 	gatherFor = 200 * time.Millisecond
 	// orphanPoll is how soon a process files what another finished and then left, as by dying.
 	orphanPoll = time.Second
-	// tolerableLag is how far the filer may fall behind before submissions are slowed.
-	tolerableLag = time.Second
+	// Submissions are slowed a little once the filer is past its usual lag, and stopped past what is tolerable.
+	usualLag, tolerableLag = 2 * gatherFor, time.Second
 )
 
 // progress is what this process last saw of the filer.
 type progress struct {
 	cursor store.FeedCursor
-	behind bool
+	lag    time.Duration
 }
 
 // Run files what finishes, until ctx ends.
@@ -71,9 +71,13 @@ func (h *History) Finished() { h.finished.Raise() }
 // Filed is closed when this process has filed its next batch.
 func (h *History) Filed() <-chan struct{} { return h.filed.Next() }
 
-// Admit holds a submission back while the filer is far behind, for at most so many of its batches.
+// Admit holds a submission back while the filer is far behind, for at most so many of its batches. Before that it
+// asks a few milliseconds of each, which is mostly enough, and spares all of them a stop for a whole batch.
 func (h *History) Admit(ctx context.Context, batches int) {
-	for ; batches > 0 && h.progress.Load().behind; batches-- {
+	if lag := min(h.progress.Load().lag, tolerableLag); lag > usualLag {
+		_ = pause.For(ctx, (lag-usualLag)/100)
+	}
+	for ; batches > 0 && h.progress.Load().lag > tolerableLag; batches-- {
 		pause.Until(ctx, h.filed.Next(), gatherFor)
 	}
 }
@@ -144,13 +148,16 @@ func (h *History) fileInTurn(ctx context.Context, end store.FeedCursor) (caughtU
 	if err != nil {
 		return false, err
 	}
-	h.progress.Store(&progress{cursor: batch.Next, behind: isLate(batch)})
+	h.progress.Store(&progress{cursor: batch.Next, lag: lagOf(batch)})
 	h.filed.Raise()
 	return batch.CaughtUp, nil
 }
 
-func isLate(batch *store.Batch) bool {
-	return !batch.CaughtUp && len(batch.Events) > 0 && batch.Events[0].At.Age() > tolerableLag
+func lagOf(batch *store.Batch) time.Duration {
+	if batch.CaughtUp || len(batch.Events) == 0 {
+		return 0
+	}
+	return batch.Events[0].At.Age()
 }
 
 // fileBatch commits the next batch. An evaluation is in the feed twice only if Redis has lost writes,
