@@ -175,6 +175,25 @@ func TestFaultsOfAPolicysTable(t *testing.T) {
 	}
 }
 
+func TestANewPolicyMayReadOnlyWhatItRuns(t *testing.T) {
+	const listed = `algorithms = { "watch_list" },`
+	shared := score.Module{Name: "shared", Source: `return { old = function(e) return e.results.age end }`}
+	for _, c := range []struct{ keys, body, want string }{
+		{listed, `return evaluation.results.watchlist`, `line 2: "watchlist" is not in ` + "`algorithms`"},
+		{listed, `local runs = evaluation.runs return runs["watchlist"].reason`, `did you mean "watch_list"?`},
+		{listed, `local function old(e) return e.results.age end return old(evaluation)`, `"age" is not in`},
+		{listed, `return evaluation.runs.watch_list.context.results.age`, ""},
+		{listed, `return company.results.age`, ""},
+		{listed, `return require("shared").old(evaluation)`, ""},
+		{"", `return evaluation.results.age`, ""},
+	} {
+		_, err := engine.CompileNew(deciding("p", c.keys, c.body), 1, shared)
+		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s: got %v, want %q", c.body, err, c.want)
+		}
+	}
+}
+
 // A re-evaluation keeps runs and reads recorded answers, and must still come out as a new evaluation would.
 func TestReevaluatingEqualsEvaluating(t *testing.T) {
 	const screening = `return { name = "screen", should_run_for = "company.size > %d", lists = { "l" }, sources = { "s" },

@@ -8,8 +8,8 @@
 //   - function.go has registers, scopes and the format of instructions.
 //   - statement.go, loop.go, expression.go, condition.go and table.go generate the code. names.go resolves names.
 //   - modules.go compiles what a script requires into the same chunk.
-//   - country.go and country_values.go follow the company's country to the literals that it is compared with, and
-//     the result to any value that is returned after its reason (third_value.go).
+//   - traps.go and traps_values.go follow the company's country to the literals that it is compared with,
+//     the result to any value that is returned after its reason (third_value.go), and a policy to the runs it reads.
 package compile
 
 import (

@@ -27,7 +27,13 @@ func (t *tracer) expression(expression ast.Expr) traced {
 	case *ast.IdentExpr:
 		return *t.variable(e.Value)
 	case *ast.AttrGetExpr:
-		return t.index(t.expression(e.Object), e.Key)
+		owner := t.expression(e.Object)
+		if name, ok := e.Key.(*ast.StringExpr); ok && owner.runs && t.runsRead[name.Value] == 0 {
+			if module, line := t.names.Locate(e.Line()); module == "" {
+				t.runsRead[name.Value] = line
+			}
+		}
+		return t.index(owner, e.Key)
 	case *ast.TableExpr:
 		return t.table(e)
 	case *ast.FunctionExpr:
@@ -68,6 +74,7 @@ func (t *tracer) field(owner traced, name string) (value traced) {
 	if owner.company && name == "country" {
 		value.country = countries.Upper
 	}
+	value.runs = owner.evaluation && (name == "results" || name == "runs")
 	for _, table := range owner.tables {
 		t.steps--
 		t.add(&value, table.fields[name])

@@ -15,12 +15,16 @@ import (
 type Traps struct {
 	Countries   score.Diagnostics // the company's country is compared with another spelling of a country
 	ThirdValues score.Diagnostics // evaluate_context returns a value after its reason
+
+	// RunsRead has the line on which decide first reads each algorithm by name, as in evaluation.results.NAME.
+	// Modules are left out, because one may serve policies that run different algorithms.
+	RunsRead map[string]int
 }
 
 // FindTraps takes a script that compiles, and the modules that it requires.
 //
 // It reads the script as if running it, but takes every branch and each loop once, and knows of a value only whether
-// it may be the company, its country, a literal that names a country, a table or a function.
+// it may be the company, its country, a literal that names a country, the evaluation, its runs, a table or a function.
 func FindTraps(source string, modules []score.Module) Traps {
 	body, fault := parseSource(source)
 	if fault != nil {
@@ -28,14 +32,16 @@ func FindTraps(source string, modules []score.Module) Traps {
 	}
 	t := &tracer{
 		compared: countries.Comparisons{}, steps: maxTracingSteps, modules: modules, required: map[string]traced{},
+		runsRead: map[string]int{},
 	}
 	script := t.file(body)
 	company := traced{company: true}
 	context := t.call(t.field(script, "generate_context"), []traced{company})
 	result := t.call(t.field(script, "evaluate_context"), []traced{context})
-	t.call(t.field(script, "decide"), []traced{{}, company})
+	t.call(t.field(script, "decide"), []traced{{evaluation: true}, company})
 	return Traps{
 		Countries: t.names.PlaceAll(t.compared.Faults()), ThirdValues: t.names.PlaceAll(thirdValueFaults(result.thirds)),
+		RunsRead: t.runsRead,
 	}
 }
 
@@ -52,11 +58,13 @@ const (
 
 // traced is everything that a value may be.
 type traced struct {
-	company   bool
-	country   countries.Form
-	texts     []countries.Literal
-	tables    []*tracedTable
-	functions []*tracedFunction
+	company    bool
+	evaluation bool
+	runs       bool // the evaluation's `results` or `runs`
+	country    countries.Form
+	texts      []countries.Literal
+	tables     []*tracedTable
+	functions  []*tracedFunction
 
 	thirds []*ast.ReturnStmt // of a call's result: the returns that gave a third value with it
 }
@@ -86,6 +94,7 @@ type tracedLocal struct {
 type tracer struct {
 	globals  map[string]*traced
 	compared countries.Comparisons
+	runsRead map[string]int
 	scope    *tracedLocal
 	returned traced // so far, by the function being read
 
@@ -99,6 +108,7 @@ type tracer struct {
 // add makes a value stand for another as well. It appends in place, so nothing else may append to the same value.
 func (t *tracer) add(to *traced, other traced) {
 	to.company, to.country = to.company || other.company, cmp.Or(other.country, to.country)
+	to.evaluation, to.runs = to.evaluation || other.evaluation, to.runs || other.runs
 	if t.steps -= len(other.texts) + len(other.tables) + len(other.functions) + len(other.thirds); t.steps > 0 {
 		to.thirds = append(to.thirds, other.thirds...)
 		to.texts = append(to.texts, other.texts...)
