@@ -128,9 +128,12 @@ func TestASourceIsShownAsItLastAnswered(t *testing.T) {
 	shows("Down")
 	down.Store(false)
 	server.Score(marked(1, 1))
-	shows("Answering")
+	const oldError = "The last failure"
+	if !strings.Contains(shows("Answering"), oldError) {
+		t.Error("a source that has recovered does not show its last failure")
+	}
 	put("/v2")
-	if page := shows("Not asked yet"); strings.Contains(page, "503") {
+	if strings.Contains(shows("Not asked yet"), oldError) {
 		t.Error("the new source has the old one's error")
 	}
 	if audit := ada.get("/console/audit").want(http.StatusOK, "X-Tenant").body; strings.Contains(audit, "Zq9") {
