@@ -75,38 +75,60 @@ func (b *browser) signIn(name, path string) {
 	b.see(".top", "Companies")
 }
 
-// find waits for a visible element that holds a text, and gives a point on it. It outlasts the loading of a page.
-func (b *browser) find(selector, text string) (at []float64) {
-	b.t.Helper()
-	script := fmt.Sprintf(`(() => {
+// locate is a script that gives a point on a visible element that holds a text, or nothing. It first runs `then`, in
+// which the element is `found`.
+func locate(selector, text, then string) string {
+	return fmt.Sprintf(`(() => {
 		const found = [...document.querySelectorAll(%q)].find((each) => each.checkVisibility() && each.innerText.includes(%q));
 		if (!found || document.readyState !== "complete") return [];
 		found.scrollIntoView({ block: "center" });
+		%s
 		const box = found.getClientRects()[0];
 		return [box.x + box.width / 2, box.y + box.height / 2];
-	})()`, selector, text)
-	testkit.Eventually(b.t, fmt.Sprintf("%s shows %q", selector, text), func() bool {
-		at, _ = chromedp.Run(b.ctx, chromedp.Evaluate[[]float64](script))
-		return len(at) == 2
-	})
-	return at
+	})()`, selector, text, then)
 }
 
+// see waits for such an element. It outlasts the loading of a page.
 func (b *browser) see(selector, text string) {
 	b.t.Helper()
-	b.find(selector, text)
+	testkit.Eventually(b.t, fmt.Sprintf("%s shows %q", selector, text), func() bool {
+		at, _ := chromedp.Run(b.ctx, chromedp.Evaluate[[]float64](locate(selector, text, "")))
+		return len(at) == 2
+	})
 }
 
+// aim lets the next click reach only the element that was found, and keeps `missed` true until it has.
+const aim = `window.aiming?.abort();
+	window.aiming = new AbortController();
+	window.missed = true;
+	for (const type of ["mousedown", "click"]) addEventListener(type, (event) => {
+		if (!found.contains(event.target)) {
+			event.preventDefault();
+			event.stopImmediatePropagation();
+		} else if (type === "click") {
+			window.missed = false;
+			window.aiming.abort();
+		}
+	}, { capture: true, signal: window.aiming.signal });`
+
+// click tries again if the page moved under the pointer, as it does when a reply arrives.
 func (b *browser) click(selector, text string) {
 	b.t.Helper()
-	at := b.find(selector, text)
-	b.do(chromedp.MouseClickXY(at[0], at[1]))
+	testkit.Eventually(b.t, fmt.Sprintf("%s with %q takes a click", selector, text), func() bool {
+		at, _ := chromedp.Run(b.ctx, chromedp.Evaluate[[]float64](locate(selector, text, aim)))
+		if len(at) != 2 {
+			return false
+		}
+		b.do(chromedp.MouseClickXY(at[0], at[1]))
+		missed, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("window.missed === true")) // an error is a new page
+		return !missed
+	})
 }
 
 // fill replaces what a field or an editor holds.
 func (b *browser) fill(selector, text string) {
 	b.t.Helper()
-	b.find(selector, "")
+	b.see(selector, "")
 	b.do(chromedp.Focus(chromedp.CSS(selector)), chromedp.KeyEvent("a", chromedp.KeyModifiers(chromedp.ModifierCtrl)))
 	b.write(text)
 }

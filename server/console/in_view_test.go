@@ -28,6 +28,7 @@ func (b *browser) evaluate(script string) string {
 func (b *browser) back() { b.leave("history.back()") }
 
 func TestAfterBackTheEditorTriesAndSavesWhatItShows(t *testing.T) {
+	t.Parallel()
 	server := Start(t, Options{})
 	b := newBrowser(t, server.URL)
 	addUser(server, "ana", auth.Author)
@@ -54,6 +55,7 @@ func TestAfterBackTheEditorTriesAndSavesWhatItShows(t *testing.T) {
 }
 
 func TestAfterBackComparedWithNamesWhatIsShown(t *testing.T) {
+	t.Parallel()
 	server := Start(t, Options{})
 	b := newBrowser(t, server.URL)
 	addUser(server, "ana", auth.Author)
@@ -72,6 +74,7 @@ func TestAfterBackComparedWithNamesWhatIsShown(t *testing.T) {
 }
 
 func TestTryUsesTheCompanyThatIsInView(t *testing.T) {
+	t.Parallel()
 	server := Start(t, Options{})
 	b := newBrowser(t, server.URL)
 	addUser(server, "ana", auth.Author)
@@ -95,6 +98,7 @@ func TestTryUsesTheCompanyThatIsInView(t *testing.T) {
 }
 
 func TestASourceIsShownAsItLastAnswered(t *testing.T) {
+	t.Parallel()
 	var down atomic.Bool
 	registry := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		if down.Load() {

@@ -21,7 +21,7 @@ func TestAListIsUploadedSearchedAndConfirmedInABrowser(t *testing.T) {
 	addUser(server, "root", auth.Admin)
 	b := newBrowser(t, server.URL)
 	upload := func(file string) {
-		b.find("[name=file]", "")
+		b.see("[name=file]", "")
 		b.do(chromedp.SetUploadFiles(chromedp.CSS("[name=file]"), []string{filepath.Join(folder, file)}))
 		b.click("button", "Upload")
 	}

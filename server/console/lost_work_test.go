@@ -86,6 +86,7 @@ func commentsOn(server *Server) []comments.Thread {
 }
 
 func TestAScriptOutlastsAReloadAndItsSession(t *testing.T) {
+	t.Parallel()
 	server := Start(t, Options{})
 	b := newBrowser(t, server.URL)
 	addUser(server, "ana", auth.Author)
@@ -125,6 +126,7 @@ func TestAScriptOutlastsAReloadAndItsSession(t *testing.T) {
 }
 
 func TestUnsentCommentsOutlastAVoteABacktestAndBack(t *testing.T) {
+	t.Parallel()
 	server := Start(t, Options{})
 	b := newBrowser(t, server.URL)
 	addUser(server, "rui", auth.Reviewer)
@@ -166,6 +168,7 @@ func TestUnsentCommentsOutlastAVoteABacktestAndBack(t *testing.T) {
 }
 
 func TestARetryAfterALostReplyPostsOnce(t *testing.T) {
+	t.Parallel()
 	server := Start(t, Options{})
 	address, lose := lossyProxy(t, server)
 	b := newBrowser(t, address)

@@ -23,6 +23,7 @@ const outOfView = `[document.documentElement.scrollWidth > innerWidth ? "the pag
 	}).map((each) => each.innerText)].flat().join(", ")`
 
 func TestEverythingIsInViewOnAPhone(t *testing.T) {
+	t.Parallel()
 	server := Start(t, Options{})
 	b := newBrowser(t, server.URL)
 	long := strings.Repeat("w", 60)
@@ -51,6 +52,7 @@ func TestEverythingIsInViewOnAPhone(t *testing.T) {
 }
 
 func TestARefusalNamesWhatIsOnThePage(t *testing.T) {
+	t.Parallel()
 	server := Start(t, Options{})
 	b := newBrowser(t, server.URL)
 	addUser(server, "root", auth.Admin)

@@ -18,6 +18,7 @@ func approvingFrom(least int) string {
 }
 
 func TestAnAdminBacktestsPublishesAndRollsBackAWholeChange(t *testing.T) {
+	t.Parallel()
 	server := Start(t, Options{})
 	b := newBrowser(t, server.URL)
 	addUser(server, "root", auth.Admin)

@@ -15,6 +15,7 @@ import (
 )
 
 func TestTheEditorRefusesToDropAnotherAuthorsChangeAndKeepsTheText(t *testing.T) {
+	t.Parallel()
 	server := Start(t, Options{})
 	b := newBrowser(t, server.URL)
 	addUser(server, "ana", auth.Author)
@@ -99,6 +100,7 @@ func TestAPartialBacktestNeverPassesForTheFullOne(t *testing.T) {
 }
 
 func TestTwoPeopleRetireAnAlgorithm(t *testing.T) {
+	t.Parallel()
 	server := Start(t, Options{Settings: cli.Settings{RequireReview: true}})
 	addUser(server, "eva", auth.Admin)
 	reviewer := addUser(server, "rui", auth.Reviewer)

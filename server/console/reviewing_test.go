@@ -18,6 +18,7 @@ import (
 const sizeV1 = "/algorithms/size/versions/1"
 
 func TestANewScriptComesWithTestsAndControlEnterTriesIt(t *testing.T) {
+	t.Parallel()
 	server := Start(t, Options{})
 	b := newBrowser(t, server.URL)
 	addUser(server, "ana", auth.Author)
@@ -41,6 +42,7 @@ func TestANewScriptComesWithTestsAndControlEnterTriesIt(t *testing.T) {
 }
 
 func TestAModuleIsWrittenUsedChangedAndReviewed(t *testing.T) {
+	t.Parallel()
 	server := Start(t, Options{})
 	b := newBrowser(t, server.URL)
 	addUser(server, "ana", auth.Author)
@@ -82,6 +84,7 @@ func TestAModuleIsWrittenUsedChangedAndReviewed(t *testing.T) {
 }
 
 func TestALongThreadShowsANewReplyAndLosesNoneUnseen(t *testing.T) {
+	t.Parallel()
 	server := Start(t, Options{NoWorkers: true})
 	b := newBrowser(t, server.URL)
 	rui, ana := addUser(server, "rui", auth.Reviewer), server.As("ana", auth.Author)
@@ -133,6 +136,7 @@ const leastContrast = `(() => {
 })()`
 
 func TestADiffShowsChangedTestsAndItsChangedWordsCanBeRead(t *testing.T) {
+	t.Parallel()
 	server := Start(t, Options{NoWorkers: true})
 	b := newBrowser(t, server.URL)
 	addUser(server, "rui", auth.Reviewer)

@@ -15,6 +15,7 @@ import (
 )
 
 func TestAPackedWorkbookWithNoHeaderIsScored(t *testing.T) {
+	t.Parallel()
 	server := Start(t, Options{})
 	b := newBrowser(t, server.URL)
 	addUser(server, "lia", auth.Client)

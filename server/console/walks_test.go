@@ -19,6 +19,7 @@ import (
 )
 
 func TestAnAuthorWritesTriesAndAsksForReview(t *testing.T) {
+	t.Parallel()
 	server := Start(t, Options{})
 	b := newBrowser(t, server.URL)
 	addUser(server, "ana", auth.Author)
@@ -56,6 +57,7 @@ func TestAnAuthorWritesTriesAndAsksForReview(t *testing.T) {
 }
 
 func TestAReviewerBacktestsDiscussesApprovesAndRollsBack(t *testing.T) {
+	t.Parallel()
 	server := Start(t, Options{})
 	b := newBrowser(t, server.URL)
 	addUser(server, "rui", auth.Reviewer)
@@ -108,6 +110,7 @@ func TestAReviewerBacktestsDiscussesApprovesAndRollsBack(t *testing.T) {
 }
 
 func TestAnAnalystScoresCompaniesAndExplainsOne(t *testing.T) {
+	t.Parallel()
 	server := Start(t, Options{})
 	b := newBrowser(t, server.URL)
 	addUser(server, "lia", auth.Client)
