@@ -16,8 +16,8 @@ func TestRetentionTakesWhatWasWrittenInAnOldCase(t *testing.T) {
 	s.Call("POST /cases/1/resolve", cases.Resolution{Evaluation: old, Decision: "decline", Reason: "Prawnberg hung up"}).
 		Want(http.StatusOK)
 	storeAged(t, s, 35, Company(2))
+	s.Call("GET /cases/2", nil).Want(http.StatusOK, "Company 2") // before the next can take its number
 	s.Score(Company(1))
-	s.Call("GET /cases?status=open", nil).Want(http.StatusOK, "Company 2")
 
 	s.Call("PUT /admin/retention", `{"days":30}`).Want(http.StatusOK)
 	awaitRetention(s)
