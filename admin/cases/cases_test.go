@@ -166,6 +166,7 @@ func TestTheQueueFiltersSortsAndPages(t *testing.T) {
 	d := newDesk(t, Options{})
 	d.Deploy(Threshold("large", 20), policy("strict", ""))
 	d.Score(firm(1, 30), firm(2, 9), strings.Replace(firm(3, 30), `"GB"`, `"Brazil"`, 1))
+	d.wantOpen(3) // cases of separate requests may open in either order
 	d.Call("POST /score_evaluations?wait=1m&policy=strict", List(firm(1, 9))).Want(http.StatusOK)
 	d.lia.Call("POST /cases/2/take", nil).Want(http.StatusOK)
 	for query, want := range map[string][]int{
