@@ -150,20 +150,19 @@ func (q *Queue) storeRuns(ctx context.Context, runs []finishedRun) error {
 			ids, results[finished.id] = append(ids, finished.id), finished.run
 		}
 	}
-	return errors.Join(
-		failure,
-		q.update(ctx, store.Update{IDs: ids, Change: func(evaluation *score.Evaluation, company *score.Company) (bool, error) {
-			result := results[record.IDOf(evaluation)]
-			stored := evaluation.Run(result.Name)
-			if stored == nil || stored.Status != score.Waiting {
-				return false, nil // timed out, or another worker was first
-			}
-			release, err := q.Catalog.BareRelease(ctx, evaluation.Release)
-			if err != nil {
-				return false, err
-			}
-			*stored = *result
-			release.Settle(evaluation, company)
-			return true, nil
-		}}))
+	change := func(evaluation *score.Evaluation, company *score.Company) (bool, error) {
+		result := results[record.IDOf(evaluation)]
+		stored := evaluation.Run(result.Name)
+		if stored == nil || stored.Status != score.Waiting {
+			return false, nil // timed out, or another worker was first
+		}
+		release, err := q.Catalog.BareRelease(ctx, evaluation.Release)
+		if err != nil {
+			return false, err
+		}
+		*stored = *result
+		release.Settle(evaluation, company)
+		return true, nil
+	}
+	return errors.Join(failure, q.update(ctx, store.Update{IDs: ids, Change: change}))
 }

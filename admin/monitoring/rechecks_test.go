@@ -47,12 +47,8 @@ func TestCompaniesAreRecheckedAsTheyAge(t *testing.T) {
 	worse, same := current(s, 1), current(s, 159)
 	want(t, "the changed one", fmt.Sprint(worse.Cause, worse.HasChanged(), worse.PreviousDecision, worse.Decision),
 		fmt.Sprint(score.CauseRecheck, true, score.Approve, score.Decline))
-	want(
-		t,
-		"the other",
-		fmt.Sprint(same.Cause, *same.Changed, same.Decision),
-		fmt.Sprint(score.CauseRecheck, false, score.Approve),
-	)
+	want(t, "the other", fmt.Sprint(same.Cause, *same.Changed, same.Decision),
+		fmt.Sprint(score.CauseRecheck, false, score.Approve))
 	want(t, "as of today", time.Since(worse.FixedTime()) < 24*time.Hour, true)
 	for number, evaluations := range map[int]int{1: 2, 3: 1, 4: 1, 5: 3} {
 		want(t, fmt.Sprint("evaluations of ", number), len(evaluationsOf(s, number)), evaluations)
@@ -83,12 +79,8 @@ func TestAnOutageChangesNoDecision(t *testing.T) {
 	runPass(s, "retry", nil)
 	awaitNoneOverdue(s)
 	after := current(s, 1)
-	want(
-		t,
-		"afterwards",
-		fmt.Sprint(after.Previous, *after.Changed, after.Decision),
-		fmt.Sprint(before.ID, false, score.Approve),
-	)
+	want(t, "afterwards", fmt.Sprint(after.Previous, *after.Changed, after.Decision),
+		fmt.Sprint(before.ID, false, score.Approve))
 	wantAllToReplay(s)
 }
 

@@ -39,12 +39,8 @@ func TestAListCatchesAndFreesACustomer(t *testing.T) {
 	want(t, "the decisions", fmt.Sprint(pass.Decisions), "[{approve review 1}]")
 	want(t, "the new evaluation", fmt.Sprint(caught.Cause, caught.Previous, caught.PreviousDecision, caught.Decision),
 		fmt.Sprint(score.CauseList, first.ID, score.Approve, score.Review))
-	want(
-		t,
-		"its scripts and time",
-		fmt.Sprint(caught.Release, caught.FixedTime()),
-		fmt.Sprint(first.Release, first.CreatedAt),
-	)
+	want(t, "its scripts and time", fmt.Sprint(caught.Release, caught.FixedTime()),
+		fmt.Sprint(first.Release, first.CreatedAt))
 	want(t, "the kept run", *caught.Run("size").StartedAt, *first.Run("size").StartedAt)
 	want(t, "the list", caught.Run("watch_list").ListVersions["sanctions"], version)
 	want(t, "calls to the source", source.calls.Load(), 2)
@@ -214,12 +210,8 @@ func TestAnAnswerThatWasNeverRecordedMakesAFullRecheck(t *testing.T) {
 
 	pass, rechecked := screening(s, putList(s, ysolde)), current(s, 1)
 	want(t, "affected, and re-checked", [2]int{pass.Affected, pass.Rechecks}, [2]int{1, 1})
-	want(
-		t,
-		"the evaluation",
-		fmt.Sprint(rechecked.Cause, rechecked.Decision),
-		fmt.Sprint(score.CauseRecheck, score.Review),
-	)
+	want(t, "the evaluation", fmt.Sprint(rechecked.Cause, rechecked.Decision),
+		fmt.Sprint(score.CauseRecheck, score.Review))
 
 	source.status.Store("down")
 	screening(s, putList(s, ysolde, barnaby))
@@ -240,12 +232,8 @@ func TestACompanyUnderTwoPoliciesIsCountedOnce(t *testing.T) {
 	s.Call("POST /score_evaluations?wait=1m&policy=strict", List(owned(1, ysolde))).Want(http.StatusOK)
 
 	pass := screening(s, putList(s, ysolde))
-	want(
-		t,
-		"checked, affected and named",
-		[3]int{pass.Companies, pass.Affected, len(findings(s, pass, ""))},
-		[3]int{1, 1, 2},
-	)
+	want(t, "checked, affected and named", [3]int{pass.Companies, pass.Affected, len(findings(s, pass, ""))},
+		[3]int{1, 1, 2})
 	s.Call("GET /companies/"+key(1)+"?policy=strict", nil).Want(http.StatusOK, `"decision":"decline"`)
 }
 

@@ -24,26 +24,14 @@ func keyIn(s record.Shard, name string) string { return prefixes[s] + name }
 // Keys of an evaluation shard. It holds an evaluation from its acceptance until the database has it.
 // An "index" is a sorted set whose scores are all 0, read by range of its members.
 
-func pinKey(
-	s record.Shard,
-) string {
-	return keyIn(s, "release")
-}                                            // string: the release that new work must use
+func pinKey(s record.Shard) string           { return keyIn(s, "release") }        // string: the release for new work
 func recordsKey(s record.Shard) string       { return keyIn(s, "records") }        // hash: ID → record
 func openKey(s record.Shard) string          { return keyIn(s, "open_ids") }       // index: ID, until it finishes
 func openCompaniesKey(s record.Shard) string { return keyIn(s, "open_companies") } // index: see openEntry
 func deadlinesKey(s record.Shard) string     { return keyIn(s, "open_deadlines") } // sorted set: open ID by deadline
 func timeoutsKey(s record.Shard) string      { return keyIn(s, "timeouts") }       // string: counts them
-func feedKey(
-	s record.Shard,
-) string {
-	return keyIn(s, "unfiled")
-} // stream: finished evaluations, and receipts
-func droppedKey(
-	s record.Shard,
-) string {
-	return keyIn(s, "dropped")
-} // string: the last entry taken off that stream
+func feedKey(s record.Shard) string          { return keyIn(s, "unfiled") }        // stream: finished IDs, and receipts
+func droppedKey(s record.Shard) string       { return keyIn(s, "dropped") }        // string: the last taken off that stream
 
 // keyListsKey is a hash: ID → its company and keys. Followed by one of those keys, it is a set of key, ID and company.
 func keyListsKey(s record.Shard) string { return keyIn(s, "keyed:") }
@@ -56,16 +44,11 @@ func acceptedKey(s record.Shard, first record.ID) string { return keyIn(s, "acce
 
 // Keys of any shard.
 
-func dueKey(
-	s record.Shard,
-) string {
-	return keyIn(s, "due")
-} // sorted set: job by the time to look at it again
-func jobKey(
-	s record.Shard, id string,
-) string {
-	return keyIn(s, "job:"+id)
-} // hash: body, joined, task, holder, attempts
+// dueKey is a sorted set: job by the time to look at it again.
+func dueKey(s record.Shard) string { return keyIn(s, "due") }
+
+// jobKey is a hash: body, joined, task, holder and attempts.
+func jobKey(s record.Shard, id string) string { return keyIn(s, "job:"+id) }
 
 // Keys of the control shard.
 
@@ -84,19 +67,15 @@ func (r Ranking) entriesKey() string    { return r.key("entries") }    // hash: 
 
 const statisticsPrefix = "assay:{statistics}:"
 
-func totalsKey() string { return statisticsPrefix + "totals" } // hash: counter → count
-func runCountsKey(
-	name string,
-) string {
-	return statisticsPrefix + "algorithm:" + name
-}                           // hash: version and counter → count
+func totalsKey() string     { return statisticsPrefix + "totals" }     // hash: counter → count
 func processesKey() string  { return statisticsPrefix + "processes" }  // hash: process → JSON
-func heartbeatsKey() string { return statisticsPrefix + "heartbeats" } // sorted set: process by when it is taken for dead
-func reportedKey(
-	process string,
-) string {
-	return statisticsPrefix + "reported:" + process
-} // expiring: the number of its last report
+func heartbeatsKey() string { return statisticsPrefix + "heartbeats" } // sorted set: process by when it counts as dead
+
+// runCountsKey is a hash: version and counter → count.
+func runCountsKey(name string) string { return statisticsPrefix + "algorithm:" + name }
+
+// reportedKey is an expiring string: the number of a process's last report.
+func reportedKey(process string) string { return statisticsPrefix + "reported:" + process }
 
 // hourKey is an expiring hash: minute and counter → count.
 func hourKey(t time.Time) string {
