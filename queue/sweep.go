@@ -1,8 +1,10 @@
 package queue
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -20,21 +22,26 @@ const sweepInterval = time.Second
 func (q *Queue) sweep(ctx context.Context) {
 	inspector := asynq.NewInspectorFromRedisClient(q.Tasks)
 	for failing, delay := false, sweepInterval; pause.For(ctx, delay) == nil; {
-		delay = sweepInterval
 		err := errors.Join(q.Catalog.Refresh(ctx), q.sweepJobs(ctx))
-		// A little of each shard in turn, so that one that is crowded or failing does not keep the sweep from the others.
-		for shard := range store.Control + 1 {
-			if more, shardErr := q.sweepShard(ctx, shard, inspector); shardErr != nil {
-				err = shardErr
-			} else if more {
-				delay = 0
-			}
+		more, shardErr := q.sweepShards(ctx, inspector)
+		if err, delay = cmp.Or(shardErr, err), sweepInterval; more {
+			delay = 0
 		}
 		if err != nil && !failing && ctx.Err() == nil {
 			q.Log.Warn("the sweep is failing", "error", err)
 		}
 		failing = err != nil
 	}
+}
+
+// sweepShards does a little of each, so that one that is crowded or failing does not keep the sweep from the others.
+// The order is random: under a backlog a round is long, and workers that keep restarting would never reach its end.
+func (q *Queue) sweepShards(ctx context.Context, inspector *asynq.Inspector) (more bool, err error) {
+	for _, shard := range rand.Perm(int(store.Control) + 1) {
+		moreHere, shardErr := q.sweepShard(ctx, record.Shard(shard), inspector)
+		more, err = more || moreHere, cmp.Or(err, shardErr)
+	}
+	return more, err
 }
 
 func (q *Queue) sweepShard(ctx context.Context, shard record.Shard, inspector *asynq.Inspector) (more bool, err error) {

@@ -147,12 +147,16 @@ func (s *Store) Sweep(ctx context.Context, shard record.Shard) (Sweeping, error)
 	for _, id := range found[1].([]any) {
 		sweeping.Overdue = append(sweeping.Overdue, idOf(id.(string)))
 	}
-	for _, id := range found[0].([]any) {
-		job := QuietJob{Job: Job{JobRef: JobRef{Shard: shard, ID: id.(string)}}}
-		fields, err := s.redis.HGetAll(ctx, jobKey(shard, job.ID)).Result()
-		if err != nil {
-			return sweeping, err
-		}
+	quiet, pipe := found[0].([]any), s.redis.Pipeline()
+	reads := make([]*redis.MapStringStringCmd, len(quiet))
+	for i, id := range quiet {
+		reads[i] = pipe.HGetAll(ctx, jobKey(shard, id.(string)))
+	}
+	if _, err := pipe.Exec(ctx); err != nil {
+		return sweeping, err
+	}
+	for i, id := range quiet {
+		job, fields := QuietJob{Job: Job{JobRef: JobRef{Shard: shard, ID: id.(string)}}}, reads[i].Val()
 		if len(fields) == 0 {
 			continue // finished just now
 		}
