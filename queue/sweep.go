@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/hibiken/asynq"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/pause"
@@ -17,10 +16,7 @@ import (
 	"github.com/assay-engine/assay/internal/store"
 )
 
-const (
-	sweepInterval = time.Second
-	revivedAtOnce = 8 // which leaves connections to Asynq's own loops
-)
+const sweepInterval = time.Second
 
 // sweep runs in every worker, so that none is special.
 func (q *Queue) sweep(ctx context.Context) {
@@ -53,16 +49,10 @@ func (q *Queue) sweepShard(ctx context.Context, shard record.Shard, inspector *a
 	if err != nil {
 		return false, err
 	}
-	// Each job of a backlog takes two round trips to look at, and one that is lost waits behind them.
-	reviving, untilFailure := errgroup.WithContext(ctx)
-	reviving.SetLimit(revivedAtOnce)
 	for _, job := range found.Jobs {
-		if untilFailure.Err() == nil {
-			reviving.Go(func() error { return q.revive(ctx, job, inspector) })
+		if err := q.revive(ctx, job, inspector); err != nil {
+			return false, err
 		}
-	}
-	if err := reviving.Wait(); err != nil {
-		return false, err
 	}
 	timeOut := func(evaluation *score.Evaluation, company *score.Company) (bool, error) {
 		release, err := q.Catalog.BareRelease(ctx, evaluation.Release)
