@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"net/http"
 	"testing"
+	"time"
 
 	"github.com/assay-engine/assay/admin/status"
+	"github.com/assay-engine/assay/cli"
 	"github.com/assay-engine/assay/engine/score"
 	. "github.com/assay-engine/assay/test/servertest"
 	"github.com/assay-engine/assay/test/testkit"
@@ -59,7 +61,7 @@ func TestAnAlgorithmThatKeepsHittingLimitsIsRunApart(t *testing.T) {
 
 func TestManySmallJobsOfAHangingSourceLeaveWorkersForOthers(t *testing.T) {
 	t.Parallel()
-	s := Start(t, Options{})
+	s := Start(t, Options{Settings: cli.Settings{EvaluationTimeout: 24 * time.Hour}}) // or the backlog may be refused
 	asking(s, "stuck", hang)
 	asking(s, "quick", answer)
 	for i := range 4200 { // more than the pool of the runs queue

@@ -133,7 +133,7 @@ func TestRedissMemoryFallsBackAfterALoad(t *testing.T) {
 	const limit = 25_000_000
 	redis := startRedis(t)
 	storage := storageOf(t, redis.url())
-	api := startAPI(t, storage).caller()
+	api := startAPI(t, storage, farDeadline).caller()
 	api.Deploy(Threshold("size", 3))
 	used := func() int {
 		match := regexp.MustCompile(`used_memory:(\d+)`).FindStringSubmatch(redis.client.Info(t.Context(), "memory").Val())

@@ -79,7 +79,7 @@ func TestWorkIsRefusedWhileWhatWasAcceptedStillFits(t *testing.T) {
 	t.Parallel()
 	redis := startRedis(t, "maxmemory 10mb")
 	storage := storageOf(t, redis.url())
-	api := startAPI(t, storage).caller()
+	api := startAPI(t, storage, farDeadline).caller()
 	deploy(api, parity)
 	batch := make([]string, 250)
 	for i := range batch {

@@ -120,9 +120,13 @@ func startSupervising(t *testing.T, dataDir string) *assay {
 	return startAssay(t, "serve", "--listen", "127.0.0.1:0", "--data-dir", dataDir)
 }
 
-func startAPI(t *testing.T, storage cli.Storage) *assay {
-	return startAssay(t, withStorage(storage, "serve", "--no-workers", "--listen", "127.0.0.1:0")...)
+func startAPI(t *testing.T, storage cli.Storage, flags ...string) *assay {
+	return startAssay(t, append(withStorage(storage, "serve", "--no-workers", "--listen", "127.0.0.1:0"), flags...)...)
 }
+
+// farDeadline lets a test pile up work with no worker, however slow the machine. A backlog that does not move is
+// refused after a fortieth of the timeout.
+const farDeadline = "--evaluation-timeout=24h"
 
 func startWorker(t *testing.T, storage cli.Storage) *assay {
 	return startAssay(t, withStorage(storage, "worker")...)
