@@ -129,6 +129,15 @@ func (p *postgres) startStandby() *postgres {
 	return standby
 }
 
+// restartStandby returns once the standby has replayed all the log that it holds. It takes queries before that,
+// and answers them from an older state. Only at the end of the log does it ask its primary for more.
+func (p *postgres) restartStandby() {
+	p.start()
+	testkit.Eventually(p.t, "the standby replays its log", func() bool {
+		return p.number("SELECT count(pg_last_wal_receive_lsn())") == 1
+	})
+}
+
 // awaitSender gives the process that feeds the standby.
 func (p *postgres) awaitSender() (pid int) {
 	testkit.Eventually(p.t, "the standby streams", func() bool {

@@ -55,7 +55,7 @@ func TestPromotingAStandbyLosesNothing(t *testing.T) {
 				primary.kill()
 			}
 			if test.lost {
-				standby.start()
+				standby.restartStandby()
 			}
 			if copied := standby.number("SELECT count(*) FROM evaluations"); !test.synchronous && copied >= filed {
 				t.Errorf("the standby has %d of %d, so the test proves nothing", copied, filed)
