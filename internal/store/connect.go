@@ -12,9 +12,8 @@ import (
 
 // A client that waits on a dead Redis should hear of it soon.
 const (
-	dialTimeout = time.Second
-	ioTimeout   = 4 * time.Second
-	poolSize    = 128
+	ioTimeout = 4 * time.Second
+	poolSize  = 128
 
 	// A dead master redirects nobody, so only a fresh look at the cluster finds its successor.
 	topologyInterval = time.Second
@@ -55,7 +54,7 @@ func (a *address) client(ctx context.Context) (redis.UniversalClient, error) {
 		return nil, err
 	}
 	options.ContextTimeoutEnabled, options.DialerRetries, options.TLSConfig = true, 1, a.tls
-	options.DialTimeout, options.ReadTimeout, options.PoolSize = dialTimeout, ioTimeout, poolSize
+	options.DialTimeout, options.ReadTimeout, options.PoolSize = a.dialTimeout(), ioTimeout, poolSize
 	client := redis.NewClient(options)
 	ctx, cancel := context.WithTimeout(ctx, ioTimeout)
 	defer cancel()
@@ -66,13 +65,21 @@ func (a *address) client(ctx context.Context) (redis.UniversalClient, error) {
 	return client, nil
 }
 
+// dialTimeout is short where the kernel alone answers. A TLS handshake waits for Redis itself, as a command does.
+func (a *address) dialTimeout() time.Duration {
+	if a.tls != nil {
+		return ioTimeout
+	}
+	return time.Second
+}
+
 func (a *address) sentinelClient() (redis.UniversalClient, error) {
 	options, err := redis.ParseFailoverURL(a.url.String())
 	if err != nil {
 		return nil, err
 	}
 	options.ContextTimeoutEnabled, options.DialerRetries, options.TLSConfig = true, 1, a.tls
-	options.DialTimeout, options.ReadTimeout, options.PoolSize = dialTimeout, ioTimeout, poolSize
+	options.DialTimeout, options.ReadTimeout, options.PoolSize = a.dialTimeout(), ioTimeout, poolSize
 	return redis.NewFailoverClient(options), nil
 }
 
@@ -82,7 +89,7 @@ func (a *address) clusterClient() (redis.UniversalClient, error) {
 		return nil, err
 	}
 	options.ContextTimeoutEnabled, options.DialerRetries, options.TLSConfig = true, 1, a.tls
-	options.DialTimeout, options.ReadTimeout, options.PoolSize = dialTimeout, ioTimeout, poolSize
+	options.DialTimeout, options.ReadTimeout, options.PoolSize = a.dialTimeout(), ioTimeout, poolSize
 	options.ClusterStateReloadInterval = topologyInterval
 	return redis.NewClusterClient(options), nil
 }

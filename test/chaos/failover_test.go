@@ -3,9 +3,13 @@
 package chaos
 
 import (
+	"bytes"
 	"net/http"
+	"strings"
 	"testing"
+	"time"
 
+	"github.com/assay-engine/assay/internal/store"
 	. "github.com/assay-engine/assay/test/servertest"
 	"github.com/assay-engine/assay/test/testkit"
 )
@@ -136,4 +140,21 @@ func TestReadinessAndWritesAgreeWhileAReplicaLoads(t *testing.T) {
 	wantRefusal(api, "no replica", "POST /score_evaluations", "GET /readyz")
 	second.do("CONFIG", "SET", "key-load-delay", "0")
 	awaitReadiness(api, `"ok"`)
+}
+
+// Redis makes handshakes one at a time, between commands, so a burst of new connections keeps the last one waiting.
+func TestAHandshakeMayWaitForABusyRedis(t *testing.T) {
+	t.Parallel()
+	vault := newVault(t)
+	proxy := testkit.StartProxy(t, vault.startRedis().url())
+	proxy.Judge(func(request []byte) testkit.Cut {
+		if bytes.HasPrefix(request, []byte("\x16\x03\x01")) { // the client's hello
+			time.Sleep(1100 * time.Millisecond)
+		}
+		return testkit.NoCut
+	})
+	url := strings.Replace(proxy.URL, "redis://", "rediss://assay:PASSWORD@", 1)
+	client, err := store.Connect(t.Context(), url+"?"+vault.parameters())
+	Check(t, err)
+	Check(t, client.Close())
 }
