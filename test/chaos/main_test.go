@@ -15,6 +15,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"strconv"
 	"testing"
 
 	"github.com/redis/go-redis/v9/logging"
@@ -31,8 +33,9 @@ var (
 var binary string
 
 func TestMain(m *testing.M) {
-	_ = flag.Set("test.parallel", "8") // these tests mostly wait for leases and elections
-	logging.Disable()                  // or each try at a server that is starting is logged
+	// These tests often wait for leases and elections. With more at once, a starved server is taken for a dead one.
+	_ = flag.Set("test.parallel", strconv.Itoa(2*runtime.GOMAXPROCS(0)))
+	logging.Disable() // or each try at a server that is starting is logged
 	dir, err := os.MkdirTemp("", "chaos")
 	if err != nil {
 		panic(err)
