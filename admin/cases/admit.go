@@ -46,11 +46,16 @@ func (l *ledger) admitAll(page []decided) error {
 	if err := l.load(companies...); err != nil {
 		return err
 	}
+	withdrawals, err := l.withdrawals(companies)
+	if err != nil {
+		return err
+	}
 	var concerned []decided
 	var ids []record.ID
 	opening := map[subject]bool{}
 	for _, each := range page {
-		if opening[each.subject] || each.cause != "" || l.open[each.subject] != nil || l.standing[each.subject] != nil {
+		hasPast := l.open[each.subject] != nil || l.standing[each.subject] != nil || withdrawals[each.company] != nil
+		if opening[each.subject] || each.cause != "" || hasPast {
 			opening[each.subject], concerned, ids = true, append(concerned, each), append(ids, each.ID)
 		}
 	}
@@ -66,13 +71,13 @@ func (l *ledger) admitAll(page []decided) error {
 		if err != nil {
 			return err
 		}
-		l.admit(each.subject, e, each.cause)
+		l.admit(each.subject, e, each.cause, withdrawals[each.company])
 	}
 	return nil
 }
 
 // admit is all that an evaluation does to its company's case, and to the decision in force.
-func (l *ledger) admit(about subject, e *evaluation, cause Cause) {
+func (l *ledger) admit(about subject, e *evaluation, cause Cause, withdrawals []ClearingRow) {
 	row, decided := l.open[about], l.standing[about]
 	if row != nil && !e.follows(row.Precedence) || decided != nil && !e.follows(decided.Precedence) {
 		return // it is of older facts, and finished late
@@ -87,6 +92,9 @@ func (l *ledger) admit(about subject, e *evaluation, cause Cause) {
 	}
 	if cause != "" && e.faulty() {
 		cause = ByFault
+	}
+	if e.overtakenBy(withdrawals) {
+		cause = ByReopening
 	}
 	if row != nil {
 		row = l.join(row, e, cause)

@@ -6,7 +6,7 @@
 //     standing.go is whether an analyst's decision still stands.
 //   - ledger.go gathers what one change writes.
 //   - list.go is the queue, and hold.go hands its cases out.
-//   - resolve.go resolves, overrides and reopens, and clearings.go lists and withdraws what was cleared.
+//   - resolve.go resolves, overrides and reopens. clearings.go lists what was cleared, and withdraw.go takes it back.
 //   - discussion.go puts threads on a case, and erase.go follows an erasure.
 package cases
 

@@ -2,6 +2,7 @@ package cases_test
 
 import (
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -136,4 +137,63 @@ func TestAClearingBindsTheDocumentOfAnIndirectOwner(t *testing.T) {
 	d.decide(child, score.Approve)
 	d.decide(parent("P7002"), score.Review)
 	d.decide(child, score.Review)
+}
+
+// scoreUnder gives the decision of a policy.
+func (d *desk) scoreUnder(policy, company string) score.Decision {
+	reply := d.Call("POST /score_evaluations?wait=1m&policy="+policy, List(company)).Want(http.StatusOK)
+	return Decode[[]score.Evaluation](reply)[0].Decision
+}
+
+func TestAWithdrawalTakesUpEveryDecisionThatRestedOnTheClearing(t *testing.T) {
+	d := newDesk(t, Options{})
+	d.Deploy(policy("lending", ""), `return { name = "payments", algorithms = { "size" },
+  decide = function() return "approve" end }`)
+	d.decide(firm(1, 9), score.Review)
+	match := d.clear().Matches[0].ID
+	for _, name := range []string{"lending", "payments"} {
+		if got := d.scoreUnder(name, firm(1, 9)); got != score.Approve {
+			t.Fatalf("%s decided %s", name, got)
+		}
+	}
+
+	d.max.Call("POST /clearings/"+match+"/withdraw", cases.Justification{Reason: "It is him"}).
+		Want(http.StatusOK, `"policy":"default"`)
+	d.wantOpen(2) // payments never looked at the list
+	d.Call("GET /cases/2", nil).Want(http.StatusOK, `"policy":"lending"`, "It is him", `"matches":[{"id":"`+match)
+	d.Call("GET /admin/audit", nil).Want(http.StatusOK, `"action":"clearing.withdraw","subject":"case 2"`)
+}
+
+func TestAWithdrawalReachesAnEvaluationThatWasUnderWay(t *testing.T) {
+	d := newDesk(t, Options{})
+	d.decide(firm(1, 9), score.Review)
+	match := d.clear().Matches[0].ID
+
+	asked, answer := make(chan struct{}, 1), make(chan struct{})
+	bureau := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		select {
+		case asked <- struct{}{}:
+		default:
+		}
+		select {
+		case <-answer:
+		case <-r.Context().Done():
+		}
+	}))
+	t.Cleanup(bureau.Close)
+	d.Call("PUT /admin/sources/bureau", map[string]string{"kind": "http", "base_url": bureau.URL, "timeout": "1m"}).
+		Want(http.StatusOK)
+	d.Deploy(policy("lending", ""), `return { name = "credit", should_run_for = "true", sources = { "bureau" },
+  generate_context = function(company, world) return { status = world.get("bureau", "/").status } end,
+  evaluate_context = function() return "positive" end }`)
+
+	accepted := d.Call("POST /score_evaluations?policy=lending", List(firm(1, 9))).Want(http.StatusAccepted)
+	<-asked // which comes after the screening
+	d.max.Call("POST /clearings/"+match+"/withdraw", cases.Justification{Reason: "It is him"}).Want(http.StatusOK)
+	close(answer)
+	if late := d.Await(Decode[[]score.Evaluation](accepted)[0].ID); late.Decision != score.Approve {
+		t.Fatalf("lending decided %s, so the test proves nothing", late.Decision)
+	}
+	d.wantOpen(2)
+	d.Call("GET /cases/2", nil).Want(http.StatusOK, `"policy":"lending"`, `"cause":"reopened"`)
 }

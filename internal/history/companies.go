@@ -127,7 +127,12 @@ func (h *History) PoliciesOf(ctx context.Context, company record.CompanyRef) ([]
 	if err := h.CatchUp(ctx); err != nil {
 		return nil, err
 	}
-	return db.All[string](ctx, h.db, "SELECT policy FROM current_evaluations WHERE company = $1 ORDER BY policy", company)
+	return PoliciesIn(ctx, h.db, company)
+}
+
+// PoliciesIn is [History.PoliciesOf] for what a transaction sees.
+func PoliciesIn(ctx context.Context, q db.Querier, company record.CompanyRef) ([]string, error) {
+	return db.All[string](ctx, q, "SELECT policy FROM current_evaluations WHERE company = $1 ORDER BY policy", company)
 }
 
 func (h *History) currentAt(

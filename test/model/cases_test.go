@@ -2,6 +2,7 @@ package model
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"slices"
@@ -12,10 +13,12 @@ import (
 	"github.com/assay-engine/assay/test/testkit"
 )
 
-// Cases have a world of their own, with a list and a policy, in which each step has at most one evaluation.
+// Cases have a world of their own, with a list and two policies, in which each step has at most one submission.
+
+var deskPolicies = []string{"default", "lending"}
 
 const deskPolicy = `return {
-  name = "default",
+  name = %q,
   decide = function(evaluation)
     if evaluation.results.size == "negative" then return "decline" end
     return evaluation.results.watch_list == "negative" and "review" or "approve"
@@ -41,27 +44,38 @@ type finding struct {
 	application
 	id       string
 	hit      match // zero for none
+	leftOut  match // because it was cleared
 	decision string
 }
 
-// customer is all that the model knows of a company.
+// account is a company under a policy.
+type account struct {
+	company company
+	policy  string
+}
+
+// clearing binds every policy, and remembers under which it was made.
+type clearing struct{ id, policy string }
+
+// customer is all that the model knows of an account.
 type customer struct {
+	account
 	current    finding
 	open, last int // cases, or 0
 	ruling     string
 	seen       finding // by the analyst who made the ruling
 	inForce    string  // and by whom
-	cleared    map[match]string
 }
 
 type desk struct {
 	*world
-	customers map[company]*customer
+	customers map[account]*customer
+	cleared   map[company]map[match]clearing
 	edition   int
 	opened    int
 }
 
-var deskSteps = []func(*desk, company, *customer){
+var deskSteps = []func(*desk, *customer){
 	(*desk).apply, (*desk).apply, (*desk).apply, (*desk).applyAgain, (*desk).applyAgain, (*desk).applyAgain,
 	(*desk).decide, (*desk).decide, (*desk).decide, (*desk).reopen, (*desk).withdraw, (*desk).disturb,
 }
@@ -74,40 +88,49 @@ func TestCasesAgreeWithTheirModel(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			w := &world{t: t, server: servertest.Start(t, servertest.Options{}), random: rand.New(rand.NewPCG(seed, 1))}
-			d := &desk{world: w, customers: map[company]*customer{}}
-			d.server.Deploy(string(screen), servertest.Threshold("size", 10), deskPolicy)
+			d := &desk{world: w, customers: map[account]*customer{}, cleared: map[company]map[match]clearing{}}
+			d.server.Deploy(string(screen), servertest.Threshold("size", 10))
+			for _, policy := range deskPolicies {
+				d.server.Deploy(fmt.Sprintf(deskPolicy, policy))
+			}
 			d.editEntry()
 			for range 3 * *stepCount {
-				key := pick(w, companies[:2])
+				key := account{pick(w, companies[:2]), pick(w, deskPolicies)}
 				step := pick(w, deskSteps)
 				if d.customers[key] == nil {
-					d.customers[key], step = &customer{cleared: map[match]string{}}, (*desk).apply
+					d.customers[key], step = &customer{account: key}, (*desk).apply
 				}
-				step(d, key, d.customers[key])
+				if d.cleared[key.company] == nil {
+					d.cleared[key.company] = map[match]clearing{}
+				}
+				step(d, d.customers[key])
 				d.checkCases()
 			}
 		})
 	}
 }
 
-func (d *desk) apply(key company, c *customer) {
-	d.score(key, c, application{pick(d.world, []int{5, 10, 10, 11}), pick(d.world, []string{"", "P1", "P1", "P2"})})
+func (d *desk) apply(c *customer) {
+	d.score(c, application{pick(d.world, []int{5, 10, 10, 11}), pick(d.world, []string{"", "P1", "P1", "P2"})})
 }
 
-func (d *desk) applyAgain(key company, c *customer) { d.score(key, c, c.current.application) }
+func (d *desk) applyAgain(c *customer) { d.score(c, c.current.application) }
 
-func (d *desk) score(key company, c *customer, a application) {
-	d.t.Logf("submit %s %+v", key, a)
-	submitted := facts{Name: "Aurora", Country: key.country(), NationalID: key.nationalID(), Employees: a.employees}
+func (d *desk) score(c *customer, a application) {
+	d.t.Logf("submit %v %+v", c.account, a)
+	submitted := facts{Name: "Aurora", Country: c.company.country(), NationalID: c.company.nationalID(), Employees: a.employees}
 	if a.document != "" {
 		submitted.Members = []member{{Name: "Malvolio Grice", Document: a.document}}
 	}
-	d.evaluated(c, a, d.post([]facts{submitted})[0].ID)
+	reply := d.server.Call("POST /score_evaluations?wait=1m&policy="+c.policy, []facts{submitted}).Want(http.StatusOK)
+	d.evaluated(c, a, servertest.Decode[[]evaluationReply](reply)[0].ID)
 }
 
 func (d *desk) evaluated(c *customer, a application, id string) {
 	found := finding{application: a, id: id, decision: "approve"}
-	if hit := (match{a.document, d.edition}); a.document != "" && c.cleared[hit] == "" {
+	if hit := (match{a.document, d.edition}); d.cleared[c.company][hit].id != "" {
+		found.leftOut = hit
+	} else if a.document != "" {
 		found.hit, found.decision = hit, "review"
 	}
 	if a.employees < 10 {
@@ -151,13 +174,16 @@ type caseReply struct {
 	} `json:"matches"`
 }
 
-func (d *desk) decide(key company, c *customer) {
-	ruling, path, cleared := pick(d.world, []string{"approve", "approve", "decline"}), "/companies/"+string(key)+"/override", []string{}
+func (d *desk) decide(c *customer) {
+	ruling := pick(d.world, []string{"approve", "approve", "decline"})
+	path, cleared := fmt.Sprintf("/companies/%s/override?policy=%s", c.company, c.policy), []string{}
 	if c.open == 0 {
 		d.openCase(c)
 	} else if path = fmt.Sprintf("/cases/%d/resolve", c.open); c.current.hit != (match{}) && d.oneIn(2) {
 		id := servertest.Get[caseReply](d.server.Caller, fmt.Sprint("/cases/", c.open)).Matches[0].ID
-		c.cleared[c.current.hit], cleared = id, []string{id}
+		if cleared = []string{id}; d.cleared[c.company][c.current.hit].id == "" {
+			d.cleared[c.company][c.current.hit] = clearing{id, c.policy}
+		}
 	}
 	d.t.Logf("%s: %s, clearing %v", path, ruling, cleared)
 	d.server.Call("POST "+path, map[string]any{
@@ -166,7 +192,7 @@ func (d *desk) decide(key company, c *customer) {
 	c.open, c.ruling, c.seen, c.inForce = 0, ruling, c.current, ruling+" by admin"
 }
 
-func (d *desk) reopen(_ company, c *customer) {
+func (d *desk) reopen(c *customer) {
 	if c.last == 0 {
 		return
 	}
@@ -181,31 +207,46 @@ func (d *desk) reopen(_ company, c *customer) {
 	c.putStricterInForce()
 }
 
-func (d *desk) withdraw(key company, c *customer) {
-	hit := match{c.current.document, d.edition}
-	if c.cleared[hit] == "" {
+// withdraw reopens the case that cleared the match, and takes up each other decision that had the match before it.
+func (d *desk) withdraw(asker *customer) {
+	hit := match{asker.current.document, d.edition}
+	made := d.cleared[asker.company][hit]
+	if made.id == "" {
 		return
 	}
-	d.t.Logf("withdraw %+v of %s", hit, key)
-	reply := d.server.Call("POST /clearings/"+c.cleared[hit]+"/withdraw", `{"reason":"It is him"}`).Want(http.StatusOK)
-	if delete(c.cleared, hit); c.seen.hit == hit {
-		c.seen.hit = match{}
-	}
-	if c.open == 0 {
-		c.open = servertest.Decode[caseReply](reply).ID
-		c.putStricterInForce()
+	d.t.Logf("withdraw %+v of %s", hit, asker.company)
+	reply := d.server.Call("POST /clearings/"+made.id+"/withdraw", `{"reason":"It is him"}`).Want(http.StatusOK)
+	delete(d.cleared[asker.company], hit)
+	for _, policy := range deskPolicies {
+		c := d.customers[account{asker.company, policy}]
+		if c == nil {
+			continue
+		}
+		if c.seen.hit == hit {
+			c.seen.hit = match{}
+		}
+		switch {
+		case c.open != 0:
+		case policy == made.policy:
+			c.open = servertest.Decode[caseReply](reply).ID
+			c.putStricterInForce()
+		case c.current.hit == hit, c.current.leftOut == hit:
+			d.openCase(c)
+			c.putStricterInForce()
+		}
 	}
 }
 
-func (d *desk) disturb(key company, _ *customer) {
+func (d *desk) disturb(c *customer) {
 	switch d.random.IntN(3) {
 	case 0:
 		d.restart()
 	case 1:
 		d.editEntry()
 	default:
-		d.erase(party{company: key})
-		delete(d.customers, key)
+		d.erase(party{company: c.company})
+		delete(d.cleared, c.company)
+		maps.DeleteFunc(d.customers, func(key account, _ *customer) bool { return key.company == c.company })
 	}
 }
 
@@ -225,11 +266,12 @@ func (d *desk) editEntry() {
 			ID      string `json:"id"`
 			Company *facts `json:"company"`
 			Cause   string `json:"cause"`
+			Policy  string `json:"policy"`
 		} `json:"items"`
 	}](d.server.Caller, "/events?limit=1000")
 	for _, e := range feed.Items[d.feed.read:] {
 		if e.Cause == "list" {
-			c := d.customers[e.Company.company()]
+			c := d.customers[account{e.Company.company(), e.Policy}]
 			d.evaluated(c, c.current.application, e.ID)
 		}
 	}
@@ -247,9 +289,9 @@ func (d *desk) checkCases() {
 			Decision string `json:"decision"`
 			By       string `json:"decided_by"`
 			Policy   string `json:"policy_decision"`
-		}](d.server.Caller, "/companies/"+string(key))
-		same(d.world, string(key)+" by the policy", c.current.decision, inForce.Policy)
-		same(d.world, string(key)+" in force", c.inForce, inForce.Decision+" by "+inForce.By)
+		}](d.server.Caller, fmt.Sprintf("/companies/%s?policy=%s", key.company, key.policy))
+		same(d.world, fmt.Sprint(key, " by the policy"), c.current.decision, inForce.Policy)
+		same(d.world, fmt.Sprint(key, " in force"), c.inForce, inForce.Decision+" by "+inForce.By)
 	}
 	for _, open := range servertest.Get[struct {
 		Items []caseReply `json:"items"`
