@@ -43,6 +43,11 @@ func (r *Release) Replay(evaluation *score.Evaluation) (*Replay, error) {
 	if err != nil {
 		return nil, err
 	}
+	return r.ReplayOn(evaluation, company), nil
+}
+
+// ReplayOn is [Release.Replay] for a caller that has the result of [CompanyOf] already.
+func (r *Release) ReplayOn(evaluation *score.Evaluation, company *score.Company) *Replay {
 	replay := &Replay{}
 	for _, id := range evaluation.NotSelected {
 		if algorithm := r.Algorithm(id.Name); algorithm == nil {
@@ -66,7 +71,7 @@ func (r *Release) Replay(evaluation *score.Evaluation) (*Replay, error) {
 		replay.decide(r.Policy(evaluation.Policy), &again, company)
 	}
 	replay.Matches = len(replay.Differences) == 0
-	return replay, nil
+	return replay
 }
 
 // decide takes an evaluation with the replayed runs and the stored ruling.

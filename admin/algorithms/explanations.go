@@ -186,17 +186,14 @@ func (p pastDecision) explain(who auth.Identity, algorithm *engine.Algorithm) (*
 		alone.Runs, alone.NotSelected = []score.Run{*stored}, nil
 	}
 	alone.Tally()
-	replay, err := p.release.Replay(&alone)
-	if err != nil {
-		return nil, err
-	}
-	warning := ""
+	replay, warning := p.release.ReplayOn(&alone, p.company), ""
 	switch {
 	case !replay.Matches:
 		warning = "the replay differs from the record: " + replay.Differences[0]
 	case stored != nil && replay.Runs[0].Skipped != "":
 		warning = replay.Runs[0].Skipped
 	case stored != nil:
+		var err error
 		if algorithm, err = algorithm.Under(stored.Runtime); err != nil {
 			return nil, err
 		}

@@ -29,10 +29,7 @@ func explainRuling(
 
 // explainPolicy gives a trace only of a decision that replays as it was stored.
 func (p pastDecision) explainPolicy(who auth.Identity, policy *engine.Algorithm) (*Explanation, error) {
-	replay, err := p.release.Replay(p.Evaluation)
-	if err != nil {
-		return nil, err
-	}
+	replay := p.release.ReplayOn(p.Evaluation, p.company)
 	untraced := explanationOf(who, policy, p.company, nil, &sandbox.Trace{})
 	untraced.Selected, untraced.Ruling, untraced.Warning = true, &p.Ruling, replay.DecisionSkipped
 	if !replay.Matches {
@@ -41,7 +38,8 @@ func (p pastDecision) explainPolicy(who auth.Identity, policy *engine.Algorithm)
 	if untraced.Warning != "" {
 		return untraced, nil
 	}
-	if policy, err = policy.Under(p.PolicyRuntime); err != nil {
+	policy, err := policy.Under(p.PolicyRuntime)
+	if err != nil {
 		return nil, err
 	}
 	return explainRuling(who, policy, p.Evaluation, p.company), nil

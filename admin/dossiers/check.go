@@ -173,11 +173,7 @@ func (v *Verdict) differences(scripts library, evaluation *score.Evaluation) []s
 		}
 		algorithms = append(algorithms, algorithm)
 	}
-	replay, err := engine.NewRelease(algorithms, nil).Replay(evaluation)
-	if err != nil {
-		return []string{err.Error()}
-	}
-	return replay.Differences
+	return engine.NewRelease(algorithms, nil).ReplayOn(evaluation, company).Differences
 }
 
 // library compiles each of an archive's scripts once.
