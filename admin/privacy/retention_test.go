@@ -131,3 +131,17 @@ func TestRetentionTurnedOffMidwayStillOwesAPurge(t *testing.T) {
 	})
 	wantNoTrace(t, s, "prawnberg")
 }
+
+func TestRetentionTakesALabelWithItsEvaluation(t *testing.T) {
+	s := start(t)
+	storeAged(t, s, 40, Company(1))
+	storeAged(t, s, 20, Company(2))
+	s.Call("POST /labels", `[{"country":"GB","national_id":"00000001","label":"bad"},
+		{"country":"GB","national_id":"00000002","label":"bad"}]`).Want(http.StatusOK, `"recorded":2`)
+	s.Score(Company(1)) // which must not inherit the label
+
+	s.Call("PUT /admin/retention", `{"days":30}`).Want(http.StatusOK)
+	awaitRetention(s)
+	s.Call("GET /labels/GB:00000001", nil).Want(http.StatusNotFound)
+	s.Call("GET /labels/GB:00000002", nil).Want(http.StatusOK)
+}
