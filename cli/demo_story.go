@@ -51,7 +51,8 @@ func (d demoStory) tell(ctx context.Context, crowd int) error {
 			return err
 		}
 	}
-	fmt.Printf("\nScore a company of your own:\n\n  curl '%s/score_evaluations?wait=5s' -H 'Authorization: Bearer %s' -d '%s'\n\n", d.api.URL, d.api.Key,
+	fmt.Printf("\nScore a company of your own:\n\n"+
+		"  curl '%s/score_evaluations?wait=5s' -H 'Authorization: Bearer %s' -d '%s'\n\n", d.api.URL, d.api.Key,
 		`[{"name": "Zephyr Petrochemical Ltd", "national_id": "12345", "country": "AE"}]`)
 	fmt.Printf("Scoring %d more made-up companies...\n", crowd)
 	companies := demo.Crowd(crowd, score.Now())
@@ -151,10 +152,13 @@ func (d demoStory) deployStarters(ctx context.Context) error {
 // proposeChange leaves a second version waiting for review.
 func (d demoStory) proposeChange(ctx context.Context) error {
 	const name, version = "company_age", 2
-	stricter := starter(name, "Ask for two years, and weigh age double. Most of last quarter's defaults were in their second year.",
-		"LEAST_YEARS = 1", "LEAST_YEARS = 2", "at least a year ago", "at least two years ago", `!= nil",`, "!= nil\",\n  weight = 2,",
+	stricter := starter(name,
+		"Ask for two years, and weigh age double. Most of last quarter's defaults were in their second year.",
+		"LEAST_YEARS = 1", "LEAST_YEARS = 2", "at least a year ago", "at least two years ago",
+		`!= nil",`, "!= nil\",\n  weight = 2,",
 		`(years == 1 and " year ago" or " years ago")`, `" years ago"`,
-		"a year to the day", "two years to the day", "2025-03-0", "2024-03-0", "1 year ago", "2 years ago", "364 days", "729 days")
+		"a year to the day", "two years to the day", "2025-03-0", "2024-03-0",
+		"1 year ago", "2 years ago", "364 days", "729 days")
 	if _, _, err := d.Admin.Algorithms.Upload(ctx, demoAuthor, stricter); err != nil {
 		return err
 	}
@@ -180,8 +184,10 @@ func (d demoStory) invite(ctx context.Context) error {
 	}
 	link, err := d.Admin.Sessions.NewLink(ctx, demoAdmin.User)
 	if err == nil {
-		fmt.Printf("\nOpen the console, where cases and a change to company_age await your review:\n\n  %s%s\n\n", d.api.URL, link)
-		fmt.Printf("The link works once; after that, sign in as %s with the password %s.\nServing until Ctrl-C. Nothing is kept.\n", demoAdmin.User, password)
+		fmt.Printf("\nOpen the console, where cases and a change to company_age await your review:\n\n  %s%s\n\n",
+			d.api.URL, link)
+		fmt.Printf("The link works once; after that, sign in as %s with the password %s.\n"+
+			"Serving until Ctrl-C. Nothing is kept.\n", demoAdmin.User, password)
 	}
 	return err
 }

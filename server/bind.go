@@ -54,7 +54,8 @@ func (all inputs) bind(c *fiber.Ctx, in reflect.Value) error {
 	// A filter that is misspelt, blank or given twice must not quietly match what was not asked for.
 	given := make([]int, 0, 8)
 	for name, value := range c.Request().URI().QueryArgs().All() {
-		switch i := slices.IndexFunc(all, func(input input) bool { return input.place == "query" && input.name == string(name) }); {
+		isNamed := func(input input) bool { return input.place == "query" && input.name == string(name) }
+		switch i := slices.IndexFunc(all, isNamed); {
 		case i < 0:
 			faults.Add(score.ValidText(string(name)), "is not a parameter of this route%s",
 				score.DidYouMean(string(name), all.queryNames()))

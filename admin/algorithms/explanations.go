@@ -26,7 +26,7 @@ type Explanation struct {
 	Run    *score.Run     `json:"run"`             // null unless it is a selected algorithm
 	Ruling *score.Ruling  `json:"ruling,omitzero"` // of a policy
 	Lines  []Line         `json:"lines"`           // that ran
-	Reads  []sandbox.Read `json:"reads"`           // of the context by evaluate_context, or of the evaluation and company by decide
+	Reads  []sandbox.Read `json:"reads"`           // what evaluate_context or decide read of its arguments
 
 	// Warning says why the trace is missing, or why the run is not to be trusted.
 	Warning string `json:"warning,omitempty"`

@@ -136,6 +136,7 @@ func (d *Detail) describe(e *evaluation, cleared map[string]bool) {
 
 // lastEvents stops at the row's last, so that the two agree whatever has happened since it was read.
 func lastEvents(ctx context.Context, q db.Querier, row *Row, count int) ([]Event, error) {
-	return db.All[Event](ctx, q, "SELECT * FROM case_events WHERE case_id = $1 AND number > $2 AND number <= $3 ORDER BY number",
+	return db.All[Event](ctx, q,
+		"SELECT * FROM case_events WHERE case_id = $1 AND number > $2 AND number <= $3 ORDER BY number",
 		row.ID, row.LastEvent-count, row.LastEvent)
 }

@@ -114,7 +114,9 @@ func (u *upgrade) copy(ctx context.Context) error {
 	if err := u.db.Write(ctx, func(tx *db.Tx) error { return history.Adopt(ctx, tx, u.id) }); err != nil {
 		return err
 	}
-	for _, step := range []func(context.Context) error{u.copyEvaluations, u.copyReceipts, u.copyTables, u.checkEvaluations, u.checkAudit} {
+	for _, step := range []func(context.Context) error{
+		u.copyEvaluations, u.copyReceipts, u.copyTables, u.checkEvaluations, u.checkAudit,
+	} {
 		if err := step(ctx); err != nil {
 			return err
 		}

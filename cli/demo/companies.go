@@ -58,10 +58,15 @@ func Showcase(now time.Time) []Company {
 }
 
 var (
-	stems      = strings.Fields("Alder Amber Arbor Basalt Beacon Birch Bramble Cedar Cobalt Copper Delta Ember Fable Fern Flint Garnet Harbor Hazel Heron Indigo Juniper Kestrel Larch Linden Maple Meadow Nimbus Onyx Orchard Pebble Quarry Rowan Sable Summit Thistle Umber Vale Willow Wren Yarrow")
+	stems = strings.Fields(`Alder Amber Arbor Basalt Beacon Birch Bramble Cedar Cobalt Copper Delta Ember Fable
+		Fern Flint Garnet Harbor Hazel Heron Indigo Juniper Kestrel Larch Linden Maple Meadow
+		Nimbus Onyx Orchard Pebble Quarry Rowan Sable Summit Thistle Umber Vale Willow Wren
+		Yarrow`)
 	places     = strings.Fields("Bay Bridge Brook Court Creek Cross Field Gate Grove Hill Lane Park Point Ridge Row Valley")
-	firstNames = strings.Fields("Amara Beatriz Callum Dara Elif Farid Greta Hugo Ines Jonas Keiko Lars Mirela Noor Otto Priya Quentin Rosa Samir Tessa")
-	lastNames  = strings.Fields("Abara Bellamy Castellan Dunmore Eskildsen Fontaine Galloway Hartigan Ivers Jansky Kowal Lindqvist Marchetti Novak Okoro Pellerin")
+	firstNames = strings.Fields(`Amara Beatriz Callum Dara Elif Farid Greta Hugo Ines Jonas Keiko Lars Mirela Noor Otto
+		Priya Quentin Rosa Samir Tessa`)
+	lastNames = strings.Fields(`Abara Bellamy Castellan Dunmore Eskildsen Fontaine Galloway Hartigan Ivers Jansky
+		Kowal Lindqvist Marchetti Novak Okoro Pellerin`)
 
 	trades = []struct{ name, description string }{
 		{"Foods", "Wholesale of dairy and baked goods"}, {"Freight", "Road freight and warehousing"},

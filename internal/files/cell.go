@@ -111,7 +111,8 @@ var (
 type numberStyle struct{ shape *regexp.Regexp }
 
 func newNumberStyle(decimal, thousands string) numberStyle {
-	whole := `0|[1-9]\d*|[1-9]\d{0,2}(?:[` + thousands + ` '’\x{202f}\x{2009}]\d{3})+|[1-9]\d?(?:` + thousands + `\d\d)+` + thousands + `\d{3}`
+	whole := `0|[1-9]\d*|[1-9]\d{0,2}(?:[` + thousands + ` '’\x{202f}\x{2009}]\d{3})+` +
+		`|[1-9]\d?(?:` + thousands + `\d\d)+` + thousands + `\d{3}`
 	return numberStyle{regexp.MustCompile(`^(?:([-−])|\+)?(` + whole + `)?(?:` + decimal + `(\d+))?([eE][-+]?\d+)?$`)}
 }
 

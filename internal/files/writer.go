@@ -107,7 +107,9 @@ func findings(e *score.Evaluation) string {
 	} else if len(e.Runs) == 0 {
 		parts = append(parts, "no algorithm was selected")
 	}
-	for _, wanted := range [...]string{string(score.Negative), string(score.Failed), string(score.TimedOut), string(score.Inconclusive)} {
+	for _, wanted := range [...]string{
+		string(score.Negative), string(score.Failed), string(score.TimedOut), string(score.Inconclusive),
+	} {
 		var names []string
 		for i := range e.Runs {
 			if e.Runs[i].Verdict() == wanted {

@@ -27,7 +27,8 @@ var (
 // address builds a request's URL. Only the path and the query come from the script, so the host cannot change.
 func address(base *url.URL, template string, params map[string]any) (*url.URL, error) {
 	if strings.ContainsAny(template, `?#\`) || strings.Contains(template, "//") {
-		return nil, errors.New(`the path must be one below the base URL, such as "/companies/{id}", with no "?", "#", "\" or "//"; pass values as params`)
+		return nil, errors.New(`the path must be one below the base URL, such as "/companies/{id}", ` +
+			`with no "?", "#", "\" or "//"; pass values as params`)
 	}
 	path, unused, err := fillPath(template, params)
 	if err != nil {

@@ -5,7 +5,8 @@
 //     the breaker and the retries of call.go, to http.go or postgres.go.
 //   - throttle.go notices that a service wants fewer calls, and pauses it on every worker.
 //   - oauth.go exchanges a client's secret for access tokens.
-//   - address.go keeps a request below the base URL, and credential.go keeps the secret out of what answer.go makes of a reply.
+//   - address.go keeps a request below the base URL,
+//     and credential.go keeps the secret out of what answer.go makes of a reply.
 //   - freshness.go says how long a reply may be cached, and headers.go keeps credentials out of stored settings.
 //   - [Pool.Download] fetches a whole file, such as a watch list, under the same guards.
 //   - failure.go words what went wrong, and health.go counts it.

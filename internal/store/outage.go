@@ -30,7 +30,8 @@ func IsOutage(err error) bool {
 	}
 	code, _, _ := strings.Cut(reply.Error(), " ")
 	switch code {
-	case "LOADING", "OOM", "READONLY", "CLUSTERDOWN", "MASTERDOWN", "TRYAGAIN", "MOVED", "ASK", "MISCONF", "NOREPLICAS", "BUSY", "UNBLOCKED":
+	case "LOADING", "OOM", "READONLY", "CLUSTERDOWN", "MASTERDOWN", "TRYAGAIN", "MOVED", "ASK",
+		"MISCONF", "NOREPLICAS", "BUSY", "UNBLOCKED":
 		return true
 	}
 	return redis.IsMaxClientsError(err)

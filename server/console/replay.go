@@ -70,7 +70,8 @@ func (c *console) replayPage(r *request) (err error) {
 		return err
 	}
 	if page.Traced != nil && r.who.Has(scriptReaders...) {
-		if saved, err := c.admin.Algorithms.AsTest(r.ctx, page.ID, page.Traced.Name, ""); err == nil { // not every run makes a test
+		// Not every run makes a test.
+		if saved, err := c.admin.Algorithms.AsTest(r.ctx, page.ID, page.Traced.Name, ""); err == nil {
 			page.Test = saved.Test
 		}
 	}
