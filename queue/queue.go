@@ -1,8 +1,9 @@
 // Package queue accepts evaluations and sees them through. The stored record is the truth, a stored job says
 // what is left to do, and an Asynq task only says where to look.
 //
-//   - [Queue.Submit] accepts companies. Submissions that arrive together share one write (batch.go, gather.go).
-//     It refuses what could not finish in time, by the rate limits of sources (bookings.go) and by the measured
+//   - [Queue.Submit] accepts companies, and [Queue.Retry] an old one again (retry.go).
+//     Submissions that arrive together share one write (batch.go, gather.go).
+//     What could not finish in time is refused, by the rate limits of sources (bookings.go) and by the measured
 //     backlog (backlog.go). A background job submits with [Queue.Feed], which waits for room instead (feeding.go).
 //   - [Queue.Work] runs jobs under leases (worker.go, leases.go): selecting and running in place (begin.go),
 //     runs that call out (runs.go), and the background jobs of features (background.go).

@@ -65,9 +65,7 @@ func (q *Queue) Submit(ctx context.Context, submission Submission) (*Receipt, er
 		return nil, err
 	}
 	submission.Policy = cmp.Or(submission.Policy, score.DefaultPolicy)
-	if submission.Idempotency != nil && submission.Policy != score.DefaultPolicy {
-		submission.Idempotency = submission.Idempotency.Under(submission.Policy)
-	}
+	submission.Idempotency = keyUnder(submission.Idempotency, submission.Policy)
 	submission.large = len(submission.Companies) > 1 && sizeOf(submission.Companies) > bulkBytes
 	patience := time.Now().Add(min(submission.Wait, MaxWait))
 	receipt, err := q.accept(ctx, &submission, patience)
@@ -77,34 +75,12 @@ func (q *Queue) Submit(ctx context.Context, submission Submission) (*Receipt, er
 	return q.await(ctx, receipt, patience, submission.TakesRecords), nil
 }
 
-// Retry submits an evaluation's company again, as of the same time and under the same policy, and keeps
-// the runs that concluded.
-func (q *Queue) Retry(
-	ctx context.Context, id, by string, idempotency *store.Idempotency, wait time.Duration,
-) (*Receipt, error) {
-	stored, err := q.History.Record(ctx, id)
-	if err != nil {
-		return nil, err
+// keyUnder makes the policy a part of the request that a key stands for.
+func keyUnder(key *store.Idempotency, policy string) *store.Idempotency {
+	if key == nil || policy == score.DefaultPolicy {
+		return key
 	}
-	old, err := stored.Evaluation()
-	if err != nil {
-		return nil, err
-	}
-	company, err := engine.CompanyOf(old)
-	switch {
-	case err != nil:
-		return nil, err
-	case !old.Status.Finished():
-		return nil, fault.Conflict.Errorf("the evaluation has not finished yet")
-	case old.Complete && old.Status == score.Processed && old.PolicyError == nil:
-		return nil, fault.Conflict.Errorf(
-			"every run concluded, so there is nothing to retry: submit the company to score it anew",
-		)
-	}
-	return q.Submit(ctx, Submission{
-		Companies: []*score.Company{company}, Policy: old.Policy, By: by, Idempotency: idempotency, Wait: wait,
-		retryOf: old, facts: stored.Facts(),
-	})
+	return key.Under(policy)
 }
 
 func (s *Submission) isBulk() bool { return len(s.Companies) > bulkSize || s.large || s.fed }

@@ -90,7 +90,7 @@ func (l *ledger) admit(about subject, e *evaluation, cause Cause, withdrawals []
 	case cause != ByMonitoring:
 		cause = ByChange
 	}
-	if cause != "" && e.faulty() {
+	if cause != "" && cause != ByMonitoring && e.faulty() { // no retry may close what monitoring has found
 		cause = ByFault
 	}
 	if e.overtakenBy(withdrawals) {

@@ -1,6 +1,7 @@
 package monitoring
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -129,18 +130,17 @@ func needsLiveData(current *score.Evaluation) verdict {
 	return verdict{outcome: Recheck, before: current.Decision, asker: asker}
 }
 
-// screen puts an evaluation's recorded questions to the update of a list.
+// screen puts an evaluation's recorded questions to the update of a list, even if some have been erased.
 func (e *examiner) screen(ctx context.Context, stored record.Record, current *score.Evaluation) (verdict, error) {
 	coverage := verdict{outcome: coverageOf(current, e.pass.List)}
 	switch {
-	case coverage.outcome == Erased:
-		return coverage, nil
 	case current.ListsFrom() >= e.pass.Release:
 		return e.lookBack(ctx, current, coverage)
 	case !e.isAltered(current):
 		return coverage, nil
 	}
-	return e.rescreen(ctx, stored, current)
+	v, err := e.rescreen(ctx, stored, current)
+	return cmp.Or(v, coverage), err
 }
 
 // coverageOf tells whether an evaluation's recorded questions are all that it had for a list.
@@ -234,8 +234,8 @@ func (e *examiner) apply(ctx context.Context, stored record.Record, current *sco
 		return v, err
 	case damage != nil:
 		return verdict{outcome: Damaged}, nil //nolint:nilerr // the report counts it
-	case scripts.CheckPolicy(current.Policy) != nil:
-		return verdict{outcome: NoPolicy}, nil //nolint:nilerr // likewise
+	case lacksPolicyOf(scripts, current):
+		return verdict{outcome: NoPolicy}, nil
 	case current.NeverBegan():
 		return needsLiveData(current), nil
 	}
@@ -253,6 +253,12 @@ func (e *examiner) apply(ctx context.Context, stored record.Record, current *sco
 		v.sequel = nil
 	}
 	return v, nil
+}
+
+// lacksPolicyOf reports whether a new evaluation would have no policy to decide it, though this one had.
+// A client may submit under the default policy all the same, but monitoring must not wipe a decision.
+func lacksPolicyOf(release *engine.Release, e *score.Evaluation) bool {
+	return release.CheckPolicy(e.Policy) != nil || e.Decision != "" && release.Policy(e.Policy) == nil
 }
 
 // outcomeOfRelease goes by the decision, or where there is none by the trust score.

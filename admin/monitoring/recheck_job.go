@@ -129,7 +129,7 @@ func (m *Monitoring) attempt(ctx context.Context, job *recheckJob, live *engine.
 		return err
 	}
 	impossible := func(sequel *queue.Sequel) bool {
-		return sequel == nil || sequel.Company == nil || live.CheckPolicy(sequel.Previous.Policy) != nil
+		return sequel == nil || sequel.Company == nil || lacksPolicyOf(live, sequel.Previous)
 	}
 	portion, err := m.queue.PortionOf(ctx, live, slices.DeleteFunc(slices.Clone(sequels), impossible))
 	if err != nil {

@@ -37,12 +37,13 @@ func NewUpdate(before, after *List) *Update {
 	return u
 }
 
-// Alters reports whether the two versions answer a recorded question differently.
+// Alters reports whether the two versions may answer a recorded question differently. It is exact unless hits were
+// cleared: those take up none of a search's limit, so only asking again with the clearings can tell.
 func (u *Update) Alters(call *score.Call) bool {
-	if u.before == nil {
+	if u.before == nil || call.Cleared != nil {
 		return true
 	}
-	if string(call.Answer) == "[]" && call.Cleared == nil && !u.mayFind(call.Request) {
+	if string(call.Answer) == "[]" && !u.mayFind(call.Request) {
 		return false
 	}
 	was, _ := u.before.Answer(call.Request) // a question that is at fault has no answer in either

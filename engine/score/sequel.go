@@ -61,11 +61,11 @@ func (e *Evaluation) CompareWithPrevious() {
 	e.Baseline = nil
 }
 
-// fallsShort spares a run that met no fault and is as inconclusive as it ever was. Otherwise one such algorithm would
-// keep a company from ever being re-checked.
+// fallsShort spares a run that did not conclude before either, and that another attempt would not mend.
+// Otherwise one such algorithm would keep a company from ever being re-checked.
 func (b *Baseline) fallsShort(run Run) bool {
-	return !run.Result.Concluded() &&
-		(run.Status != Processed || run.MetOutage() || slices.Contains(b.Concluded, run.Name))
+	mayMend := run.MetOutage() || run.Error != nil && !run.Error.Repeatable()
+	return !run.Result.Concluded() && (mayMend || slices.Contains(b.Concluded, run.Name))
 }
 
 // MetOutage reports whether a run that did not conclude ran out of time, or got no answer from outside.
