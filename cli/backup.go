@@ -45,7 +45,8 @@ func (c *restoreCommand) Run(ctx context.Context) error {
 	return c.withStorage(ctx, redisd.Start, newLogger(slog.LevelWarn), func(storage Storage) error {
 		contents, err := storage.Restore(ctx, file, printProgress)
 		if err == nil {
-			fmt.Printf("Restored %s.\nRepeat any erasure that was asked for since the backup.\n", describeContents(contents))
+			fmt.Printf("Restored %s.\nRepeat any erasure that was asked for since the backup, "+
+				"but first place again the legal holds made since.\n", describeContents(contents))
 		}
 		return err
 	})

@@ -2,6 +2,7 @@ package batches
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/assay-engine/assay/internal/db"
@@ -32,15 +33,17 @@ type Unscored []storedRow
 func FindUnscored(ctx context.Context, q db.Querier, concerns func(company []byte) bool) (found Unscored, err error) {
 	err = db.Each(ctx, q, func(row storedRow) bool {
 		if concerns(row.Company) {
-			found = append(found, storedRow{Batch: row.Batch, Number: row.Number})
+			found = append(found, row)
 		}
 		return true
 	}, "SELECT batch, number, company FROM batch_rows WHERE stage = 0")
 	return found, err
 }
 
-// Erase leaves each as an empty row, which is never scored.
-func (u Unscored) Erase(ctx context.Context, tx *db.Tx) error { return blankAll(ctx, tx, u) }
+// Erase leaves each as an empty row, which is never scored, unless its company is to be spared.
+func (u Unscored) Erase(ctx context.Context, tx *db.Tx, spare func(company []byte) bool) error {
+	return blankAll(ctx, tx, slices.DeleteFunc(slices.Clone(u), func(row storedRow) bool { return spare(row.Company) }))
+}
 
 func blankAll(ctx context.Context, tx *db.Tx, rows []storedRow) error {
 	numbers := map[string][]int{}

@@ -178,6 +178,9 @@ func (s *erasureStep) learn(batches []*findings) (all []finding, newName bool) {
 func (s *erasureStep) leaveCandidates(ctx context.Context) error {
 	switch s.Stage {
 	case learnNames:
+		if err := s.eraseUnscored(ctx); err != nil {
+			return err
+		}
 		s.enter(eraseIndexed, ErasingIndexed, s.erasure.Total)
 		return s.save(ctx, nil)
 	case eraseIndexed:

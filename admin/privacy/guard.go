@@ -129,10 +129,16 @@ func (h heldSet) match(whole *record.Summary) (subjects map[string]mention.Subje
 	if typed := company.Data.Field("original_country").Text(); typed != "" {
 		try(mention.Company(company.Country, company.NationalID), typed)
 	}
-	for _, member := range company.Data.Field("members").All() {
-		try(mention.Person(member.Field("document").Text()))
-	}
+	eachDocument(company.Data, func(document string) { try(mention.Person(document)) })
 	return subjects, true
+}
+
+// eachDocument takes the members of members too, as the index does.
+func eachDocument(of score.Data, visit func(string)) {
+	for _, member := range of.Field("members").All() {
+		visit(member.Field("document").Text())
+		eachDocument(member, visit)
+	}
 }
 
 // coversEvaluation gives one that cannot be read the benefit of any hold.

@@ -145,3 +145,12 @@ func TestRetentionTakesALabelWithItsEvaluation(t *testing.T) {
 	s.Call("GET /labels/GB:00000001", nil).Want(http.StatusNotFound)
 	s.Call("GET /labels/GB:00000002", nil).Want(http.StatusOK)
 }
+
+func TestAHoldCoversANestedMember(t *testing.T) {
+	s := start(t)
+	held := s.Score(Company(1, `"members":[{"name":"Osric Fennimore","document":"41877263095"},{"name":"Holding",`+ysolde+`}]`))[0]
+	s.Call("POST /admin/holds", `{"document":"90511827364","reason":"case 12"}`).Want(http.StatusCreated, `"covers":1`)
+	if got := erase(s, `{"document":"41877263095"}`); got.Held.Count != 1 || isErased(s, held.ID) {
+		t.Errorf("got %+v", got)
+	}
+}

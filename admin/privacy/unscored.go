@@ -7,10 +7,11 @@ import (
 	"github.com/assay-engine/assay/admin/privacy/mention"
 	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/db"
+	"github.com/assay-engine/assay/internal/record"
 )
 
 // eraseUnscored takes the subject out of the files that are still being scored, or they would bring it back.
-// It comes first, so that the later steps find any row that was submitted before it.
+// It comes first, so that the later steps find any row that was submitted before it, and again once names are known.
 func (s *erasureStep) eraseUnscored(ctx context.Context) error {
 	if s.erasure.DryRun {
 		return nil
@@ -32,6 +33,10 @@ func (s *erasureStep) eraseUnscored(ctx context.Context) error {
 		if err != nil || guard.holds.covers(s.Subject) {
 			return err
 		}
-		return rows.Erase(ctx, tx)
+		return rows.Erase(ctx, tx, func(snapshot []byte) (held bool) {
+			company, err := score.ParseCompany(snapshot)
+			return err == nil && guard.holds.coversEvaluation(
+				&record.Summary{Evaluation: &score.Evaluation{Company: snapshot}, Subject: &company.Subject})
+		})
 	})
 }
