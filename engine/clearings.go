@@ -55,6 +55,12 @@ func hadHits(run score.Run) bool {
 	return slices.ContainsFunc(run.Calls, func(call score.Call) bool { return call.ReadsList() && isHit(call.Answer) })
 }
 
+// clearingsMayAlter reports whether a retry must make a run again. One that called out is not repeated merely
+// because a hit of its own may have been cleared since: that would pay its sources twice, and errs on the safe side.
+func (r *Release) clearingsMayAlter(algorithm *Algorithm, run score.Run) bool {
+	return leftHitsOut(run) || r.Clearings != nil && hadHits(run) && !algorithm.CallsOut()
+}
+
 func isHit(answer jsontext.Value) bool { return len(answer) > len("[]") }
 
 // screening answers one run's requests to lists, without the hits that are cleared.

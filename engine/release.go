@@ -188,7 +188,7 @@ func (r *Release) Begin(evaluation *score.Evaluation, company *score.Company) {
 		}
 		run.ListVersions = r.listVersions(algorithm)
 		if kept := evaluation.Run(run.Name); kept != nil && kept.Version == run.Version &&
-			maps.Equal(kept.ListVersions, run.ListVersions) && !leftHitsOut(*kept) { // its clearings may have been withdrawn
+			maps.Equal(kept.ListVersions, run.ListVersions) && !r.clearingsMayAlter(algorithm, *kept) {
 			run = *kept
 		}
 		runs = append(runs, run)

@@ -197,3 +197,16 @@ func TestAWithdrawalReachesAnEvaluationThatWasUnderWay(t *testing.T) {
 	d.wantOpen(2)
 	d.Call("GET /cases/2", nil).Want(http.StatusOK, `"policy":"lending"`, `"cause":"reopened"`)
 }
+
+func TestARetryLeavesOutWhatHasBeenClearedSince(t *testing.T) {
+	d := newDesk(t, Options{})
+	d.Deploy(`return { name = "broken", should_run_for = "company.breaks == true",
+  generate_context = function() error("as ever") end, evaluate_context = function() return "positive" end }`,
+		policy("lending", `optional = { "broken" },`))
+	d.decide(firm(1, 9), score.Review)
+	first := d.open()
+	breaking := List(strings.Replace(firm(1, 9), "{", `{"breaks":true,`, 1))
+	old := Decode[[]score.Evaluation](d.Call("POST /score_evaluations?wait=1m&policy=lending", breaking))[0]
+	resolve(d.lia, first, "approve", first.Matches[0].ID).Want(http.StatusOK)
+	d.Call("POST /score_evaluations/"+old.ID+"/retry?wait=1m", nil).Want(http.StatusOK, `"decision":"approve"`)
+}

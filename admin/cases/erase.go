@@ -41,7 +41,7 @@ func Erase(ctx context.Context, tx *db.Tx, erased []history.Erased) error {
 		return err
 	}
 	for _, company := range forgotten {
-		if err := forget(tx, company); err != nil {
+		if err := forget(ctx, tx, company); err != nil {
 			return err
 		}
 	}
@@ -76,8 +76,16 @@ func eraseWritten(ctx context.Context, tx *db.Tx, evaluations []record.ID) error
 	return nil
 }
 
-// forget is for a company that no evaluation names any longer.
-func forget(tx *db.Tx, company record.CompanyRef) error {
+// forget is for a company that no evaluation names any longer. It takes what was written on tombstones too.
+func forget(ctx context.Context, tx *db.Tx, company record.CompanyRef) error {
+	evaluations, err := db.All[record.ID](ctx, tx,
+		"SELECT DISTINCT e.evaluation FROM cases c JOIN case_events e ON e.case_id = c.id WHERE c.company = $1", company)
+	if err != nil {
+		return err
+	}
+	if err := eraseWritten(ctx, tx, evaluations); err != nil {
+		return err
+	}
 	for _, statement := range []string{
 		"DELETE FROM clearings WHERE company = $1",
 		"DELETE FROM standing_decisions WHERE company = $1",

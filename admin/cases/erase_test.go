@@ -71,6 +71,7 @@ func TestErasingACompanyLeavesOnlyWhoDecidedWhat(t *testing.T) {
 	}
 	resolve(d.lia, open, "approve").Want(http.StatusGone)
 	d.max.Call("POST /cases/2/comments", comments.NewComment{Body: "Gone?"}).Want(http.StatusGone)
+	d.max.Call("PATCH /admin/comments/1", `{"body":"Company 1 has gone"}`).Want(http.StatusGone)
 	d.decide(firm(1, 9), score.Review) // it is a stranger again
 	d.wantOpen(1)
 }
@@ -83,4 +84,33 @@ func TestALegalHoldKeepsACase(t *testing.T) {
 	d.erase(`{"document":"P1"}`)
 	d.Call("GET /cases/1", nil).Want(http.StatusOK, "Ivan Petrov was born in 1985")
 	d.wantRows(1, "clearings")
+}
+
+// withPaula is the first firm with another member.
+var withPaula = strings.Replace(firm(1, 9), `"members":[`, `"members":[{"name":"Paula Stone","document":"90511827364"},`, 1)
+
+func TestAReasonGivenOnATombstoneGoesWithTheCompany(t *testing.T) {
+	d := newDesk(t, Options{})
+	d.decide(firm(1, 9), score.Review)
+	d.decide(withPaula, score.Review)
+	d.wantOpen(1)
+	d.erase(`{"document":"90511827364"}`)
+	resolve(d.lia, d.open(), "approve").Want(http.StatusOK)
+	d.wantRows(1, "case_events WHERE reason <> ''")
+
+	d.erase(`{"country":"GB","national_id":"00000001"}`)
+	d.wantRows(0, "case_events WHERE reason <> ''")
+}
+
+func TestAWithdrawalTakesUpADecisionWhoseAnswersAreErased(t *testing.T) {
+	d := newDesk(t, Options{})
+	d.Deploy(policy("lending", ""))
+	d.decide(firm(1, 9), score.Review)
+	match := d.clear().Matches[0].ID
+	d.scoreUnder("lending", withPaula)
+	d.erase(`{"document":"90511827364"}`)
+	d.wantOpen(0)
+
+	d.max.Call("POST /clearings/"+match+"/withdraw", cases.Justification{Reason: "It is him"}).Want(http.StatusOK)
+	d.wantOpen(2)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/assay-engine/assay/engine"
+	"github.com/assay-engine/assay/engine/score"
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/fault"
@@ -76,7 +77,7 @@ func (l *ledger) withdrawElsewhere(done subject, match string, event Event) erro
 		if err != nil {
 			return err
 		}
-		if about == done || e == nil || e.Decision == "" || !hasMatch(slices.Concat(e.matches()), match) {
+		if about == done || e == nil || e.Decision == "" || !e.mayHaveMet(match) {
 			continue
 		}
 		row := l.open[about]
@@ -90,6 +91,14 @@ func (l *ledger) withdrawElsewhere(done subject, match string, event Event) erro
 		l.auditWithdrawal(row, event)
 	}
 	return nil
+}
+
+// mayHaveMet also holds where the answers of a list have been erased, so that nobody can tell.
+func (e *evaluation) mayHaveMet(match string) bool {
+	erasedScreening := func(run score.Run) bool {
+		return len(run.ListVersions) > 0 && (e.Erased() || run.Status == score.ErasedRun)
+	}
+	return e.Subject != nil && slices.ContainsFunc(e.Runs, erasedScreening) || hasMatch(slices.Concat(e.matches()), match)
 }
 
 func hasMatch(matches []engine.Match, id string) bool {

@@ -35,6 +35,9 @@ func (c *Comments) Edit(ctx context.Context, who auth.Identity, id int, body str
 		if comment.CreatedBy != tx.Actor {
 			return fault.Forbidden.Errorf("only %s can edit this comment", comment.CreatedBy)
 		}
+		if comment.Body == "" { // no later erasure would take the new text
+			return fault.Gone.Errorf("this comment has been erased")
+		}
 		if err := checkBody(body); err != nil {
 			return err
 		}
