@@ -292,3 +292,20 @@ func TestARingThatCameInOneRequestSeesAllOfItself(t *testing.T) {
 		}
 	}
 }
+
+func TestAnErasureDoesNotMakeAFormerOwnerTheOwner(t *testing.T) {
+	t.Parallel()
+	s := Start(t, Options{})
+	s.Score(Company(1, `"members":[{"name":"Paula Stone","document":"11144477735","share":100}]`))
+	s.Score(Company(1, `"members":[{"name":"Ivan Petrov","document":"90511827364","share":100}]`))
+	s.Call("POST /admin/erasures", `{"document":"90511827364"}`).Want(http.StatusAccepted)
+	var owners links.Owners
+	testkit.Eventually(t, "the owners are cut short", func() bool {
+		owners = Get[links.Owners](s.Caller, "/companies/GB:00000001/owners")
+		return owners.Truncated
+	})
+	if len(owners.Parties) != 1 || owners.UnknownShare != 100 {
+		t.Errorf("got %+v", owners)
+	}
+	s.Call("GET /companies/GB:00000001/links", nil).Want(http.StatusOK, `"truncated":true`)
+}

@@ -32,7 +32,7 @@ type Link struct {
 type Links struct {
 	Companies []Link   `json:"companies"`
 	Crowded   []string `json:"crowded"`   // documents of more than Crowd companies
-	Truncated bool     `json:"truncated"` // there are more documents or companies than one answer covers
+	Truncated bool     `json:"truncated"` // there is more than one answer covers, or an erasure hides its members
 
 	// Unidentified counts the members that can link nothing, because their document is absent or a placeholder.
 	Unidentified int `json:"unidentified,omitzero"`
@@ -75,6 +75,7 @@ func (v *View) Links(ctx context.Context, asker *Asker) (*Links, error) {
 			links.Unidentified++
 		}
 	}
+	links.Truncated = links.Truncated || asker.erased
 	return links, nil
 }
 
@@ -85,7 +86,7 @@ func (v *View) AskerFor(ctx context.Context, key score.CompanyKey, policy string
 		return nil, err
 	}
 	newest := found.summaries[0]
-	snapshot, _, err := v.registry.snapshot(ctx, newest)
+	snapshot, erased, err := v.registry.snapshot(ctx, newest)
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +95,7 @@ func (v *View) AskerFor(ctx context.Context, key score.CompanyKey, policy string
 			Subject: score.Subject{Name: newest.Name, NationalID: newest.NationalID, Country: newest.Country},
 		}
 	}
-	return &Asker{snapshot, cmp.Or(policy, score.DefaultPolicy), score.Now(), newest.id, newest.facts()}, nil
+	return &Asker{snapshot, cmp.Or(policy, score.DefaultPolicy), score.Now(), newest.id, newest.facts(), erased}, nil
 }
 
 // Own gives the company of an asker that [View.AskerFor] gave, as others see it.

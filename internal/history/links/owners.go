@@ -84,7 +84,10 @@ func (v *View) Owners(ctx context.Context, asker *Asker) (*Owners, error) {
 	s.Parties = []Party{
 		{ID: 1, Name: own.Name, Document: score.FoldIdentifier(own.NationalID), Country: own.Country, Kind: companyKind},
 	}
-	level := s.expand(1, asker.Data, own.Country)
+	var level []mention
+	if s.Parties[0].CutShort = asker.erased; !asker.erased {
+		level = s.expand(1, asker.Data, own.Country)
+	}
 	for depth := 1; len(level) > 0; depth++ {
 		var err error
 		if level, err = s.climb(ctx, level, depth == MaxLevels); err != nil {

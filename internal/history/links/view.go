@@ -48,11 +48,15 @@ type Asker struct {
 	Now    time.Time
 	ID     record.ID // zero if it is not stored, as for a draft
 	Facts  record.ID // the submission that it repeats, or its own ID
+
+	erased bool // its newest facts are, so Company is older ones or a bare name
 }
 
 // AskerOf takes a stored evaluation, and what its record decodes to.
 func AskerOf(stored record.Record, evaluation *score.Evaluation, company *score.Company) *Asker {
-	return &Asker{company, evaluation.Policy, evaluation.FixedTime(), stored.ID, stored.Facts()}
+	return &Asker{
+		Company: company, Policy: evaluation.Policy, Now: evaluation.FixedTime(), ID: stored.ID, Facts: stored.Facts(),
+	}
 }
 
 // registry is the companies that can be asked about.
