@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/assay-engine/assay/engine/sandbox"
@@ -37,6 +38,9 @@ func CheckStored(source string, modules ...score.Module) error {
 // CheckCountries refuses a script or its selector that compares the company's country with another spelling of a
 // country, such as "UK", and not with its code: no new submission would match. The error is [score.Diagnostics].
 func (a *Algorithm) CheckCountries() error { return a.traps().Countries.Sorted().Err() }
+
+// RunsRead gives the algorithms whose results or runs a policy reads by name.
+func (a *Algorithm) RunsRead() []string { return slices.Sorted(maps.Keys(a.traps().RunsRead)) }
 
 // readsOfAbsentRuns finds where a policy reads an algorithm that it does not run. That is always nil, so a misspelt
 // check for "negative" would pass every company.

@@ -31,9 +31,8 @@ func (q *Queue) NewRecounter(ctx context.Context, algorithms ...*engine.Algorith
 			r.fields = append(r.fields, field)
 		}
 	}
-	if r.fields != nil {
-		r.erasedThrough, err = db.One[time.Time](ctx, q.DB, "SELECT erased_through FROM retention")
-	}
+	// Even with no field of these algorithms: a policy may take up one that is live, and counts.
+	r.erasedThrough, err = db.One[time.Time](ctx, q.DB, "SELECT erased_through FROM retention")
 	return r, err
 }
 

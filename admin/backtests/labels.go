@@ -3,6 +3,7 @@ package backtests
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/assay-engine/assay/admin/labels"
@@ -68,38 +69,63 @@ func (b *Backtests) countLabels(
 	outside := func(each labels.Labelled) bool {
 		return each.Evaluation.Compare(record.IDAt(backtest.From)) <= 0 || each.Evaluation.Compare(state.Span.Before) >= 0
 	}
-	some = oneEach(slices.DeleteFunc(some, outside), backtest)
-	ids, outcomes := make([]record.ID, len(some)), map[record.ID]labels.Outcome{}
+	some = slices.DeleteFunc(some, outside)
+	decisions, err := b.decideAll(ctx, examiner, some)
+	if err != nil {
+		return false, err
+	}
+	for _, each := range oneEach(some, decisions, backtest) {
+		backtest.Labels.add(each.Label, decisions[each.Evaluation])
+	}
+	return !more, nil
+}
+
+// decideAll leaves out the evaluations that the backtest does not examine.
+func (b *Backtests) decideAll(
+	ctx context.Context, examiner *examiner, some []labels.Labelled,
+) (map[record.ID]engine.Transition, error) {
+	ids, decisions := make([]record.ID, len(some)), map[record.ID]engine.Transition{}
 	for i, each := range some {
-		ids[i], outcomes[each.Evaluation] = each.Evaluation, each.Label
+		ids[i] = each.Evaluation
 	}
 	slices.SortFunc(ids, record.ID.Compare) // so that neighbours share their release
 	for ids := range slices.Chunk(ids, 256) {
 		records, err := b.queue.History.Records(ctx, ids)
 		if err != nil {
-			return false, err
+			return nil, err
 		}
 		batches, err := queue.Examine(ctx, b.queue, records, examiner.decide)
 		if err != nil {
-			return false, err
+			return nil, err
 		}
 		for _, batch := range batches {
-			for id, decision := range batch.decisions {
-				backtest.Labels.add(outcomes[id], decision)
-			}
+			maps.Copy(decisions, batch.decisions)
 		}
 	}
-	return !more, nil
+	return decisions, nil
 }
 
-// oneEach keeps each company's last evaluation, and prefers those under a policy that the change has a version of.
-func oneEach(some []labels.Labelled, backtest *Backtest) (kept []labels.Labelled) {
-	changed := func(each labels.Labelled) bool { return backtest.Change.Versions[each.Policy] > 0 }
+// oneEach keeps each company's last examined evaluation. It prefers those under a policy that the change has
+// a version of, and then those whose decision changes.
+func oneEach(
+	some []labels.Labelled, decisions map[record.ID]engine.Transition, backtest *Backtest,
+) (kept []labels.Labelled) {
+	concern := func(each labels.Labelled) int {
+		switch decision := decisions[each.Evaluation]; {
+		case backtest.Change.Versions[each.Policy] > 0:
+			return 2
+		case decision.Before != decision.After:
+			return 1
+		}
+		return 0
+	}
 	for _, each := range some {
+		_, examined := decisions[each.Evaluation]
 		switch last := len(kept) - 1; {
+		case !examined:
 		case last < 0 || kept[last].Company != each.Company:
 			kept = append(kept, each)
-		case changed(each) && !changed(kept[last]):
+		case concern(each) > concern(kept[last]):
 			kept[last] = each
 		}
 	}

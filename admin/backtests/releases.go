@@ -22,10 +22,16 @@ type proposal struct {
 
 	scripts    []*engine.Algorithm
 	algorithms []string // those among the scripts, which are in the report whatever comes of them
+
+	reads map[string][]string // for each policy among the scripts, the live algorithms that it reads
 }
 
 func newProposal(ctx context.Context, versions *catalog.Catalog, backtest *Backtest) (*proposal, error) {
-	p := &proposal{Changeset: backtest.Change, catalog: versions, base: backtest.Release}
+	p := &proposal{Changeset: backtest.Change, catalog: versions, base: backtest.Release, reads: map[string][]string{}}
+	base, err := versions.BareRelease(ctx, p.base)
+	if err != nil {
+		return nil, err
+	}
 	for name, version := range p.Versions {
 		script, err := versions.Algorithm(ctx, name, version)
 		if err != nil {
@@ -33,9 +39,21 @@ func newProposal(ctx context.Context, versions *catalog.Catalog, backtest *Backt
 		}
 		if p.scripts = append(p.scripts, script); !script.IsPolicy() {
 			p.algorithms = append(p.algorithms, name)
+			continue
 		}
+		p.reads[name] = slices.DeleteFunc(script.RunsRead(), func(read string) bool {
+			return base.Algorithm(read) == nil || slices.Contains(p.Retire, read)
+		})
 	}
 	return p, nil
+}
+
+// lacksFor reports whether a release lacks an algorithm that a policy names, or that the change has it read.
+func (p *proposal) lacksFor(policy string, release *engine.Release) bool {
+	script := release.Policy(policy)
+	lacks := func(name string) bool { return release.Algorithm(name) == nil }
+	return script != nil &&
+		slices.ContainsFunc(slices.Concat(script.Algorithms, script.Optional, p.reads[script.Name]), lacks)
 }
 
 // madeIn gives the release that an evaluation was decided under, with the change made in it. So what later releases
@@ -46,8 +64,8 @@ func (p *proposal) madeIn(ctx context.Context, from origin) (*engine.Release, er
 		return nil, err
 	}
 	changed := then.With(p.scripts, p.Retire, nil)
-	if changed.Check() != nil {
-		// A policy would lack an algorithm, which was not yet live or is now retired. The change was made for the
+	if p.lacksFor(from.policy, changed) {
+		// The policy would lack an algorithm, which was not yet live or is now retired. The change was made for the
 		// scripts of its own time, so those are used.
 		base, err := p.catalog.BareRelease(ctx, p.base)
 		if err != nil {
@@ -63,11 +81,14 @@ func (p *proposal) madeIn(ctx context.Context, from origin) (*engine.Release, er
 	return changed, err
 }
 
-// origin is the releases whose scripts and whose lists an evaluation used.
-type origin struct{ scripts, lists int }
+// origin is the releases whose scripts and whose lists an evaluation used, and its policy.
+type origin struct {
+	scripts, lists int
+	policy         string
+}
 
 func originOf(evaluation *score.Evaluation) origin {
-	return origin{evaluation.Release, evaluation.ListsFrom()}
+	return origin{evaluation.Release, evaluation.ListsFrom(), evaluation.Policy}
 }
 
 // listsFor gives the version of every list, and loads only those that an algorithm which runs again may read.
@@ -131,5 +152,5 @@ func (p *proposal) compare(
 	return comparison, err
 }
 
-// maxKnown covers the evaluations of neighbouring releases, which come mixed.
-const maxKnown = 4
+// maxKnown covers the evaluations of neighbouring releases and of several policies, which come mixed.
+const maxKnown = 16

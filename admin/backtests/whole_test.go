@@ -12,9 +12,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/assay-engine/assay/admin/backtests"
+	"github.com/assay-engine/assay/admin/privacy"
 	"github.com/assay-engine/assay/engine"
 	"github.com/assay-engine/assay/internal/catalog"
 	. "github.com/assay-engine/assay/test/servertest"
+	"github.com/assay-engine/assay/test/testkit"
 )
 
 func backtestChange(c Caller, change any) backtests.Backtest {
@@ -181,4 +183,35 @@ func TestAPolicyGetsTheAlgorithmsThatCameAfterAnEvaluation(t *testing.T) {
 	s.Call("POST /admin/releases/plan", `{"versions":{"default":2}}`).Want(http.StatusOK, "names the algorithm screening")
 	s.Deploy(screening)
 	wantSummary(t, backtestChange(s.Caller, `{"versions":{"default":2}}`), "1 approval becomes a review")
+}
+
+func TestOnlyAnEvaluationsOwnPolicyCallsForTheLiveScripts(t *testing.T) {
+	t.Parallel()
+	s := Start(t, Options{})
+	s.Deploy(Threshold("size", 5), cutoff("default", 1))
+	s.Score(Company(1, `"employees":7`))
+	s.Deploy(Threshold("staff", 9))
+	s.Upload(`return { name = "default", decide = function(evaluation)
+	  return evaluation.results.staff == "negative" and "decline" or "approve"
+	end }`)
+	wantSummary(t, backtestChange(s.Caller, `{"versions":{"default":2}}`), "1 approval becomes a decline")
+
+	s.Upload(cutoff("loans", 1, `algorithms = { "staff" },`))
+	wantSummary(t, backtestChange(s.Caller, `{"versions":{"loans":1}}`), "No decision changes")
+}
+
+func TestAPolicyThatTakesUpACountDoesNotCountWhatRetentionErased(t *testing.T) {
+	t.Parallel()
+	s := Start(t, Options{})
+	s.Deploy(Threshold("size", 5), cutoff("default", 1, `algorithms = { "size" },`),
+		`return { name = "repeats", should_run_for = "true", counts = { "employees" },
+		  generate_context = function(company, world) return world.count("employees", "720h") end,
+		  evaluate_context = function() return "positive" end }`)
+	s.Score(Company(1, `"employees":7`))
+	s.Call("PUT /admin/retention", `{"days":1}`).Want(http.StatusOK)
+	testkit.Eventually(t, "retention has run", func() bool {
+		return Get[privacy.RetentionStatus](s.Caller, "/admin/retention").ErasedThrough != nil
+	})
+	s.Upload(cutoff("default", 1, `algorithms = { "size", "repeats" },`))
+	wantSummary(t, backtestChange(s.Caller, `{"versions":{"default":2}}`), "1 approval cannot be decided from what was recorded")
 }

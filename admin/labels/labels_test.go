@@ -220,3 +220,21 @@ func TestAnAnalystsApprovalOverturnsWhatFlaggedTheCompany(t *testing.T) {
 		{Name: "size", Performance: labels.Performance{Reviewed: 1}},
 	}, got.Algorithms)
 }
+
+func TestABacktestFindsALabelsEvaluationUnderThePolicyConcerned(t *testing.T) {
+	t.Parallel()
+	server := Start(t, Options{})
+	naming := func(name, algorithm string) string {
+		return strings.Replace(policy(name, 1), "decide", fmt.Sprintf("algorithms = { %q }, decide", algorithm), 1)
+	}
+	server.Deploy(Threshold("size", 5), Threshold("staff", 5), naming("default", "size"), naming("loans", "staff"))
+	server.Call("POST /score_evaluations?wait=1m&policy=loans", List(staffed(1, 7))).Want(http.StatusOK)
+	server.Score(staffed(1, 7))
+	send(server, label(1, labels.Good))
+	server.Upload(Threshold("staff", 8))
+
+	want := backtests.Labels{Before: labels.Counts{Passed: 1}, After: labels.Counts{FalseAlarms: 1}}
+	for _, change := range []string{`{"versions": {"staff": 2}}`, `{"versions": {"staff": 2}, "where": "policy == 'loans'"}`} {
+		same(t, change, want, backtest(server, change).Labels)
+	}
+}
