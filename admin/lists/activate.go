@@ -22,7 +22,7 @@ type HeldError struct {
 	Version int
 	Reason  string
 
-	secondPerson bool
+	secondPerson, inRelease bool
 }
 
 func (e *HeldError) Error() string {
@@ -30,8 +30,12 @@ func (e *HeldError) Error() string {
 	if e.secondPerson {
 		who = "a second person"
 	}
-	return fmt.Sprintf("version %d of %s is held back as a draft, because %s; it goes live once %s confirms it: "+
-		"assay list confirm %[2]s %[1]d", e.Version, e.Name, e.Reason, who)
+	how := fmt.Sprintf("assay list confirm %s %d", e.Name, e.Version)
+	if e.inRelease { // or the list would go live without the rest
+		how = "publish the same change with --confirm " + e.Name
+	}
+	return fmt.Sprintf("version %d of %s is held back as a draft, because %s; it goes live once %s confirms it: %s",
+		e.Version, e.Name, e.Reason, who, how)
 }
 
 func (e *HeldError) Unwrap() error { return fault.Conflict.Errorf("%s", e.Error()) }
@@ -124,6 +128,9 @@ func (l *Lists) allow(r request, v *ListVersion, live int, loss string) error {
 	if r.ExpectedLive == nil && against != live {
 		return fault.Conflict.Errorf("version %d of %s has gone live since version %d was drafted, and would be "+
 			"undone; compare the two, and confirm with expected_version %[1]d", live, v.Name, v.Version)
+	}
+	if r.actor == v.CreatedBy && v.LiveAt == nil && v.URL == "" {
+		by = v.CreatedBy // whoever has put their file on hold
 	}
 	if l.requireReview && loss != "" && (r.confirmer.User == "" || r.actor == by) {
 		return fault.Forbidden.Errorf("a person other than %s must confirm version %d of %s, because %s",

@@ -130,3 +130,15 @@ func TestADraftDoesNotQuietlyUndoALaterVersion(t *testing.T) {
 	post(s.Caller, 2, "confirm", `{"expected_version":3}`).Want(http.StatusOK)
 	wantLive(s, 2)
 }
+
+func TestAnUploaderCannotConfirmWhatAColleagueHasPutOnHold(t *testing.T) {
+	t.Parallel()
+	s := Start(t, Options{NoWorkers: true, Settings: cli.Settings{RequireReview: true}})
+	ana, bo := s.As("ana", auth.Admin), s.As("bo", auth.Admin)
+	put(ana, parties(0, 100)).Want(http.StatusCreated)
+	ana.Call("PUT /admin/lists/watch?draft=true", parties(0, 3)).Want(http.StatusCreated)
+	bo.Call("POST /admin/releases", `{"lists":{"watch":2}}`).Want(http.StatusConflict, "--confirm watch")
+	post(ana, 2, "confirm", nil).Want(http.StatusForbidden, "other than ana")
+	post(bo, 2, "confirm", nil).Want(http.StatusForbidden, "other than bo")
+	post(s.As("di", auth.Reviewer), 2, "confirm", nil).Want(http.StatusOK)
+}

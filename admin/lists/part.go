@@ -20,6 +20,8 @@ type Part struct {
 	live  int
 	loss  string // against the live version, if that is enough to hold it back
 	role  error  // the caller's lack of one
+
+	inRelease bool // which may have other parts
 }
 
 // Part is [Lists.Activate], or with confirm [Lists.Confirm], for a release that may have other parts.
@@ -34,6 +36,7 @@ func (l *Lists) Part(
 	if err != nil {
 		return nil, err
 	}
+	part.inRelease = true
 	if !who.Has(role) {
 		part.role = fault.Forbidden.Errorf("making version %d of the list %s live needs the role %s",
 			version, name, auth.Allowed([]auth.Role{role}, " or "))
@@ -62,7 +65,9 @@ func (p *Part) Loss() string { return p.loss }
 
 func (p *Part) isHeld() bool { return p.loss != "" && p.confirmer == nil }
 
-func (p *Part) heldError() error { return &HeldError{p.name, p.version, p.loss, p.lists.requireReview} }
+func (p *Part) heldError() error {
+	return &HeldError{p.name, p.version, p.loss, p.lists.requireReview, p.inRelease}
+}
 
 // Allow gives a [*HeldError] for a loss that nobody confirms.
 func (p *Part) Allow(ctx context.Context, tx *db.Tx, current *catalog.Release) error {

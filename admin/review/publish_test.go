@@ -159,3 +159,15 @@ func TestBadChangesAreRefused(t *testing.T) {
 	}
 	wantRelease(s.Caller, "1: a v1")
 }
+
+func TestNoVersionTurnsALiveAlgorithmIntoAPolicy(t *testing.T) {
+	t.Parallel()
+	s := Start(t, Options{NoWorkers: true})
+	s.Deploy(Threshold("size", 5))
+	s.Upload(`return { name = "size", decide = function() return "approve" end }`)
+	s.Call(publish, `{"versions":{"size":2}}`).Want(http.StatusConflict, "one is an algorithm and the other a policy")
+	s.Call("POST /admin/algorithms/size/versions/2/activate", nil).Want(http.StatusConflict)
+
+	s.Call(publish, `{"retire":["size"]}`).Want(http.StatusCreated)
+	s.Call(publish, `{"versions":{"size":2}}`).Want(http.StatusCreated)
+}

@@ -66,7 +66,30 @@ func AddRelease(tx *db.Tx, current *Release, edit func(*Release)) (*Release, err
 	if err := next.Check(context.Background(), tx); err != nil {
 		return nil, err
 	}
+	if err := next.checkKinds(context.Background(), tx, current); err != nil {
+		return nil, err
+	}
 	return next, tx.Insert("releases", next)
+}
+
+// checkKinds refuses a version that turns a live algorithm into a policy, or the reverse. That would retire it
+// without the approval that a retirement needs.
+func (r *Release) checkKinds(ctx context.Context, q db.Querier, before *Release) error {
+	for name, version := range r.Algorithms {
+		if before.Algorithms[name] == 0 || before.Algorithms[name] == version {
+			continue
+		}
+		both, err := db.All[Version](ctx, q, "SELECT "+versionSummary+
+			" FROM algorithm_versions WHERE name = $1 AND version IN ($2, $3)", name, before.Algorithms[name], version)
+		if err != nil {
+			return err
+		}
+		if len(both) == 2 && both[0].IsPolicy() != both[1].IsPolicy() {
+			return fault.Conflict.Errorf("of versions %d and %d of %s, one is an algorithm and the other a policy: "+
+				"give the new one another name, or retire the live one first", before.Algorithms[name], version, name)
+		}
+	}
+	return nil
 }
 
 // Check refuses a release in which a policy names an algorithm that the release lacks.
