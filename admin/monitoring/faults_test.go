@@ -78,8 +78,8 @@ func TestAnErasedRunDoesNotKeepTheOthersFromBeingScreened(t *testing.T) {
 	Check(t, err)
 	s.Deploy(string(owners))
 	s.Score(Company(2, `"members":[{"name":"Osric Fennimore","document":"41877263095","share":100}]`))
-	s.Score(Company(1, fmt.Sprintf(`"members":[{"name":%q,"document":"D1","share":90},
-		{"name":"Company 2","document":"00000002","share":10}]`, ysolde)))
+	s.Score(Company(1, fmt.Sprintf(`"members":[{"name":%q,"document":"D1"},
+		{"name":"Company 2","document":"00000002","share":100}]`, ysolde)))
 	s.Call("POST /admin/erasures", `{"document":"41877263095"}`).Want(http.StatusAccepted)
 	testkit.Eventually(t, "the run is erased", func() bool { return new(current(s, 1)).HasErasedRun() })
 	want(t, "the report with no hit", len(findings(s, screening(s, putList(s, "Nobody Atall")), monitoring.Erased)), 2)

@@ -37,18 +37,19 @@ func NewUpdate(before, after *List) *Update {
 	return u
 }
 
-// Alters reports whether the two versions may answer a recorded question differently. It is exact unless hits were
-// cleared: those take up none of a search's limit, so only asking again with the clearings can tell.
+// Alters reports whether the two versions may answer a recorded question differently. It is exact but for a page
+// of a search with cleared hits: those take up no room on it, so only asking again with the clearings can tell.
 func (u *Update) Alters(call *score.Call) bool {
-	if u.before == nil || call.Cleared != nil {
+	if u.before == nil {
 		return true
 	}
-	if string(call.Answer) == "[]" && !u.mayFind(call.Request) {
+	if string(call.Answer) == "[]" && call.Cleared == nil && !u.mayFind(call.Request) {
 		return false
 	}
 	was, _ := u.before.Answer(call.Request) // a question that is at fault has no answer in either
 	is, _ := u.after.Answer(call.Request)
-	return !bytes.Equal(was, is)
+	isPage := bytes.Contains(is, []byte(`"truncated":true`)) || bytes.Contains(call.Params, []byte("offset"))
+	return !bytes.Equal(was, is) || call.Cleared != nil && isPage
 }
 
 // mayFind is false only if no fresh entry is among a question's matches, on any page of them.

@@ -27,8 +27,8 @@ type Sequel struct {
 
 // Baseline is what an open evaluation must know of the previous one, so that any worker can finish it.
 type Baseline struct {
-	Digest    string
-	Concluded []string // algorithms
+	Digest            string
+	Concluded, Failed []string // algorithms
 }
 
 // HasChanged reports whether monitoring has found something new.
@@ -44,8 +44,11 @@ func (e *Evaluation) Asker() string { return cmp.Or(e.AnswersOf, e.ID) }
 func (e *Evaluation) Follow(previous *Evaluation, cause Cause) {
 	baseline := &Baseline{Digest: previous.digest()}
 	for i := range previous.Runs {
-		if run := &previous.Runs[i]; run.Result.Concluded() {
+		switch run := &previous.Runs[i]; {
+		case run.Result.Concluded():
 			baseline.Concluded = append(baseline.Concluded, run.Name)
+		case run.Verdict() == string(Failed):
+			baseline.Failed = append(baseline.Failed, run.Name)
 		}
 	}
 	e.Cause, e.Sequel = cause, Sequel{Previous: previous.ID, PreviousDecision: previous.Decision, Baseline: baseline}
@@ -61,11 +64,20 @@ func (e *Evaluation) CompareWithPrevious() {
 	e.Baseline = nil
 }
 
-// fallsShort spares a run that did not conclude before either, and that another attempt would not mend.
-// Otherwise one such algorithm would keep a company from ever being re-checked.
+// fallsShort reports whether a run that did not conclude may do so at another attempt. Any other is spared,
+// or it would keep a company from ever being re-checked. A source may also be out with an answer that makes no sense.
 func (b *Baseline) fallsShort(run Run) bool {
-	mayMend := run.MetOutage() || run.Error != nil && !run.Error.Repeatable()
-	return !run.Result.Concluded() && (mayMend || slices.Contains(b.Concluded, run.Name))
+	concluded := slices.Contains(b.Concluded, run.Name)
+	calledOut := slices.ContainsFunc(run.Calls, func(call Call) bool { return !call.ReadsList() && !call.ReadsHistory() })
+	switch {
+	case run.Result.Concluded():
+		return false
+	case run.MetOutage(), run.Error != nil && !run.Error.Repeatable():
+		return true
+	case run.Status == Failed:
+		return concluded || calledOut && !slices.Contains(b.Failed, run.Name)
+	}
+	return concluded && calledOut
 }
 
 // MetOutage reports whether a run that did not conclude ran out of time, or got no answer from outside.

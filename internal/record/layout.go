@@ -75,6 +75,7 @@ func (c *coder) sequel(s *score.Sequel) {
 	optional(c, &s.Baseline, func(c *coder, baseline *score.Baseline) {
 		text(c, &baseline.Digest)
 		list(c, &baseline.Concluded, text)
+		list(c, &baseline.Failed, text)
 	})
 }
 
