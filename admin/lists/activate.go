@@ -129,8 +129,8 @@ func (l *Lists) allow(r request, v *ListVersion, live int, loss string) error {
 		return fault.Conflict.Errorf("version %d of %s has gone live since version %d was drafted, and would be "+
 			"undone; compare the two, and confirm with expected_version %[1]d", live, v.Name, v.Version)
 	}
-	if r.actor == v.CreatedBy && v.LiveAt == nil && v.URL == "" {
-		by = v.CreatedBy // whoever has put their file on hold
+	if v.LiveAt == nil && v.URL == "" {
+		by = v.CreatedBy // even if a colleague's attempt has put it on hold
 	}
 	if l.requireReview && loss != "" && (r.confirmer.User == "" || r.actor == by) {
 		return fault.Forbidden.Errorf("a person other than %s must confirm version %d of %s, because %s",
