@@ -16,6 +16,7 @@ import (
 	"github.com/assay-engine/assay/internal/auth"
 	"github.com/assay-engine/assay/internal/db"
 	"github.com/assay-engine/assay/internal/history"
+	"github.com/assay-engine/assay/internal/record"
 	. "github.com/assay-engine/assay/test/servertest"
 	"github.com/assay-engine/assay/test/testkit"
 )
@@ -286,4 +287,54 @@ func TestADeclineThatMonitoringBringsOpensACase(t *testing.T) {
 		t.Errorf("got %+v", c)
 	}
 	d.wantInForce(1, score.Decline, history.ByPolicy)
+}
+
+func TestOnePersonFindsNoWayRoundASecond(t *testing.T) {
+	d := newDesk(t, Options{})
+	d.Deploy(policy("loans", "second_person = true,"))
+	d.decide(firm(1, 9), score.Review)
+	c := d.open()
+	match := c.Matches[0].ID
+	resolve(d.lia, c, "approve", match).Want(http.StatusOK, `"proposed_by":"lia"`) // it would hold under loans too
+	resolve(d.max, c, "approve").Want(http.StatusOK, `"status":"resolved"`)
+
+	d.Deploy(policy("default", "second_person = true,"))
+	d.decide(firm(1, 1), score.Decline)
+	resolve(d.lia, d.open(), "approve").Want(http.StatusOK, `"proposed_by":"lia"`)
+	d.max.Call("POST /clearings/"+match+"/withdraw", cases.Justification{Reason: "It is him"}).Want(http.StatusOK)
+	resolve(d.max, d.open(), "approve").Want(http.StatusOK, `"proposed_by":"max"`, `"status":"open"`)
+
+	d.Call("POST /admin/algorithms/default/retire", nil).Want(http.StatusNoContent)
+	c = d.open()
+	c.Evaluation = record.IDOf(new(d.decide(firm(1, 1), "")))
+	resolve(d.lia, c, "approve").Want(http.StatusOK, `"proposed_by":"lia"`, `"status":"open"`)
+}
+
+func TestNoTwoDecisionsHaveOneTime(t *testing.T) {
+	d := newDesk(t, Options{})
+	d.decide(firm(1, 9), score.Review)
+	d.clear()
+	d.Score(firm(1, 9), firm(1, 9), firm(1, 1))
+	items := Get[db.Page[history.DecisionEvent]](d.Caller, "/decisions").Items
+	if len(items) != 4 {
+		t.Fatalf("got %+v", items)
+	}
+	for i, item := range items[1:] {
+		if !item.At.After(items[i].At) {
+			t.Errorf("%v follows %v", item.At, items[i].At)
+		}
+	}
+}
+
+func TestNeighboursSeeAnAnalystsDecline(t *testing.T) {
+	d := newDesk(t, Options{})
+	d.Score(firm(1, 9))
+	resolve(d.lia, d.open(), "decline").Want(http.StatusOK)
+	d.Deploy(`return { name = "neighbours", should_run_for = "true", links = true,
+  generate_context = function(company, world) return world.links() end,
+  evaluate_context = function(context) return 0, context.companies[1] and context.companies[1].decision end }`)
+	d.Score(firm(1, 9)) // which may still be in Redis
+	if got := d.Score(firm(2, 9))[0].Run("neighbours").Reason; got != "decline" {
+		t.Errorf("the script saw %q", got)
+	}
 }

@@ -126,6 +126,9 @@ func (c *Cases) resolve(l *ledger, row *Row, e *evaluation, resolution Resolutio
 	if err != nil {
 		return err
 	}
+	// A clearing binds every policy, so the laxest must not make one for the strictest.
+	asksForSecond := func(policy *engine.Algorithm) bool { return policy.SecondPerson }
+	second = second || len(event.Matches) > 0 && slices.ContainsFunc(c.queue.Catalog.Current().Policies, asksForSecond)
 	details := map[string]string{"policy": row.Policy}
 	if second || row.ProposedBy != "" {
 		confirms, err := l.confirms(row, &event, resolution.Cleared == nil)
@@ -166,8 +169,17 @@ func checkMatches(e *evaluation, ids []string) error {
 }
 
 // needsSecond holds an evaluation to the policy that decided it and to the live one, so that neither an old case
-// nor a new version is a way round.
+// nor a new version is a way round. One that came after its policy's retirement is held to the last live version.
 func (c *Cases) needsSecond(ctx context.Context, e *evaluation) (bool, error) {
+	if e.Decision == "" {
+		last, err := db.One[int](ctx, c.queue.DB,
+			"SELECT version FROM activations WHERE name = $1 ORDER BY release DESC LIMIT 1", e.Policy)
+		if err != nil || last == 0 {
+			return false, err
+		}
+		policy, err := c.queue.Catalog.Algorithm(ctx, e.Policy, last)
+		return err == nil && policy.SecondPerson, err
+	}
 	then, err := c.queue.Catalog.BareRelease(ctx, e.Release)
 	if err != nil {
 		return false, err
@@ -197,8 +209,7 @@ func (l *ledger) confirms(row *Row, event *Event, sameMatches bool) (bool, error
 			func(id string) bool { return !slices.Contains(proposal.Matches, id) }), nil
 	}
 	if slices.Equal(event.Matches, proposal.Matches) {
-		return false, fault.Forbidden.Errorf("you proposed this, and the policy %s needs a second person to confirm it",
-			row.Policy)
+		return false, fault.Forbidden.Errorf("you proposed this, and it needs a second person to confirm it")
 	}
 	return false, nil
 }

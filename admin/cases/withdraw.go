@@ -43,7 +43,7 @@ func (c *Cases) Withdraw(ctx context.Context, who auth.Identity, match string, w
 		} else if err := l.reopen(row, event); err != nil {
 			return err
 		}
-		l.auditWithdrawal(row, event)
+		l.putInDoubt(row, event)
 		return l.withdrawElsewhere(row.subject(), match, event)
 	})
 	if err != nil {
@@ -52,7 +52,9 @@ func (c *Cases) Withdraw(ctx context.Context, who auth.Identity, match string, w
 	return c.detail(ctx, row.ID)
 }
 
-func (l *ledger) auditWithdrawal(row *Row, event Event) {
+// putInDoubt voids a proposal, which was made without the match in view.
+func (l *ledger) putInDoubt(row *Row, event Event) {
+	row.ProposedBy = ""
 	l.audit("clearing.withdraw", row, event, map[string]string{"policy": row.Policy})
 }
 
@@ -88,7 +90,7 @@ func (l *ledger) withdrawElsewhere(done subject, match string, event Event) erro
 			}
 		}
 		l.note(row, event)
-		l.auditWithdrawal(row, event)
+		l.putInDoubt(row, event)
 	}
 	return nil
 }

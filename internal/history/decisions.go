@@ -33,7 +33,7 @@ type Decision struct {
 }
 
 // AddDecisions numbers and stores decisions in a change. A number is a time, so that a client's cursor is not ahead
-// of what is decided after a restore.
+// of what is decided after a restore. No two have the same time, since clients put webhooks in order by it.
 func AddDecisions(ctx context.Context, tx *db.Tx, decisions []Decision) error {
 	if len(decisions) == 0 {
 		return nil
@@ -44,7 +44,7 @@ func AddDecisions(ctx context.Context, tx *db.Tx, decisions []Decision) error {
 	}
 	for i := range decisions {
 		last = max(last+1, tx.Now.UnixMicro())
-		decisions[i].Seq, decisions[i].ID, decisions[i].At = last, record.NewID(0), tx.Now
+		decisions[i].Seq, decisions[i].ID, decisions[i].At = last, record.NewID(0), time.UnixMicro(last).UTC()
 	}
 	return db.PutAll(tx, "decisions", "seq", decisions)
 }

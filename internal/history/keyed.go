@@ -106,6 +106,7 @@ type CurrentSummary struct {
 	Complete      bool
 	Decision      score.Decision
 	Results       string
+	Standing      score.Decision // an analyst's, if they have decided the company
 }
 
 // HasFault reports whether the evaluation timed out, or a run of it failed.
@@ -116,8 +117,9 @@ func (s *CurrentSummary) HasFault() bool {
 // CurrentSummaries gives the current evaluations of some companies under every policy, and reads no record.
 func (h *History) CurrentSummaries(ctx context.Context, companies []record.CompanyRef) ([]CurrentSummary, error) {
 	return db.AllIn[CurrentSummary](ctx, h.db, `SELECT c.company, c.policy, c.precedence, r.id, r.name, r.national_id,
-			r.country, r.status, c.trust_score, r.complete, c.decision, r.results
-		FROM current_evaluations c JOIN evaluation_records r ON r.seq = c.seq WHERE c.company IN`, companies)
+			r.country, r.status, c.trust_score, r.complete, c.decision, r.results, s.decision AS standing
+		FROM current_evaluations c JOIN evaluation_records r ON r.seq = c.seq
+		LEFT JOIN standing_decisions s ON s.company = c.company AND s.policy = c.policy WHERE c.company IN`, companies)
 }
 
 // LastSnapshot gives a company's newest filed facts that are not erased, or nil.

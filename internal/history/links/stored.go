@@ -237,6 +237,7 @@ func (s *stores) summaries(ctx context.Context, v *View, companies []record.Comp
 		return nil, err
 	}
 	filed, err := s.history.CurrentSummaries(ctx, companies)
+	declined := map[decidedUnder]bool{}
 	for i := range filed {
 		row := &filed[i]
 		found := &summary{ref: row.Company, id: row.ID, policy: row.Policy, precedence: row.Precedence, Company: Company{
@@ -246,9 +247,23 @@ func (s *stores) summaries(ctx context.Context, v *View, companies []record.Comp
 		if row.NationalID != "" {
 			found.setSubject(row.Subject)
 		}
-		summaries = append(summaries, found)
+		if summaries = append(summaries, found); row.Standing == score.Decline {
+			declined[decidedUnder{row.Company, row.Policy}] = true
+		}
+	}
+	for i, found := range summaries {
+		// An analyst's decline stays in force whatever is evaluated later. Other views may share the summary.
+		if found.Decision != "" && declined[decidedUnder{found.ref, found.policy}] {
+			summaries[i] = new(*found)
+			summaries[i].Decision = score.Decline
+		}
 	}
 	return summaries, err
+}
+
+type decidedUnder struct {
+	company record.CompanyRef
+	policy  string
 }
 
 func (s *stores) snapshot(ctx context.Context, of *summary) (company *score.Company, erased bool, err error) {
