@@ -26,17 +26,39 @@ local function birth_date_of(party, today)
   return born and born >= "1901" and born < today and born or nil
 end
 
--- Gives the name of the entry that a party matches, if any.
-local function listed_as(party, world)
-  for _, entry in ipairs(party.document and world.lookup(LIST, party.document) or {}) do
-    if may_be(party, entry) then
-      return entry.name
-    end
-  end
+-- Takes a party, or one of its aliases.
+local function named_as(party, world)
   local kind = (party.kind == "person" or party.kind == "company") and party.kind or { "person", "company" }
   local options = { kind = kind, birth_date = birth_date_of(party, world.today), limit = 100 }
   local hit = party.name ~= "" and world.search(LIST, party.name, options)[1]
   return hit and hit.name or nil
+end
+
+-- Gives the name of the entry that a party matches, or else nil and whether it may be listed all the same.
+local function listed_as(party, world)
+  local doubtful = party.name == "" and not party.document and not party.aliases
+  for _, entry in ipairs(party.document and world.lookup(LIST, party.document) or {}) do
+    if may_be(party, entry) then
+      return entry.name
+    end
+    local country_known = party.id == 1 or party.country_stated or party.stored
+    doubtful = doubtful or entry.kind == "company" and not country_known
+  end
+  local entry = named_as(party, world)
+  for _, alias in ipairs(party.aliases or {}) do
+    entry = entry or named_as(alias, world)
+  end
+  return entry, doubtful or party.cut_short and party.aliases ~= nil
+end
+
+-- Nobody is known to hold what only goes round a ring. A sole trader who is their own member is no ring.
+local function lost_in_rings(owners)
+  for _, holding in ipairs(owners.cyclic and owners.holdings or {}) do
+    if holding.owner == holding.owned and holding.share == 100 then
+      return 0
+    end
+  end
+  return owners.cyclic and owners.unknown_share or 0
 end
 
 -- Spreads blocking from the listed parties to what they hold, and gives how much of each party the blocked hold.
@@ -74,10 +96,11 @@ return {
   links = true,
 
   generate_context = function(company, world)
-    local owners, listed = world.owners(), {}
+    local owners, listed, suspects = world.owners(), {}, {}
     local context = { listed = {}, blocked = {}, truncated = owners.truncated }
     for id, party in ipairs(owners.parties) do
-      listed[id] = listed_as(party, world)
+      local entry, doubtful = listed_as(party, world)
+      listed[id], suspects[id] = entry, entry or doubtful
       if listed[id] then
         table.insert(context.listed, { party = id, name = party.name, entry = listed[id] })
       end
@@ -88,8 +111,8 @@ return {
         table.insert(context.blocked, { party = id, name = party.name, held = held[id] })
       end
     end
-    local _, held_at_worst = spread(owners, listed, true)
-    context.held, context.held_at_worst = held[1], held_at_worst[1]
+    local _, held_at_worst = spread(owners, suspects, true)
+    context.held, context.held_at_worst = held[1], math.max(held_at_worst[1], lost_in_rings(owners))
     return context
   end,
 

@@ -74,8 +74,58 @@ tests:
 
   - name: and in no other
     company:
-      members: [{ name: ZPC, document: FZ-20481, share: 100 }]
+      members: [{ name: ZPC, document: FZ-20481, country: GB, share: 100 }]
     expect: { result: positive }
+
+  - name: an owner with a listed number and no country clears nobody
+    company:
+      members: [{ name: Alder Holdings, share: 100, members: [{ name: ZPC, document: FZ-20481, share: 100 }] }]
+    expect: { result: inconclusive }
+
+  - name: nor does one who cannot be screened
+    company:
+      members: [{ name: Alder Holdings, share: 100, members: [{ full_name: Viktor Blackwater, share: 100 }] }]
+    expect: { result: inconclusive }
+
+  - name: nor a ring that nobody outside it holds
+    stored:
+      - { name: Alder Holdings, national_id: A1, country: GB, members: [{ name: Cobalt, document: C1, share: 100 }] }
+    company:
+      members: [{ name: Alder Holdings, document: A1, share: 100 }]
+    expect: { result: inconclusive }
+
+  - name: a sole trader is no ring
+    company:
+      members: [{ name: Ann Lee, document: C1, share: 100 }]
+    expect: { result: positive }
+
+  - name: an owner is screened under the name that it was stored with
+    stored:
+      - { name: Zephyr Petrochemical, national_id: Z1, country: GB, members: [{ name: Ann Lee, share: 100 }] }
+    company:
+      members: [{ name: ZP Holdings, document: Z1, share: 100 }]
+    expect: { result: negative }
+
+  - name: and under every name that its document comes with
+    company:
+      members:
+        - { name: Tom Hale, document: P22, share: 1 }
+        - { name: Alder Holdings, share: 99, members: [{ name: Viktor Blackwater, document: P22, share: 100 }] }
+    expect: { result: negative }
+
+  - name: a person stays one though a company has the same number
+    stored:
+      - { name: Corner Bakery, national_id: "12345678", country: GB, members: [{ name: Ann Lee, share: 100 }] }
+    company:
+      members: [{ name: Viktor Blackwater, kind: person, document: "12345678", share: 100 }]
+    expect: { result: negative }
+
+  - name: a nested document that was sent as a number is looked up
+    lists:
+      sanctions: [{ name: Yelena Marchetti, kind: person, identifiers: ["7724244406"] }]
+    company:
+      members: [{ name: Alder Holdings, share: 100, members: [{ name: Y. M., document: 7724244406, share: 100 }] }]
+    expect: { result: negative }
 
   - name: a ship's number is of another register
     company:

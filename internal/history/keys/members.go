@@ -13,7 +13,8 @@ import (
 // Member is an item of some `members`.
 type Member struct {
 	score.Data
-	Country string // its own, or else that of what it is a member of
+	Country       string // its own, or else that of what it is a member of
+	StatesCountry bool
 }
 
 // Members gives the members of a company, or of a member, that is in a country.
@@ -30,7 +31,7 @@ func Members(of score.Data, country string) iter.Seq[Member] {
 			} else if isBlank(score.FoldIdentifier(own)) {
 				own = ""
 			}
-			if member.Kind() == score.Object && !yield(Member{member, cmp.Or(own, country)}) {
+			if member.Kind() == score.Object && !yield(Member{member, cmp.Or(own, country), own != ""}) {
 				return
 			}
 		}

@@ -40,6 +40,9 @@ type Party struct {
 	Kind      string `json:"kind,omitzero"` // as it was submitted, or "company" for one that is stored or has members
 	BirthDate string `json:"birth_date,omitzero"`
 
+	CountryStated bool    `json:"country_stated,omitzero"` // by a mention, and not taken from what it is a member of
+	Aliases       []Alias `json:"aliases,omitzero"`        // what other mentions, or its own submission, say otherwise
+
 	Share      float64 `json:"share"`               // of the first party: multiplied along each chain, and added up
 	Undeclared float64 `json:"undeclared,omitzero"` // of this party, if it is a company: what no known holding accounts for
 	CutShort   bool    `json:"cut_short,omitzero"`  // a bound or an erasure hides some of its members
@@ -107,7 +110,8 @@ func (s *ownersSearch) climb(ctx context.Context, level []mention, last bool) (n
 			refs = append(refs, record.RefOf(each.identity))
 		}
 		if party := s.party(each.id); each.Field("members").Len() > 0 && !s.expanded[each.id] {
-			if party.Kind, party.CutShort = companyKind, last; !last {
+			party.becomeCompany()
+			if party.CutShort = party.CutShort || last; !last {
 				next = append(next, s.expand(each.id, each.Data, each.Country)...)
 			}
 		}
@@ -120,8 +124,10 @@ func (s *ownersSearch) climb(ctx context.Context, level []mention, last bool) (n
 		if stored == nil || each.id == 1 || party.Stored != nil {
 			continue
 		}
-		party.Stored, party.Kind = new(stored.under(s.asker.Policy).Company), companyKind
+		party.Stored = new(stored.under(s.asker.Policy).Company)
 		party.Name = cmp.Or(party.Name, party.Stored.Name)
+		party.becomeCompany()
+		party.addAlias(Alias{party.Stored.Name, companyKind, party.BirthDate})
 		if s.expanded[each.id] {
 			continue
 		}
@@ -133,7 +139,7 @@ func (s *ownersSearch) climb(ctx context.Context, level []mention, last bool) (n
 		if err != nil {
 			return nil, err
 		}
-		if party.CutShort = erased; !erased {
+		if party.CutShort = party.CutShort || erased; !erased {
 			next = append(next, s.expand(each.id, snapshot.Data, party.Stored.Country)...)
 		}
 	}
@@ -162,6 +168,9 @@ func (s *ownersSearch) expand(owned int, data score.Data, country string) (menti
 		if owner == 0 {
 			owner = s.add(member, identity)
 		}
+		party := s.party(owner)
+		party.addAlias(aliasOf(member))
+		party.CountryStated = party.CountryStated || member.StatesCountry
 		if _, listed := holdingOf[owner]; !listed {
 			holdingOf[owner], s.Holdings = len(s.Holdings), append(s.Holdings, Holding{Owner: owner, Owned: owned})
 		}
@@ -179,10 +188,12 @@ func (s *ownersSearch) add(member keys.Member, identity score.CompanyKey) (id in
 	if identity != "" {
 		s.known[identity] = id
 	}
+	said, document := aliasOf(member), keys.Document{Identity: identity}.Number()
+	if given := member.Field("document"); given.Kind() == score.Number { // only a direct member's is refused for that
+		document = strconv.FormatFloat(given.Number(), 'f', -1, 64)
+	}
 	s.Parties = append(s.Parties, Party{
-		ID: id, Name: member.Field("name").Text(), Document: keys.Document{Identity: identity}.Number(),
-		Country: member.Country, Kind: strings.ToLower(member.Field("kind").Text()),
-		BirthDate: member.Field("birth_date").Text(),
+		ID: id, Name: said.Name, Document: document, Country: member.Country, Kind: said.Kind, BirthDate: said.BirthDate,
 	})
 	return id
 }

@@ -1,5 +1,5 @@
 // Package links answers how a company is connected to others: by shared members (links.go, path.go), by ownership
-// (owners.go, shares.go), by name (similar.go) and by counted values (counts.go).
+// (owners.go, aliases.go, shares.go), by name (similar.go) and by counted values (counts.go).
 //
 // Every question is put to a [View], which reads a registry of companies: the two stores (stored.go, pending.go),
 // or a file in memory (memory.go, offline.go). expect.go lets a view read for many evaluations at once.

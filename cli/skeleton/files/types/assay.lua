@@ -118,6 +118,8 @@
 ---@field country? string
 ---@field kind? string
 ---@field birth_date? string
+---@field country_stated? boolean
+---@field aliases? { name: string, kind: string?, birth_date: string? }[] What else is said of it
 ---@field share number Its effective share of the company, in percent
 ---@field undeclared? number The share of it that no known holding accounts for
 ---@field cut_short? boolean
