@@ -21,10 +21,14 @@ func (b *bench) backtests() {
 		time.Sleep(2 * time.Second) // for the backtests not to yield to the load
 		s.upload(strings.Replace(workloadAlgorithms()[4], "2000000", "1500000", 1))
 		s.upload(strings.Replace(benchPolicy, ">= 0", ">= 1", 1))
+		for _, source := range workloadAlgorithms() {
+			s.upload(source + "-- again")
+		}
 		for _, each := range []struct{ name, change string }{
 			{"an algorithm", `{"versions":{"revenue":2}}`},
 			{"the policy", `{"versions":{"default":2}}`},
 			{"both, and a retirement", `{"versions":{"revenue":2,"default":2},"retire":["filings"]}`},
+			{"all five algorithms", `{"versions":{"activity":2,"filings":2,"jurisdiction":2,"ownership":2,"revenue":3}}`},
 		} {
 			var result backtests.Backtest
 			took := timed(func() {
@@ -37,5 +41,6 @@ func (b *bench) backtests() {
 			report("a backtest of "+each.name, "%d examined, %d decisions changed, %.0f/s",
 				result.Examined, result.DecisionsChanged, float64(result.Examined)/took.Seconds())
 		}
+		report("assay replay --all, which runs those five too", "%.0f/s", float64(*backtestCount)/b.timeReplay(s).Seconds())
 	})
 }

@@ -164,11 +164,15 @@ func (b *bench) million() {
 		took = timed(func() { result = s.backtest() })
 		report("backtest", "%d examined, %d flipped, %.0f/s", result.Examined, result.Flipped,
 			float64(result.Examined)/took.Seconds())
-		replay := withEnv(exec.Command(b.assay, "replay", "--all"), "ASSAY_SERVER="+s.URL, "ASSAY_KEY="+s.Key)
-		report("assay replay --all", "%.0f/s", count/timed(func() { output(replay) }).Seconds())
+		report("assay replay --all", "%.0f/s", count/b.timeReplay(s).Seconds())
 		s.timeErasure(must(score.ParseSubmission(slices.Collect(b.distinct(count/2, count/2+1))[0])).Documents()[0])
 		report("peak memory of the server", "%d MB", peakMegabytes(s.process.Process.Pid))
 	})
+}
+
+func (b *bench) timeReplay(s *server) time.Duration {
+	replay := withEnv(exec.Command(b.assay, "replay", "--all"), "ASSAY_SERVER="+s.URL, "ASSAY_KEY="+s.Key)
+	return timed(func() { output(replay) })
 }
 
 func (s *server) timeErasure(document string) {

@@ -45,6 +45,7 @@ type site struct {
 	assay   string
 	browser *http.Client
 	values  map[string]string
+	timing  bool // the site has been filled
 }
 
 func (b *bench) surveyAt(scale int) map[string]time.Duration {
@@ -66,6 +67,7 @@ func (b *bench) surveyAt(scale int) map[string]time.Duration {
 		s.repeat(max(1, part.times*scale), part.steps)
 		s.drain()
 	}
+	s.timing = true
 	medians := map[string]time.Duration{}
 	for step, times := range s.repeat(surveyRounds, surveySteps) {
 		medians[step] = medianOf(times)
@@ -121,11 +123,24 @@ func (s *site) repeat(rounds int, steps string) map[string][]time.Duration {
 		for line := range strings.Lines(steps) {
 			if step := strings.TrimSpace(line); step != "" {
 				what, _, _ := strings.Cut(step, " => ")
+				if s.timing && !strings.Contains(step, " until ") {
+					s.awaitQuiet()
+				}
 				times[what] = append(times[what], s.take(step))
 			}
 		}
 	}
 	return times
+}
+
+// awaitQuiet keeps what earlier steps left in the background, such as webhooks, out of the next one's time.
+func (s *site) awaitQuiet() {
+	const span, tick = 40 * time.Millisecond, 10 * time.Millisecond
+	until(0, func() bool {
+		before := cpuTime(s.process.Process.Pid)
+		time.Sleep(span)
+		return cpuTime(s.process.Process.Pid)-before <= tick
+	})
 }
 
 var stepParts = regexp.MustCompile(`^(?:(\w+): )?(.+?)(?: until (.+?))?(?: => (\w+) after (.+))?$`)
